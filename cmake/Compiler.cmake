@@ -1,0 +1,28 @@
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+if(LDSCOPE_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  # ccache can share a precompiled header only if it holds no time stamps.
+  add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
+endif()
+if(LDSCOPE_SANITIZERS)
+  add_compile_options(-fsanitize=${LDSCOPE_SANITIZERS} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${LDSCOPE_SANITIZERS})
+endif()
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  # DT_RPATH outranks LD_LIBRARY_PATH, so the environment under inspection cannot replace ldscope's libraries.
+  add_link_options(LINKER:--disable-new-dtags LINKER:--as-needed)
+endif()
+
+set(LDSCOPE_COMMON_HEADERS
+    <algorithm> <array> <deque> <expected> <filesystem> <functional> <map> <memory> <mutex> <optional> <ranges>
+    <set> <span> <stop_token> <string> <unordered_map> <unordered_set> <vector> <fmt/format.h>)

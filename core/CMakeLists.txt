@@ -1,0 +1,32 @@
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(LIEF 0.17 REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(ZLIB REQUIRED)
+find_package(fmt REQUIRED GLOBAL)
+find_package(nlohmann_json REQUIRED GLOBAL)
+find_package(re2 REQUIRED)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+find_library(LLVM_DEMANGLE_LIBRARY LLVMDemangle REQUIRED)
+find_path(LLVM_DEMANGLE_INCLUDE llvm/Demangle/Demangle.h REQUIRED)
+
+# Tables of facts are compiled in, so that the command line is one file.
+file(GLOB tables CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/facts/*.tsv)
+set(embedded "")
+foreach(table IN LISTS tables)
+  get_filename_component(name ${table} NAME_WE)
+  file(READ ${table} rows)
+  string(APPEND embedded "{\"${name}\", R\"table(${rows})table\"},\n")
+endforeach()
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${tables})
+file(CONFIGURE OUTPUT fact_tables.inc CONTENT "@embedded@" @ONLY)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(ldscope_core STATIC ${sources})
+target_include_directories(ldscope_core PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(ldscope_core SYSTEM PRIVATE ${LLVM_DEMANGLE_INCLUDE})
+target_compile_definitions(ldscope_core PRIVATE OPENSSL_SUPPRESS_DEPRECATED)
+target_link_libraries(ldscope_core
+  PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+  PRIVATE LIEF::LIEF OpenSSL::Crypto ZLIB::ZLIB re2::re2 PkgConfig::ZSTD ${LLVM_DEMANGLE_LIBRARY})
+target_precompile_headers(ldscope_core PRIVATE ${LDSCOPE_COMMON_HEADERS})

@@ -1,0 +1,247 @@
+#include "core/base/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace ldscope {
+namespace {
+
+bool isDigit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+char lower(char c)
+{
+    return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+}
+
+// How many characters of `pattern` match `c`: one, a whole [class], or 0 for no match.
+std::size_t matchOne(std::string_view pattern, char c)
+{
+    const auto close = pattern.front() == '[' ? pattern.find(']', 2) : std::string_view::npos;
+    if (close == std::string_view::npos)
+        return pattern.front() == '?' || pattern.front() == c ? 1 : 0;
+    const bool negated = pattern[1] == '!';
+    bool found = false;
+    for (std::size_t i = negated ? 2 : 1; i < close; ++i) {
+        if (i + 2 < close && pattern[i + 1] == '-') {
+            found = found || (pattern[i] <= c && c <= pattern[i + 2]);
+            i += 2;
+        } else {
+            found = found || pattern[i] == c;
+        }
+    }
+    return found != negated ? close + 1 : 0;
+}
+
+// The length of the harmless UTF-8 character that starts `text`, or 0.
+std::size_t printableLength(std::string_view text)
+{
+    const unsigned lead = static_cast<unsigned char>(text.front());
+    if (lead < 0x80)
+        return lead >= 0x20 && lead != 0x7f ? 1 : 0;
+    const std::size_t length = lead >= 0xf0 ? 4 : (lead >= 0xe0 ? 3 : 2);
+    if (lead < 0xc2 || lead > 0xf4 || text.size() < length)
+        return 0;
+    unsigned code = lead & (0x7fU >> length);
+    for (std::size_t i = 1; i < length; ++i) {
+        const unsigned next = static_cast<unsigned char>(text[i]);
+        if ((next & 0xc0U) != 0x80)
+            return 0;
+        code = (code << 6U) | (next & 0x3fU);
+    }
+    const bool overlong = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000);
+    const bool outOfRange = code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff);
+    const bool control = code < 0xa0 || (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    return overlong || outOfRange || control ? 0 : length;
+}
+
+std::string_view takeNumber(std::string_view& text)
+{
+    while (text.size() > 1 && text[0] == '0' && isDigit(text[1]))
+        text.remove_prefix(1);
+    const auto number = text.substr(0, text.find_first_not_of("0123456789"));
+    text.remove_prefix(number.size());
+    return number;
+}
+
+} // namespace
+
+std::vector<std::string_view> split(std::string_view text, char separator)
+{
+    std::vector<std::string_view> fields;
+    while (true) {
+        const auto end = text.find(separator);
+        fields.push_back(text.substr(0, end));
+        if (end == std::string_view::npos)
+            return fields;
+        text.remove_prefix(end + 1);
+    }
+}
+
+std::vector<std::string_view> lines(std::string_view text)
+{
+    if (text.starts_with("\xef\xbb\xbf"))
+        text.remove_prefix(3);
+    const char separator = text.contains('\n') ? '\n' : '\r';
+    auto result = split(text, separator);
+    if (result.back().empty())
+        result.pop_back();
+    for (auto& line : result)
+        if (line.ends_with('\r'))
+            line.remove_suffix(1);
+    return result;
+}
+
+std::string_view trim(std::string_view text)
+{
+    constexpr std::string_view blanks = " \t\r\n";
+    const auto first = text.find_first_not_of(blanks);
+    if (first == std::string_view::npos)
+        return {};
+    return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::string lowercase(std::string_view text)
+{
+    std::string result(text);
+    std::ranges::transform(result, result.begin(), lower);
+    return result;
+}
+
+bool equalIgnoringCase(std::string_view left, std::string_view right)
+{
+    return std::ranges::equal(left, right, {}, lower, lower);
+}
+
+std::string replaceAll(std::string_view text, std::string_view from, std::string_view to)
+{
+    std::string result;
+    while (!from.empty()) {
+        const auto at = text.find(from);
+        if (at == std::string_view::npos)
+            break;
+        result.append(text.substr(0, at)).append(to);
+        text.remove_prefix(at + from.size());
+    }
+    return result.append(text);
+}
+
+std::string join(const Strings& items, std::string_view separator)
+{
+    std::string result;
+    for (std::size_t i = 0; i < items.size(); ++i)
+        result.append(i > 0 ? separator : "").append(items[i]);
+    return result;
+}
+
+void addUnique(Strings& items, std::string item)
+{
+    if (!std::ranges::contains(items, item))
+        items.push_back(std::move(item));
+}
+
+std::optional<std::uint64_t> parseNumber(std::string_view digits)
+{
+    std::uint64_t value = 0;
+    const char* first = std::to_address(digits.begin());
+    const char* last = std::to_address(digits.end());
+    const auto [end, error] = std::from_chars(first, last, value);
+    if (error != std::errc{} || end != last)
+        return std::nullopt;
+    return value;
+}
+
+bool matchesGlob(std::string_view pattern, std::string_view text)
+{
+    // Only the last star is ever revisited, which keeps hostile patterns quadratic at worst.
+    std::size_t at = 0;
+    std::size_t afterStar = std::string_view::npos;
+    std::size_t retry = 0;
+    for (std::size_t i = 0; i < text.size();) {
+        if (at < pattern.size() && pattern[at] == '*') {
+            afterStar = ++at;
+            retry = i;
+        } else if (const auto used = at < pattern.size() ? matchOne(pattern.substr(at), text[i]) : 0) {
+            at += used;
+            ++i;
+        } else if (afterStar != std::string_view::npos) {
+            at = afterStar;
+            i = ++retry;
+        } else {
+            return false;
+        }
+    }
+    return pattern.find_first_not_of('*', at) == std::string_view::npos;
+}
+
+std::string listInWords(const Strings& items, std::size_t most)
+{
+    const std::size_t shown = items.size() <= most + 1 ? items.size() : most;
+    std::string result;
+    for (std::size_t i = 0; i < shown; ++i) {
+        if (i > 0)
+            result += i + 1 == items.size() ? " and " : ", ";
+        result += items[i];
+    }
+    if (shown < items.size())
+        result += fmt::format(" and {} more", items.size() - shown);
+    return result;
+}
+
+std::string counted(std::size_t count, std::string_view noun, std::string_view plural)
+{
+    if (count == 1)
+        return fmt::format("1 {}", noun);
+    return plural.empty() ? fmt::format("{} {}s", count, noun) : fmt::format("{} {}", count, plural);
+}
+
+std::string printable(std::string_view text)
+{
+    std::string result;
+    result.reserve(text.size());
+    while (!text.empty()) {
+        const auto length = printableLength(text);
+        if (length > 0)
+            result.append(text.substr(0, length));
+        else
+            result += fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
+        text.remove_prefix(std::max<std::size_t>(length, 1));
+    }
+    return result;
+}
+
+std::string shellWord(std::string_view text)
+{
+    const auto plain = [](char c) {
+        return isDigit(c) || (lower(c) >= 'a' && lower(c) <= 'z') || std::string_view("_-+=/.,:@%").contains(c);
+    };
+    if (!text.empty() && std::ranges::all_of(text, plain))
+        return std::string(text);
+    return "'" + replaceAll(text, "'", "'\\''") + "'";
+}
+
+int compareVersions(std::string_view left, std::string_view right)
+{
+    while (!left.empty() && !right.empty()) {
+        if (isDigit(left.front()) && isDigit(right.front())) {
+            const auto ours = takeNumber(left);
+            const auto theirs = takeNumber(right);
+            if (ours.size() != theirs.size())
+                return ours.size() < theirs.size() ? -1 : 1;
+            if (const int order = ours.compare(theirs))
+                return order;
+        } else if (left.front() != right.front()) {
+            return left.front() < right.front() ? -1 : 1;
+        } else {
+            left.remove_prefix(1);
+            right.remove_prefix(1);
+        }
+    }
+    return static_cast<int>(!left.empty()) - static_cast<int>(!right.empty());
+}
+
+} // namespace ldscope

@@ -1,0 +1,70 @@
+#include "core/binary/binary.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <utility>
+
+namespace ldscope {
+
+std::uint32_t ExportIndex::hash(std::string_view name)
+{
+    return static_cast<std::uint32_t>(std::hash<std::string_view>{}(name));
+}
+
+void ExportIndex::build(const std::vector<Export>& exports)
+{
+    m_buckets.assign(std::bit_ceil((exports.size() * 2) + 1), none);
+    m_links.resize(exports.size());
+    for (auto i = static_cast<std::uint32_t>(exports.size()); i-- > 0;) {
+        const auto nameHash = hash(exports[i].name);
+        m_links[i] = {nameHash, std::exchange(m_buckets[nameHash & (m_buckets.size() - 1)], i)};
+    }
+}
+
+std::uint32_t ExportIndex::find(const std::vector<Export>& exports, std::string_view name, std::uint32_t nameHash,
+                                std::uint32_t after) const
+{
+    if (m_buckets.empty())
+        return none;
+    auto at = after == none ? m_buckets[nameHash & (m_buckets.size() - 1)] : m_links[after].next;
+    while (at != none && (m_links[at].hash != nameHash || exports[at].name != name))
+        at = m_links[at].next;
+    return at;
+}
+
+const Export* Binary::findExport(std::string_view name) const
+{
+    const auto at = index.find(exports, name, ExportIndex::hash(name));
+    return at == ExportIndex::none ? nullptr : &exports[at];
+}
+
+bool Binary::importsSymbol(std::string_view name) const
+{
+    return std::ranges::contains(imports, name, &Import::name);
+}
+
+std::string_view Binary::versionName(std::uint16_t version) const
+{
+    return version < versions.size() ? std::string_view(versions[version].name) : std::string_view();
+}
+
+bool Binary::definesVersion(std::string_view name) const
+{
+    return std::ranges::any_of(versions, [&](const Version& v) { return v.file.empty() && v.name == name; });
+}
+
+std::string_view nameOf(Format format)
+{
+    static constexpr std::array names{"unknown", "ELF", "Mach-O", "PE", "archive", "linker script"};
+    return names.at(std::to_underlying(format));
+}
+
+std::string_view nameOf(Machine machine)
+{
+    static constexpr std::array names{"unknown", "x86",  "x86_64", "arm",  "arm64",     "ppc",
+                                      "ppc64",   "s390", "riscv",  "mips", "loongarch", "sparc"};
+    return names.at(std::to_underlying(machine));
+}
+
+} // namespace ldscope

@@ -1,0 +1,94 @@
+#pragma once
+
+#include "core/binary/binary.h"
+#include "core/source/source.h"
+
+#include <map>
+
+namespace ldscope {
+
+using Variables = std::map<std::string, std::string, std::less<>>;
+
+enum class Os : std::uint8_t { Linux, MacOs, Windows };
+enum class Libc : std::uint8_t { None, Glibc, Musl };
+
+// What the target runs on. Its own files or --platform decide, never the host.
+struct Platform {
+    Os os = Os::Linux;
+    Machine machine = Machine::Unknown;
+    bool is64Bit = true;
+    bool bigEndian = false;
+    Libc libc = Libc::None;
+    std::string version; // of glibc, musl, macOS or Windows, where a tag or the system's files give it
+    // Whether the Source holds this platform's system libraries. If not, the usual ones are assumed.
+    bool hasSystem = true;
+
+    Format format() const;
+};
+
+struct Interpreter {
+    std::string path;    // as it is started; empty when only its version is known, as for a wheel
+    std::string version; // "3.11.7", or "3.11"
+    int minor = 0;
+    bool freeThreaded = false;
+    std::string basePrefix;
+    Strings extensionSuffixes; // in the order tried
+};
+
+enum class Installer : std::uint8_t { Unknown, Pip, Uv, Conda, Dpkg };
+enum class PackageId : std::uint32_t { None = UINT32_MAX };
+
+struct Package {
+    std::string name; // what its installer calls it: "pytorch" for conda
+    std::string version;
+    std::string build;        // conda's build string
+    std::string distribution; // what Python calls it: "torch"; empty without such metadata
+    Installer installer = Installer::Unknown;
+    std::string metadataPath;     // the conda-meta record, else the .dist-info or .egg-info
+    std::string distributionPath; // the .dist-info or .egg-info
+    Strings requiresDist;         // Requires-Dist lines, as written
+    Strings depends;              // conda's, as written
+    Strings constrains;
+    Strings wheelTags;
+    Strings topLevel;         // the names that it makes importable
+    Strings nativeFiles;      // the binaries that it lists, absolute, whether or not they are there
+    std::string editableRoot; // the source folder of an editable install
+    bool requested = false;   // installed by name, not as a dependency
+
+    std::string label() const; // "torch 2.5.1"
+};
+
+enum class TargetKind : std::uint8_t { Venv, Conda, Python, SitePackages, Folder, Binary, Wheels };
+
+// A target as its files describe it, before any binary is judged.
+struct Environment {
+    SourcePtr source;
+    TargetKind kind = TargetKind::Folder;
+    std::string label; // what the user opened, for titles and messages
+    std::string root;  // a real path; reports are relative to it
+    std::string focus; // the one binary that was asked about, if any
+    Platform platform;
+    std::optional<Interpreter> interpreter;
+    Strings importPath;                                 // real paths, in the order of sys.path
+    Strings sitePackages;                               // the part of importPath that packages are installed into
+    std::map<std::string, std::string> editableModules; // top-level name → its folder or file
+    Strings scanRoots;                                  // the folders whose binaries are judged
+    std::vector<Package> packages;
+    // False for wheels on their own: what a dependency that was not supplied provides is unknown.
+    bool complete = true;
+    Variables variables; // only those that loaders and Python's start-up read
+    std::string workingDirectory = "/";
+    std::string home;   // masked in what users share; "~" in a snapshot's text
+    Strings unreadable; // files and folders that were passed over, each with its cause
+
+    const Package& package(PackageId id) const { return packages.at(static_cast<std::size_t>(id)); }
+    PackageId findPackage(std::string_view name) const; // by either name, normalised
+};
+
+std::string normalPackageName(std::string_view name); // PEP 503
+std::string_view nameOf(Os os);
+std::string_view nameOf(Installer installer);
+std::string_view nameOf(TargetKind kind);
+std::string describe(const Platform& platform); // "Linux x86_64, glibc 2.36"
+
+} // namespace ldscope

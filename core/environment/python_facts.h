@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/source/source.h"
+
+namespace ldscope {
+
+// One thing that a Python file does, and that bears on what gets loaded.
+struct PythonStep {
+    // Snapshots store these by number: add to the end only.
+    enum class Kind : std::uint8_t {
+        Import,          // `name`, with leading dots if relative; `words` are the names taken from it
+        Call,            // of the function `name`
+        LoadLibrary,     // `words` are the string literals that can reach the argument; * stands for a gap
+        AddDllDirectory, // likewise
+        SetDlopenFlags,
+    };
+    static constexpr std::uint8_t anyOs = 0b111; // bit N stands for Os N
+
+    Kind kind = Kind::Import;
+    std::string name;
+    Strings words;
+    std::string function; // the def that holds it; empty at module level
+    std::uint32_t line = 0;
+    std::uint32_t tryBlock = 0;  // the innermost try that swallows its failure, numbered from 1
+    std::uint32_t handlerOf = 0; // the try whose failure it answers
+    std::uint8_t systems = anyOs;
+    bool conditional = false; // under a condition that the files cannot decide
+    bool global = false;      // RTLD_GLOBAL
+    bool lazy = false;        // RTLD_LAZY
+    bool operator==(const PythonStep&) const = default;
+};
+
+struct PythonFacts {
+    std::vector<PythonStep> steps;
+    bool operator==(const PythonFacts&) const = default;
+};
+
+PythonFacts scanPython(std::string_view code);
+// Scans the file, or decodes the facts that a snapshot holds in its place.
+Result<PythonFacts> readPythonFacts(const File& file);
+
+} // namespace ldscope

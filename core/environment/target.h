@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/base/job.h"
+#include "core/environment/environment.h"
+
+namespace ldscope {
+
+// What the user asked to look at.
+struct Request {
+    std::string target;   // a path on the host, or a name from `ldscope envs`
+    std::string sysroot;  // --sysroot
+    std::string sdk;      // --sdk: a macOS SDK, for its .tbd files
+    std::string platform; // --platform: a wheel's platform tag
+    Variables caller;     // the caller's variables; a loader's own apply to a local target only
+    Variables variables;  // --env; an empty value unsets
+    Strings imports;      // --import, in order
+    Strings withWheels;   // --with
+    Strings hidden;       // what if these files were gone? Paths as reports give them
+};
+
+// A tree of files and a place in it. Folders, wheels, snapshots and packed environments all come to this,
+// and from here on get the same treatment.
+struct Target {
+    SourcePtr source;
+    std::string path;
+    std::string label;
+    Variables variables;
+    std::string workingDirectory = "/";
+    std::string home;
+    std::optional<Platform> platform; // set where a tag or a record overrules the files
+    std::string pythonVersion;        // likewise, for a target with no interpreter
+    bool wheels = false;              // `path` holds unpacked wheels, and maybe not their dependencies
+};
+
+Variables processVariables();
+// The variables that a loader, Python's start-up or a CUDA build reads. No others are kept.
+bool isLoaderVariable(std::string_view name);
+
+Result<Target> openTarget(const Request& request, const Job& job = {});
+Result<Environment> readEnvironment(const Target& target, const Job& job = {});
+
+} // namespace ldscope

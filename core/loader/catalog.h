@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/base/job.h"
+#include "core/environment/environment.h"
+#include "core/loader/load.h"
+
+#include <deque>
+
+namespace ldscope {
+
+// The binaries that an analysis has met, each read once and numbered. For one thread at a time.
+class Catalog {
+public:
+    struct Probe {
+        enum class Kind : std::uint8_t { Absent, Loop, Directory, Special, File };
+        Kind kind = Kind::Absent;
+        BinaryId binary = BinaryId::None;
+    };
+
+    explicit Catalog(const Environment& environment);
+
+    const Environment& environment() const { return m_environment; }
+    // Reads many files at once, on all cores. Those that turn out to be no binaries are kept only if
+    // `keep` says so.
+    void addAll(const Strings& realPaths, const std::function<bool(const std::string&, const Binary&)>& keep,
+                const Job& job);
+    // What a loader finds when it opens `path`, through any links. A relative path starts at the working
+    // directory.
+    Probe probe(const std::string& path);
+
+    std::size_t size() const { return m_files.size(); }
+    const std::string& path(BinaryId id) const { return at(id).path; }
+    const Binary& binary(BinaryId id) const { return *at(id).binary; }
+    const BinaryPtr& shared(BinaryId id) const { return at(id).binary; }
+    bool sameFile(BinaryId left, BinaryId right) const; // also through hard links
+
+private:
+    struct Known {
+        std::string path;
+        BinaryPtr binary;
+        std::uint64_t identity = 0;
+    };
+    const Known& at(BinaryId id) const { return m_files[static_cast<std::size_t>(id)]; }
+    BinaryId add(Known file);
+
+    const Environment& m_environment;
+    std::deque<Known> m_files;
+    StringMap<BinaryId> m_byRealPath;
+    StringMap<Probe> m_probes;
+};
+
+} // namespace ldscope

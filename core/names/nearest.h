@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ldscope {
+
+enum class NameDifference : std::uint8_t {
+    Parameters,
+    Qualifiers,
+    Namespace,
+    Cxx11Abi,        // equal but for __cxx11 and [abi:cxx11]
+    StandardLibrary, // libc++'s std::__1 against libstdc++
+    Linkage,         // extern "C" against C++
+};
+
+struct NearestName {
+    std::size_t index = 0; // into the candidates
+    NameDifference difference = NameDifference::Parameters;
+    int distance = 0; // lower is closer
+};
+
+// The candidate that `wanted` probably meant, by comparing parsed names. None rather than a wrong one.
+// Cheap enough to call with all the exports of a large process.
+std::optional<NearestName> findNearest(std::string_view wanted, std::span<const std::string_view> candidates);
+
+struct MarkedText {
+    std::string text;
+    bool differs = false;
+};
+
+// Two readable signatures, aligned: a row for the name, one for each parameter, one for the qualifiers.
+// A side is empty where only the other has that parameter.
+struct SignatureRow {
+    std::vector<MarkedText> wanted;
+    std::vector<MarkedText> found;
+};
+std::vector<SignatureRow> alignSignatures(std::string_view wanted, std::string_view found);
+
+// The difference in a few words: "c10::optional where it now has std::optional".
+std::string describeDifference(std::string_view wanted, std::string_view found);
+
+} // namespace ldscope

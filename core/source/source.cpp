@@ -1,0 +1,149 @@
+#include "core/source/source.h"
+
+#include "core/base/paths.h"
+
+#include <fmt/format.h>
+#include <openssl/sha.h>
+
+#include <array>
+
+namespace ldscope {
+
+Result<std::string> File::readAll(std::uint64_t limit) const
+{
+    if (size() > limit)
+        return fail(Error::Kind::TooLarge, fmt::format("larger than the limit of {} MB", limit >> 20U));
+    return read(0, size());
+}
+
+MemoryFile::MemoryFile(std::string bytes, bool holdsFacts)
+    : MemoryFile(std::make_shared<const std::string>(std::move(bytes)), holdsFacts)
+{
+}
+
+MemoryFile::MemoryFile(std::shared_ptr<const std::string> bytes, bool holdsFacts)
+    : m_bytes(std::move(bytes))
+    , m_holdsFacts(holdsFacts)
+{
+}
+
+Result<std::string> MemoryFile::read(std::uint64_t offset, std::uint64_t length) const
+{
+    if (offset > size() || length > size() - offset)
+        return fail(Error::Kind::Invalid, "the file ends too early");
+    return m_bytes->substr(offset, length);
+}
+
+Result<std::string> Source::sha256(const std::string& path) const
+{
+    const auto file = open(path);
+    if (!file)
+        return std::unexpected(file.error());
+    // The EVP interface would load OpenSSL's configuration and providers, which may be the inspected
+    // environment's own.
+    SHA256_CTX state;
+    SHA256_Init(&state);
+    constexpr std::uint64_t chunk = 1U << 20U;
+    for (std::uint64_t offset = 0; offset < (*file)->size(); offset += chunk) {
+        const auto bytes = (*file)->read(offset, std::min(chunk, (*file)->size() - offset));
+        if (!bytes)
+            return std::unexpected(bytes.error());
+        SHA256_Update(&state, bytes->data(), bytes->size());
+    }
+    std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+    SHA256_Final(digest.data(), &state);
+    std::string hex;
+    for (const auto byte : digest)
+        hex += fmt::format("{:02x}", byte);
+    return hex;
+}
+
+Result<std::string> Source::realPath(std::string_view path) const
+{
+    constexpr std::size_t longestPath = 4096;
+    if (!path.starts_with('/') || path.size() > longestPath || path.contains('\0'))
+        return fail(Error::Kind::NotFound, fmt::format("{}: no such file or folder", path));
+    int linksLeft = 40; // Linux's own limit
+    return resolve(path, linksLeft);
+}
+
+Result<std::string> Source::resolve(std::string_view path, int& linksLeft) const
+{
+    std::string real = "/";
+    std::size_t start = 0;
+    {
+        const std::scoped_lock lock(m_mutex);
+        if (const auto known = m_realFolders.find(path); known != m_realFolders.end())
+            return known->second;
+        for (auto folder = parentPath(path); folder.size() > 1; folder = parentPath(folder)) {
+            if (const auto known = m_realFolders.find(folder); known != m_realFolders.end()) {
+                real = known->second;
+                start = folder.size();
+                break;
+            }
+        }
+    }
+    while (start < path.size()) {
+        const auto end = std::min(path.find('/', start + 1), path.size());
+        const auto name = path.substr(start + 1, end - start - 1);
+        start = end;
+        if (name.empty() || name == ".")
+            continue;
+        real = name == ".." ? std::string(parentPath(real)) : joinPath(real, name);
+        auto found = status(real);
+        if (found && found->kind == EntryKind::Symlink) {
+            if (--linksLeft < 0)
+                return fail(Error::Kind::Loop, fmt::format("{}: too many levels of symbolic links", path));
+            auto target = readLink(real).and_then(
+                [&](const std::string& link) { return resolve(joinPath(parentPath(real), link), linksLeft); });
+            if (!target)
+                return target;
+            real = *std::move(target);
+            found = status(real);
+        }
+        if (!found)
+            return std::unexpected(found.error());
+        if (found->kind == EntryKind::Directory) {
+            const std::scoped_lock lock(m_mutex);
+            m_realFolders.emplace(path.substr(0, end), real);
+        } else if (end < path.size()) {
+            return fail(Error::Kind::NotFound, fmt::format("{}: not a folder", real));
+        }
+    }
+    return real;
+}
+
+Result<Status> Source::follow(std::string_view path) const
+{
+    return realPath(path).and_then([this](const std::string& real) { return status(real); });
+}
+
+bool Source::isFile(std::string_view path) const
+{
+    const auto found = follow(path);
+    return found && found->kind == EntryKind::File;
+}
+
+bool Source::isDirectory(std::string_view path) const
+{
+    const auto found = follow(path);
+    return found && found->kind == EntryKind::Directory;
+}
+
+std::vector<Entry> Source::entries(std::string_view folder) const
+{
+    return realPath(folder)
+        .and_then([this](const std::string& real) { return list(real); })
+        .value_or(std::vector<Entry>{});
+}
+
+Result<std::string> Source::readText(std::string_view path) const
+{
+    const auto file = realPath(path).and_then([this](const std::string& real) { return open(real); });
+    if (!file)
+        return std::unexpected(file.error());
+    return (*file)->readAll(textLimit).transform_error(
+        [&](const Error& error) { return Error{error.kind, fmt::format("{}: {}", path, error.message)}; });
+}
+
+} // namespace ldscope

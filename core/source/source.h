@@ -1,0 +1,82 @@
+#pragma once
+
+#include "core/base/result.h"
+#include "core/base/text.h"
+
+#include <memory>
+#include <mutex>
+
+namespace ldscope {
+
+enum class EntryKind : std::uint8_t { File, Directory, Symlink, Other };
+
+struct Entry {
+    std::string name;
+    EntryKind kind = EntryKind::File;
+};
+
+struct Status {
+    EntryKind kind = EntryKind::File;
+    std::uint64_t size = 0;
+    std::uint64_t identity = 0; // equal for hard links to one file; 0 where there are none
+};
+
+// An open regular file. Reads copy, so a file that shrinks meanwhile gives an error and no SIGBUS.
+class File {
+public:
+    virtual ~File() = default;
+    virtual std::uint64_t size() const = 0;
+    // Exactly `length` bytes, or an error.
+    virtual Result<std::string> read(std::uint64_t offset, std::uint64_t length) const = 0;
+    // A snapshot keeps no code: its binaries and Python files hold their encoded facts instead.
+    virtual bool holdsFacts() const { return false; }
+
+    Result<std::string> readAll(std::uint64_t limit) const;
+};
+
+class MemoryFile final : public File {
+public:
+    explicit MemoryFile(std::string bytes, bool holdsFacts = false);
+    explicit MemoryFile(std::shared_ptr<const std::string> bytes, bool holdsFacts = false);
+    std::uint64_t size() const override { return m_bytes->size(); }
+    Result<std::string> read(std::uint64_t offset, std::uint64_t length) const override;
+    bool holdsFacts() const override { return m_holdsFacts; }
+
+private:
+    std::shared_ptr<const std::string> m_bytes;
+    bool m_holdsFacts;
+};
+
+// A read-only tree of files, safe to use from many threads. Symbolic links are resolved here and never by
+// the host, so they cannot lead out of a sysroot, a wheel or a snapshot.
+class Source {
+public:
+    static constexpr std::uint64_t textLimit = std::uint64_t{256} << 20U;
+
+    virtual ~Source() = default;
+
+    // What a tree provides. No parent of `path` is a link, and a link at `path` is not followed.
+    virtual Result<Status> status(const std::string& path) const = 0;
+    virtual Result<std::string> readLink(const std::string& path) const = 0;
+    virtual Result<std::vector<Entry>> list(const std::string& path) const = 0; // sorted by name
+    virtual Result<std::unique_ptr<File>> open(const std::string& path) const = 0;
+    virtual Result<std::string> sha256(const std::string& path) const; // lower-case hex
+
+    // These take any absolute path and follow links.
+    Result<std::string> realPath(std::string_view path) const;
+    Result<Status> follow(std::string_view path) const;
+    bool isFile(std::string_view path) const;
+    bool isDirectory(std::string_view path) const;
+    std::vector<Entry> entries(std::string_view folder) const; // empty when unreadable
+    Result<std::string> readText(std::string_view path) const;
+
+private:
+    Result<std::string> resolve(std::string_view path, int& linksLeft) const;
+
+    mutable std::mutex m_mutex;
+    mutable StringMap<std::string> m_realFolders;
+};
+
+using SourcePtr = std::shared_ptr<const Source>;
+
+} // namespace ldscope

@@ -1,0 +1,120 @@
+"""Runs every linter on the project, or on the files named. Use it through `./dev lint`."""
+
+import argparse
+import hashlib
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build" / "quick"
+PROJECT_INCLUDE = re.compile(rb'^#include "([^"]+)"', re.MULTILINE)
+
+
+def project_files() -> list[Path]:
+    command = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    names = subprocess.check_output(command, cwd=ROOT, text=True).split("\0")
+    return [ROOT / name for name in names if (ROOT / name).is_file()]
+
+
+def is_shell(path: Path) -> bool:
+    return path.suffix in (".sh", ".bash") or (not path.suffix and path.read_bytes().startswith(b"#!/usr/bin/env bash"))
+
+
+def run(command: list[str], files: list[Path]) -> bool:
+    return not files or subprocess.run([*command, *map(str, files)], cwd=ROOT, check=False).returncode == 0
+
+
+@cache
+def included(path: Path) -> list[Path]:
+    names = [name.decode() for name in PROJECT_INCLUDE.findall(path.read_bytes())]
+    return [file for name in names for file in (ROOT / name, path.parent / name) if file.is_file()]
+
+
+def with_headers(source: Path) -> set[Path]:
+    seen, pending = {source}, [source]
+    while pending:
+        new = set(included(pending.pop())) - seen
+        seen |= new
+        pending += new
+    return seen
+
+
+def tidy(source: Path, command: str) -> bool:
+    """A pass is remembered under a hash of all that decides it: flags, checks, the file and its headers."""
+    digest = hashlib.sha256(command.replace(str(ROOT), "").encode())
+    for path in [ROOT / ".clang-tidy", *sorted(with_headers(source))]:
+        digest.update(path.read_bytes())
+    passed = Path(os.environ["LDSCOPE_CACHE"]) / "tidy" / digest.hexdigest()
+    if passed.exists():
+        return True
+    result = subprocess.run(
+        ["clang-tidy", "--quiet", "-p", str(BUILD), str(source)], capture_output=True, text=True, check=False
+    )
+    if result.returncode != 0:
+        print(result.stdout + result.stderr, flush=True)
+        return False
+    passed.parent.mkdir(exist_ok=True)
+    passed.touch()
+    return True
+
+
+def generated_inputs(commands: dict[Path, str]) -> list[str]:
+    """The precompiled headers and moc files that clang-tidy will open."""
+    words = {word for command in commands.values() for word in shlex.split(command)}
+    headers = [os.path.relpath(word, BUILD) for word in words if word.endswith(".pch")]
+    listing = subprocess.check_output(["ninja", "-C", str(BUILD), "-t", "targets", "all"], text=True)
+    targets = [line.rpartition(":")[0] for line in listing.splitlines()]
+    stems = {source.stem for source in commands}
+    return headers + [target for target in targets if target.endswith(".moc") and Path(target).stem in stems]
+
+
+def tidy_all(sources: list[Path], jobs: int) -> bool:
+    subprocess.check_call(["ninja", "--quiet", "-C", str(BUILD), "build.ninja"])
+    database = json.loads((BUILD / "compile_commands.json").read_text())
+    known = {Path(entry["file"]): entry["command"] for entry in database}
+    commands = {source: known[source] for source in sources if source in known}
+    # The lessons' sources are broken on purpose, and are compiled by their own script.
+    unbuilt = [source for source in sources if source not in known and not source.is_relative_to(ROOT / "resources")]
+    for source in unbuilt:
+        print(f"{source.relative_to(ROOT)}: no target builds this file")
+    if inputs := generated_inputs(commands):
+        subprocess.check_call(["ninja", "--quiet", "-C", str(BUILD), *inputs])
+    with ThreadPoolExecutor(jobs) as pool:
+        results = list(pool.map(tidy, commands.keys(), commands.values()))
+    return all(results) and not unbuilt
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("paths", nargs="*", type=Path, help="files or folders; default: all")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--fix-format", action="store_true")
+    options = parser.parse_args()
+    wanted = [path.resolve() for path in options.paths] or [ROOT]
+    files = [file for file in project_files() if any(file.is_relative_to(path) for path in wanted)]
+    cpp = [file for file in files if file.suffix in (".cpp", ".h", ".c")]
+    python = [file for file in files if file.suffix == ".py"]
+
+    if options.fix_format:
+        return 0 if run(["clang-format", "-i"], cpp) and run(["ruff", "format", "--quiet"], python) else 1
+    results = {
+        "clang-format": run(["clang-format", "--dry-run", "--Werror"], cpp),
+        "shellcheck": run(["shellcheck", "--external-sources"], [file for file in files if is_shell(file)]),
+        "ruff": run(["ruff", "check", "--quiet"], python) and run(["ruff", "format", "--check", "--quiet"], python),
+        "mypy": run(["mypy"], [file for file in python if not file.is_relative_to(ROOT / "tests")]),
+        "clang-tidy": tidy_all([file for file in cpp if file.suffix == ".cpp"], options.jobs),
+    }
+    for tool, passed in results.items():
+        print(f"{tool}: {'clean' if passed else 'FAILED'}")
+    return 0 if all(results.values()) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

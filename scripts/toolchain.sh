@@ -1,0 +1,94 @@
+# shellcheck shell=bash
+# Sourced by ./dev. Keeps the toolchain in the user's cache folder, where checkouts share it.
+
+cache=${LDSCOPE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ldscope}
+toolchain_list=${root:?}/toolchain/environment.yml
+# A changed list gets a new folder, so checkouts of different ages never fight over one.
+toolchain=$cache/toolchain-$(sha256sum "$toolchain_list" | cut -c1-12)
+highlighting=$cache/kf6-syntax-highlighting
+
+say() { printf 'dev: %s\n' "$*" >&2; }
+die() { say "$@"; exit 2; }
+
+download_micromamba() {
+    local releases=${LDSCOPE_MICROMAMBA_URL:-https://github.com/mamba-org/micromamba-releases/releases/latest/download}
+    local url=$releases/micromamba-linux-64 partial=$cache/bin/micromamba.partial expected
+    say "downloading micromamba from $url"
+    mkdir -p "$cache/bin"
+    if curl -fsSL "$url" -o "$partial" && expected=$(curl -fsSL "$url.sha256") &&
+        [[ $(sha256sum "$partial" | cut -c1-64) == "${expected:0:64}" ]]; then
+        chmod +x "$partial"
+        mv "$partial" "$cache/bin/micromamba"
+    else
+        rm -f "$partial"
+        die "could not download and verify micromamba. Install micromamba, mamba or conda, put it on PATH, and run ./dev again."
+    fi
+}
+
+# Prints the path of micromamba, mamba or conda.
+conda_tool() {
+    local tool
+    for tool in micromamba mamba conda; do
+        command -v "$tool" && return
+    done
+    [[ -x $cache/bin/micromamba ]] || download_micromamba
+    echo "$cache/bin/micromamba"
+}
+
+install_toolchain() {
+    [[ -e $toolchain/.complete ]] && return
+    local tool packages
+    tool=$(conda_tool) || exit
+    mapfile -t packages < <(sed -n '/^dependencies:/,$ s/^ *- *\([^ #]*\).*/\1/p' "$toolchain_list")
+    say "installing the toolchain into $toolchain (about 4 GB, once)"
+    rm -rf "$toolchain"
+    "$tool" create --yes --quiet --prefix "$toolchain" --override-channels --channel conda-forge "${packages[@]}" >&2
+    touch "$toolchain/.complete"
+}
+
+# conda-forge has no Qt 6 build of KDE Syntax Highlighting, but Debian 13's works with its Qt. It is fetched
+# with private apt state and unpacked into the cache: no root, and no change to the system.
+unpack_debian_highlighting() (
+    keyring=/usr/share/keyrings/debian-archive-keyring.gpg
+    command -v apt-get >/dev/null && [[ -r $keyring ]] || exit 1
+    # shellcheck disable=SC2016 # apt expands these itself
+    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE)' |
+        awk '$2 !~ /-/ && $1 ~ /debian/ { print $1; exit }')
+    [[ -n $mirror ]] || exit 1
+    work=$(mktemp -d)
+    trap 'rm -rf "$work"' EXIT
+    mkdir -p "$work"/{lists/partial,cache,parts,root}
+    echo "deb [signed-by=$keyring] $mirror trixie main" >"$work/sources.list"
+    apt=(apt-get -qq -o "Dir::Etc::SourceList=$work/sources.list" -o "Dir::Etc::SourceParts=$work/parts"
+        -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work/cache" -o "APT::Sandbox::User=$(id -un)")
+    cd "$work" && "${apt[@]}" update && "${apt[@]}" download libkf6syntaxhighlighting{6,-dev,-data} || exit 1
+    for package in ./*.deb; do dpkg -x "$package" root || exit 1; done
+    mv root "$highlighting"
+)
+
+# Prints the folder with KF6SyntaxHighlightingConfig.cmake, if there is one. An installed copy comes first.
+highlighting_config() {
+    local folder
+    for folder in {/usr,"$highlighting/usr"}/lib{,64,/*-linux-gnu}/cmake/KF6SyntaxHighlighting; do
+        [[ -d $folder ]] && echo "$folder" && return
+    done
+    return 0
+}
+
+set_up() {
+    mkdir -p "$cache"
+    (
+        flock 9
+        install_toolchain
+        [[ -n $(highlighting_config) ]] || unpack_debian_highlighting >&2 ||
+            say "KDE Syntax Highlighting is not available here: the explorer will show C++ without colours"
+    ) 9>"$cache/lock"
+}
+
+# Runs a command with the toolchain first on PATH, and with nothing from an activated environment.
+with_toolchain() {
+    env -u LD_LIBRARY_PATH -u LD_PRELOAD -u CFLAGS -u CXXFLAGS -u CPPFLAGS -u LDFLAGS -u PYTHONPATH -u PYTHONHOME \
+        PATH="$toolchain/bin:$PATH" PKG_CONFIG_PATH="$toolchain/lib/pkgconfig" LDSCOPE_CACHE="$cache" \
+        CCACHE_DIR="$cache/ccache" CCACHE_BASEDIR="$root" CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1 \
+        CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime "$@"
+}
