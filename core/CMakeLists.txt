@@ -21,6 +21,7 @@ endforeach()
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${tables})
 file(CONFIGURE OUTPUT fact_tables.inc CONTENT "@embedded@" @ONLY)
 
+ldscope_list_parts(diagnosis/rules rules.inc)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(ldscope_core STATIC ${sources})
 target_include_directories(ldscope_core PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -89,6 +89,6 @@ set_up() {
 with_toolchain() {
     env -u LD_LIBRARY_PATH -u LD_PRELOAD -u CFLAGS -u CXXFLAGS -u CPPFLAGS -u LDFLAGS -u PYTHONPATH -u PYTHONHOME \
         PATH="$toolchain/bin:$PATH" PKG_CONFIG_PATH="$toolchain/lib/pkgconfig" LDSCOPE_CACHE="$cache" \
-        CCACHE_DIR="$cache/ccache" CCACHE_BASEDIR="$root" CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1 \
+        CCACHE_DIR="$cache/ccache" CCACHE_DEPEND=1 \
         CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime "$@"
 }

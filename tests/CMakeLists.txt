@@ -30,3 +30,13 @@ endfunction()
 
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS core/*_test.cpp app/cli/*_test.cpp)
 ldscope_add_tests(ldscope_test_support ${tests})
+foreach(source IN LISTS tests)
+  if(source MATCHES "/tests/app/cli/")
+    get_filename_component(name ${source} NAME_WE)
+    add_dependencies(${name} ldscope)
+  endif()
+endforeach()
+
+if(LDSCOPE_GUI)
+  include(app/gui/Tests.cmake)
+endif()
