@@ -1,0 +1,21 @@
+#pragma once
+
+#include "app/gui/widgets/rich_view.h"
+#include "core/analysis.h"
+
+namespace ldscope::gui {
+
+// One finding in full: what is wrong, the fix with commands to copy, the signatures aligned, the evidence,
+// the loader's message, and links to its files, packages, symbols and lesson.
+class FindingView : public RichView {
+    Q_OBJECT
+public:
+    explicit FindingView(QWidget* parent = nullptr);
+
+    // Files, packages and symbols become links if `analysis` holds them: pass the one that the window shows,
+    // or null. `preface` is HTML that goes under the summary, such as how sure a guess is.
+    void setFinding(const Finding& finding, const AnalysisPtr& analysis = {}, const QString& preface = {});
+    void clearFinding();
+};
+
+} // namespace ldscope::gui
