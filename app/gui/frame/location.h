@@ -30,13 +30,13 @@ struct Location {
     bool operator==(const Location&) const = default;
 
     static Location ofPage(std::string_view page);
-    static Location ofFile(std::string_view path, std::string_view tab = {});       // on the binary page
-    static Location ofPackage(std::string_view name);                               // on the binary page
-    static Location ofSymbol(std::string_view name, std::string_view inFile = {});  // on the symbols page
-    static Location ofFinding(std::size_t index);                                   // on the problems page
-    static Location ofLesson(FindingKind kind);                                     // on the learn page
-    static Location ofDemo();                                                       // on the learn page
-    static Location ofNeed(std::string_view name);                                  // on the link page
+    static Location ofFile(std::string_view path, std::string_view tab = {});      // on the binary page
+    static Location ofPackage(std::string_view name);                              // on the binary page
+    static Location ofSymbol(std::string_view name, std::string_view inFile = {}); // on the symbols page
+    static Location ofFinding(std::size_t index);                                  // on the problems page
+    static Location ofLesson(FindingKind kind);                                    // on the learn page
+    static Location ofDemo();                                                      // on the learn page
+    static Location ofNeed(std::string_view name);                                 // on the link page
     static Location ofText(std::string_view page, std::string_view text);
     Location on(std::string_view otherPage) const; // the same subject elsewhere: ofFile(path).on("graph")
 

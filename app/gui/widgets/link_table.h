@@ -14,8 +14,8 @@ namespace ldscope::gui {
 
 struct Cell {
     enum class Tone : std::uint8_t { Plain, Muted, Good, Warning, Bad }; // the last three come with an icon
-    std::string text; // raw; the table makes it printable
-    Location link;    // followed on a click or Enter
+    std::string text;                                                    // raw; the table makes it printable
+    Location link;                                                       // followed on a click or Enter
     Tone tone = Tone::Plain;
     std::string tip; // the tooltip, which the filter searches too; by default the text
 };
