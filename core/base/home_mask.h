@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace ldscope {
+
+// Puts `mask` wherever `text` names the folder `home`, with either kind of slash. "/home/me" is no part of
+// "/home/meg". An empty home, or "/", masks nothing.
+std::string maskHome(std::string_view text, std::string_view home, std::string_view mask = "~");
+
+} // namespace ldscope
