@@ -1,0 +1,165 @@
+#include "core/base/paths.h"
+#include "core/environment/discovery.h"
+#include "core/environment/target.h"
+#include "core/environment/wheel_tags.h"
+#include "core/source/folder_source.h"
+#include "core/source/overlay_source.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+namespace ldscope {
+namespace {
+
+constexpr std::string_view sdkFolder = "/ldscope-sdk";
+
+// The machine that ldscope runs on, where the paths that the user typed are.
+class Host {
+public:
+    explicit Host(const Variables& caller)
+    {
+        std::error_code gone;
+        if (auto current = std::filesystem::current_path(gone).generic_string(); !gone)
+            m_workingDirectory = std::move(current);
+        if (const auto found = caller.find("HOME"); found != caller.end() && found->second.starts_with('/'))
+            m_home = normalPath(found->second);
+    }
+
+    const SourcePtr& files() const { return m_files; }
+    const std::string& home() const { return m_home; }
+    const std::string& workingDirectory() const { return m_workingDirectory; }
+
+    // A path typed into the explorer has passed through no shell, so "~" is expanded here.
+    std::string absolute(const std::string& typed) const
+    {
+        if (!m_home.empty() && (typed == "~" || typed.starts_with("~/")))
+            return m_home + typed.substr(1);
+        return joinPath(m_workingDirectory, typed);
+    }
+
+    Result<std::string> folder(const std::string& typed, std::string_view flag) const
+    {
+        const auto listed = m_files->realPath(absolute(typed)).and_then([this](const std::string& real) {
+            return m_files->list(real).transform([&](const auto&) { return real; });
+        });
+        if (listed)
+            return listed;
+        if (m_files->isFile(absolute(typed)))
+            return fail(Error::Kind::Invalid, fmt::format("{} {}: not a folder", flag, typed));
+        return fail(listed.error().kind, fmt::format("{} {}", flag, listed.error().message));
+    }
+
+private:
+    SourcePtr m_files = openFolder();
+    std::string m_workingDirectory = "/";
+    std::string m_home;
+};
+
+// The readable file or folder at `path`. A link to a file stays a link: a venv's python is one, and where it
+// lies is what makes it that venv's.
+Result<std::string> locate(const Source& source, const std::string& path, const std::string& typed)
+{
+    const auto real = source.realPath(path);
+    if (!real && real.error().kind == Error::Kind::NotFound)
+        return fail(Error::Kind::NotFound, typed + ": no such file or folder");
+    if (!real)
+        return real;
+    if (source.isDirectory(*real))
+        return source.list(*real).transform([&](const auto&) { return *real; });
+    if (!source.isFile(*real))
+        return fail(Error::Kind::Invalid, typed + ": neither a regular file nor a folder");
+    return source.open(*real)
+        .and_then([&](const auto&) { return source.realPath(parentPath(path)); })
+        .transform([&](const std::string& folder) { return joinPath(folder, fileName(path)); });
+}
+
+Result<Target> openLocal(const Request& request, const Host& host)
+{
+    auto path = locate(*host.files(), host.absolute(request.target), request.target);
+    if (!path && path.error().kind == Error::Kind::NotFound && !request.target.contains('/')) {
+        path.error().message += ", and `ldscope envs` lists no environment of that name";
+        for (const auto& found : findEnvironments(request.caller))
+            if (found.name == request.target)
+                path = locate(*host.files(), found.path, found.path);
+    }
+    if (!path)
+        return std::unexpected(path.error());
+    Target target;
+    target.source = host.files();
+    target.path = *std::move(path);
+    target.workingDirectory = host.workingDirectory();
+    target.home = host.home();
+    for (const auto& variable : request.caller)
+        if (isLoaderVariable(variable.first))
+            target.variables.insert(variable);
+    return target;
+}
+
+// The part of a host path that follows `root`. The links in that part are the image's, not the host's.
+std::optional<std::string> below(const Host& host, const std::string& path, const std::string& root)
+{
+    for (std::size_t end = 0; end < path.size();) {
+        end = std::min(path.find('/', end + 1), path.size());
+        if (host.files()->realPath(path.substr(0, end)) == root)
+            return end == path.size() ? "/" : path.substr(end);
+    }
+    return std::nullopt;
+}
+
+Result<Target> openInSysroot(const Request& request, const Host& host)
+{
+    const auto root = host.folder(request.sysroot, "--sysroot");
+    if (!root)
+        return std::unexpected(root.error());
+    Target target;
+    target.source = openFolder(*root);
+    const auto inside = below(host, host.absolute(request.target), *root).value_or(joinPath("/", request.target));
+    auto path = locate(*target.source, inside, request.target);
+    if (!path)
+        return fail(path.error().kind,
+                    fmt::format("{} (inside the sysroot {})", path.error().message, request.sysroot));
+    target.path = *std::move(path);
+    return target;
+}
+
+Result<std::optional<Platform>> askedPlatform(const Request& request)
+{
+    if (request.platform.empty())
+        return std::nullopt;
+    const auto tag = parsePlatformTag(request.platform);
+    if (!tag)
+        return fail(Error::Kind::Invalid,
+                    fmt::format("--platform {}: not a platform tag such as manylinux_2_28_x86_64, "
+                                "musllinux_1_2_aarch64, macosx_12_0_arm64 or win_amd64",
+                                request.platform));
+    auto platform = tag->platform;
+    platform.hasSystem = !request.sysroot.empty();
+    return platform;
+}
+
+} // namespace
+
+Result<Target> openTarget(const Request& request, const Job& /*job*/)
+{
+    if (request.target.empty())
+        return fail(Error::Kind::Invalid, "no target was given");
+    const auto platform = askedPlatform(request);
+    if (!platform)
+        return std::unexpected(platform.error());
+    const Host host(request.caller);
+    auto target = request.sysroot.empty() ? openLocal(request, host) : openInSysroot(request, host);
+    if (!target)
+        return target;
+    target->label = request.target;
+    target->platform = *platform;
+    if (!request.sdk.empty()) {
+        const auto sdk = host.folder(request.sdk, "--sdk");
+        if (!sdk)
+            return std::unexpected(sdk.error());
+        target->source = overlay(target->source, {{std::string(sdkFolder), openFolder(*sdk)}});
+    }
+    return target;
+}
+
+} // namespace ldscope

@@ -1,0 +1,159 @@
+#include "core/source/overlay_source.h"
+
+#include "core/base/paths.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <unordered_set>
+
+namespace ldscope {
+namespace {
+
+std::unexpected<Error> absent(const std::string& path)
+{
+    return fail(Error::Kind::NotFound, path + ": no such file or folder");
+}
+
+class OverlaySource final : public Source {
+public:
+    OverlaySource(SourcePtr base, std::vector<Mount> mounts, const Strings& hidden)
+        : m_base(std::move(base))
+        , m_mounts(std::move(mounts))
+        , m_hidden(hidden.begin(), hidden.end())
+    {
+        m_leadsToMount["/"];
+        for (std::size_t index = 0; index < m_mounts.size(); ++index) {
+            const std::string_view at = m_mounts[index].at = normalPath(joinPath("/", m_mounts[index].at));
+            m_mountsAt[std::string(at)].push_back(index);
+            for (auto path = at; path != "/"; path = parentPath(path))
+                m_leadsToMount[std::string(parentPath(path))].emplace(fileName(path));
+        }
+    }
+
+    Result<Status> status(const std::string& path) const override
+    {
+        if (m_leadsToMount.contains(path))
+            return Status{EntryKind::Directory, 0, 0};
+        return top(path).and_then([](const Place& place) { return place.source->status(place.path); });
+    }
+
+    Result<std::string> readLink(const std::string& path) const override
+    {
+        return top(path).and_then([](const Place& place) { return place.source->readLink(place.path); });
+    }
+
+    Result<std::unique_ptr<File>> open(const std::string& path) const override
+    {
+        return top(path).and_then([](const Place& place) { return place.source->open(place.path); });
+    }
+
+    Result<std::string> sha256(const std::string& path) const override
+    {
+        return top(path).and_then([](const Place& place) { return place.source->sha256(place.path); });
+    }
+
+    Result<std::vector<Entry>> list(const std::string& path) const override
+    {
+        std::map<std::string, EntryKind> merged;
+        bool isFolder = false;
+        if (const auto mounted = m_leadsToMount.find(path); mounted != m_leadsToMount.end()) {
+            isFolder = true;
+            for (const auto& name : mounted->second)
+                if (const auto found = status(joinPath(path, name)))
+                    merged.emplace(name, found->kind);
+        }
+        for (const auto& place : layers(path)) {
+            const auto found = place.source->status(place.path);
+            if (!found || found->kind != EntryKind::Directory)
+                continue;
+            auto listed = place.source->list(place.path);
+            if (!listed)
+                return listed;
+            isFolder = true;
+            for (auto& entry : *listed)
+                if (!place.isBase || !m_hidden.contains(joinPath(path, entry.name)))
+                    merged.emplace(std::move(entry.name), entry.kind);
+        }
+        if (!isFolder)
+            return absent(path);
+        std::vector<Entry> all;
+        all.reserve(merged.size());
+        for (const auto& [name, kind] : merged)
+            all.push_back({name, kind});
+        return all;
+    }
+
+private:
+    struct Place {
+        const Source* source = nullptr;
+        std::string path;
+        bool isBase = false;
+    };
+
+    // Where each tree that covers `path` would hold it, the uppermost first.
+    std::vector<Place> layers(const std::string& path) const
+    {
+        std::vector<std::size_t> covering;
+        bool hidden = false;
+        for (std::string_view folder = path;; folder = parentPath(folder)) {
+            if (const auto found = m_mountsAt.find(folder); found != m_mountsAt.end())
+                covering.insert(covering.end(), found->second.begin(), found->second.end());
+            hidden = hidden || m_hidden.contains(folder);
+            if (folder.size() <= 1)
+                break;
+        }
+        std::ranges::sort(covering, std::greater{});
+        std::vector<Place> places;
+        for (const auto index : covering) {
+            const auto& mount = m_mounts[index];
+            places.push_back({mount.source.get(),
+                              path == mount.at ? mount.from : joinPath(mount.from, path.substr(childStart(mount.at)))});
+        }
+        if (m_base && !hidden)
+            places.push_back({m_base.get(), path, true});
+        // A folder here may be a link in one of the trees, which must not be asked to pass through it.
+        std::erase_if(places, [](const Place& place) {
+            const auto parent = parentPath(place.path);
+            const auto real = place.source->realPath(parent);
+            return !real || *real != parent;
+        });
+        return places;
+    }
+
+    static std::size_t childStart(std::string_view folder) { return folder == "/" ? 1 : folder.size() + 1; }
+
+    Result<Place> top(const std::string& path) const
+    {
+        for (auto& place : layers(path)) {
+            if (place.isBase)
+                return std::move(place);
+            const auto found = place.source->status(place.path);
+            if (found || found.error().kind != Error::Kind::NotFound)
+                return std::move(place);
+        }
+        return absent(path);
+    }
+
+    SourcePtr m_base;
+    std::vector<Mount> m_mounts;
+    std::unordered_set<std::string, StringHash, std::equal_to<>> m_hidden;
+    StringMap<std::vector<std::size_t>> m_mountsAt;
+    StringMap<std::set<std::string>> m_leadsToMount; // a folder, and its entries on the way to a mount
+};
+
+} // namespace
+
+SourcePtr overlay(SourcePtr base, std::vector<Mount> mounts, const Strings& hidden)
+{
+    if (base && mounts.empty() && hidden.empty())
+        return base;
+    return std::make_shared<OverlaySource>(std::move(base), std::move(mounts), hidden);
+}
+
+SourcePtr withoutFiles(SourcePtr base, const Strings& realPaths)
+{
+    return overlay(std::move(base), {}, realPaths);
+}
+
+} // namespace ldscope
