@@ -1,0 +1,95 @@
+#include "core/graph/graph.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace ldscope {
+namespace {
+
+bool hasDetour(const Graph& graph, const Adjacency& adjacency, const std::vector<bool>& dropped, std::size_t direct)
+{
+    std::vector<bool> seen(graph.nodes.size());
+    std::vector pending{graph.edges[direct].from};
+    seen[pending.front()] = true;
+    while (!pending.empty()) {
+        const auto node = pending.back();
+        pending.pop_back();
+        for (const auto edge : adjacency.outgoing[node]) {
+            const auto next = graph.edges[edge].to;
+            if (edge == direct || dropped[edge] || seen[next])
+                continue;
+            if (next == graph.edges[direct].to)
+                return true;
+            seen[next] = true;
+            pending.push_back(next);
+        }
+    }
+    return false;
+}
+
+} // namespace
+
+std::optional<std::size_t> Graph::find(std::string_view key) const
+{
+    const auto found = std::ranges::find(nodes, key, &GraphNode::key);
+    if (found == nodes.end())
+        return std::nullopt;
+    return static_cast<std::size_t>(found - nodes.begin());
+}
+
+Adjacency::Adjacency(const Graph& graph)
+    : outgoing(graph.nodes.size())
+    , incoming(graph.nodes.size())
+{
+    for (std::size_t edge = 0; edge < graph.edges.size(); ++edge) {
+        outgoing[graph.edges[edge].from].push_back(edge);
+        incoming[graph.edges[edge].to].push_back(edge);
+    }
+}
+
+Graph subgraph(const Graph& graph, const std::vector<bool>& keep)
+{
+    Graph result{.boxedGroups = graph.boxedGroups};
+    std::vector<std::size_t> moved(graph.nodes.size());
+    for (std::size_t node = 0; node < graph.nodes.size(); ++node) {
+        moved[node] = result.nodes.size();
+        if (keep[node])
+            result.nodes.push_back(graph.nodes[node]);
+    }
+    for (const auto& edge : graph.edges) {
+        if (!keep[edge.from] || !keep[edge.to])
+            continue;
+        auto& copy = result.edges.emplace_back(edge);
+        copy.from = moved[edge.from];
+        copy.to = moved[edge.to];
+    }
+    return result;
+}
+
+// Edges go one at a time, so two edges in a cycle cannot each vouch for the other.
+Graph withoutImpliedEdges(Graph graph, const Strings& pinned)
+{
+    const Adjacency adjacency(graph);
+    const auto isPinned = [&](std::size_t node) { return std::ranges::contains(pinned, graph.nodes[node].key); };
+    std::vector<bool> dropped(graph.edges.size());
+    std::vector<GraphEdge> kept;
+    for (std::size_t index = 0; index < graph.edges.size(); ++index) {
+        const auto& edge = graph.edges[index];
+        const bool plain =
+            edge.health == Health::Good && edge.mark == Mark::None && !(isPinned(edge.from) && isPinned(edge.to));
+        dropped[index] = plain && hasDetour(graph, adjacency, dropped, index);
+        if (!dropped[index])
+            kept.push_back(edge);
+    }
+    graph.edges = std::move(kept);
+    return graph;
+}
+
+std::string_view nameOf(Mark mark)
+{
+    static constexpr std::array names{"", "added", "removed", "changed"};
+    return names.at(std::to_underlying(mark));
+}
+
+} // namespace ldscope

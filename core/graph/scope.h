@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/graph/graph.h"
+
+namespace ldscope {
+
+enum class Direction : std::uint8_t { Needs, NeededBy, Both };
+
+// Which part of a graph of files to show, and how.
+struct GraphScope {
+    static constexpr int anyDepth = 0;
+
+    std::string focus;    // a node's key; without one, depth counts from the modules and the interpreter
+    int depth = anyDepth; // steps from the focus
+    Direction direction = Direction::Needs;
+    bool byPackage = false; // one node for each package, but for those in `expanded`
+    Strings expanded;       // groups
+    bool hideSystem = false;
+    bool hideImplied = false;
+    Strings pinned; // keys of files that show whatever the rest says
+};
+
+std::string packageKey(std::string_view group);
+Graph applyScope(const Graph& files, const GraphScope& scope);
+
+// The node with as much of what it needs as stays readable.
+GraphScope scopeAround(const Graph& files, std::string key);
+// All files if they are few, else the packages, as deep as stays readable.
+GraphScope overviewScope(const Graph& files);
+
+// Nodes whose label, key or package holds `text` in any case, the best match first.
+std::vector<std::size_t> findNodes(const Graph& graph, std::string_view text);
+
+} // namespace ldscope
