@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/binary/byte_view.h"
+
+namespace ldscope::elf {
+
+struct Segment {
+    enum Type : std::uint32_t { Load = 1, Dynamic = 2, Interpreter = 3, Note = 4, Tls = 7, Stack = 0x6474e551 };
+    std::uint32_t type = 0;
+    std::uint32_t flags = 0;
+    std::uint64_t offset = 0;
+    std::uint64_t address = 0;
+    std::uint64_t fileSize = 0;
+    std::uint64_t memorySize = 0;
+    std::uint64_t alignment = 0;
+};
+
+// An ELF file as a loader sees it: a header and segments. Sections are for linkers, and may be missing.
+class Layout {
+public:
+    // Fills in what the header and the segments tell, and notes their defects. Throws if they cannot be read.
+    Layout(const FileParts& file, Binary& binary);
+
+    bool is64Bit() const { return m_is64Bit; }
+    std::uint64_t wordSize() const { return m_is64Bit ? 8 : 4; }
+    ByteView view(std::string_view bytes) const { return ByteView(bytes, m_bigEndian); }
+    const Segment* dynamicSegment() const; // null in a static program, an object and a debug file
+
+    // The file's bytes from a memory address to the end of its segment.
+    FileRange from(std::uint64_t address) const;
+    std::string read(std::uint64_t address, std::uint64_t length) const;
+    std::string readUpTo(std::uint64_t address, std::uint64_t length) const;
+    std::vector<FileRange> constantData() const;
+
+private:
+    void readSegments();
+    void checkSegments(Binary& binary) const;
+    void describeSegments(Binary& binary) const;
+    std::string buildId(const Segment& notes) const;
+    std::optional<FileRange> findSection(std::string_view name) const;
+
+    const FileParts& m_file;
+    bool m_is64Bit = true;
+    bool m_bigEndian = false;
+    std::vector<Segment> m_segments;
+};
+
+} // namespace ldscope::elf

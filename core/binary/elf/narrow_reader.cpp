@@ -1,0 +1,288 @@
+#include "core/binary/elf/narrow_reader.h"
+
+#include "core/binary/elf/meaning.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace ldscope::elf {
+namespace {
+
+constexpr std::uint64_t pieceEntries = 4096; // tables are read this many entries at a time
+constexpr std::uint64_t dynamicLimit = 256 << 10;
+constexpr std::uint64_t symbolLimit = 8'000'000;
+constexpr std::uint64_t relocationLimit = 64'000'000;
+constexpr std::uint64_t stringTableLimit = 512 << 20;
+// Names may overlap in the string table, so a small file could spell out an enormous amount of text.
+constexpr std::uint64_t overlapLimit = 32;
+constexpr std::uint64_t copiedTextLimit = 4 << 20;
+
+void checkLimit(std::uint64_t amount, std::uint64_t limit, std::string_view what)
+{
+    if (amount > limit)
+        throw BadBinary{Defect::BeyondReader, fmt::format("it has more than {} {}", limit, what)};
+}
+
+class NarrowReader {
+public:
+    NarrowReader(const Layout& layout, Binary& binary)
+        : m_layout(layout)
+        , m_binary(binary)
+        , m_is64Bit(layout.is64Bit())
+        , m_word(layout.wordSize())
+        , m_types(RelocationTypes::of(binary.machine))
+    {
+    }
+
+    bool read()
+    {
+        readEntries();
+        if (!m_types || find(Tag::AndroidRel) || find(Tag::AndroidRela) || (!find(Tag::GnuHash) && !find(Tag::Hash)))
+            return false;
+        const auto stringsSize = require(Tag::StringTableSize);
+        checkTable(stringsSize, 1, stringTableLimit, "bytes of names");
+        m_binary.names = std::make_shared<const std::string>(m_layout.read(require(Tag::StringTable), stringsSize));
+        m_strings = ByteView(*m_binary.names);
+        for (const auto& [tag, value] : m_entries) {
+            if (holdsText(tag))
+                applyText(m_binary, tag, copyText(value));
+            else
+                applyNumber(m_binary, tag, value);
+        }
+        readVersionDefinitions();
+        readVersionNeeds();
+        m_uses.resize(countHashedSymbols());
+        readRelocations(Tag::Rela, Tag::RelaSize, true, find(Tag::RelaCount).value_or(0));
+        readRelocations(Tag::Rel, Tag::RelSize, false, find(Tag::RelCount).value_or(0));
+        readRelocations(Tag::PltRelocations, Tag::PltRelocationsSize,
+                        find(Tag::PltRelocationKind) == static_cast<std::uint64_t>(Tag::Rela), 0);
+        readSymbols();
+        return true;
+    }
+
+private:
+    void readEntries()
+    {
+        const auto bytes = m_layout.readUpTo(m_layout.dynamicSegment()->address,
+                                             std::min(m_layout.dynamicSegment()->fileSize, dynamicLimit));
+        const auto table = m_layout.view(bytes);
+        for (std::uint64_t at = 0; at + (2 * m_word) <= bytes.size(); at += 2 * m_word) {
+            const auto tag = table.word(at, m_is64Bit);
+            if (tag == 0)
+                break;
+            if (tag <= UINT32_MAX)
+                m_entries.emplace_back(static_cast<Tag>(tag), table.word(at + m_word, m_is64Bit));
+        }
+    }
+
+    std::optional<std::uint64_t> find(Tag wanted) const
+    {
+        std::optional<std::uint64_t> last;
+        for (const auto& [tag, value] : m_entries)
+            if (tag == wanted)
+                last = value;
+        return last;
+    }
+
+    std::uint64_t require(Tag tag) const
+    {
+        if (const auto value = find(tag))
+            return *value;
+        throw BadBinary{Defect::Malformed, "its dynamic section lacks the place or the size of a table"};
+    }
+
+    void checkTable(std::uint64_t count, std::uint64_t entrySize, std::uint64_t limit, std::string_view what) const
+    {
+        if (count > m_binary.fileSize / entrySize)
+            throw BadBinary{Defect::Malformed, fmt::format("it claims more {} than fit in it", what)};
+        checkLimit(count, limit, what);
+    }
+
+    std::string copyText(std::uint64_t offset)
+    {
+        const auto text = m_strings.text(offset);
+        checkLimit(m_copied += text.size() + 32, copiedTextLimit, "bytes of library and version names");
+        return std::string(text);
+    }
+
+    // Version records are linked by offsets and have no stated size. They nearly always fit in the first piece.
+    class Records {
+    public:
+        Records(const Layout& layout, std::uint64_t address)
+            : m_layout(layout)
+            , m_address(address)
+            , m_first(layout.readUpTo(address, 2048))
+        {
+        }
+        ByteView at(std::uint64_t offset, std::uint64_t size)
+        {
+            if (offset + size <= m_first.size())
+                return m_layout.view(std::string_view(m_first).substr(offset, size));
+            m_other = m_layout.read(m_address + offset, size);
+            return m_layout.view(m_other);
+        }
+
+    private:
+        const Layout& m_layout;
+        std::uint64_t m_address;
+        std::string m_first;
+        std::string m_other;
+    };
+
+    void readVersionDefinitions()
+    {
+        const auto address = find(Tag::VersionDefinitions);
+        if (!address)
+            return;
+        Records records(m_layout, *address);
+        for (std::uint64_t at = 0, step = 1; step != 0; at += step) {
+            const auto definition = records.at(at, 20);
+            const auto index = definition.u16(4);
+            const auto nameRecord = at + definition.u32(12);
+            step = definition.u32(16);
+            setVersion(m_binary, index, {copyText(records.at(nameRecord, 8).u32(0))});
+        }
+    }
+
+    void readVersionNeeds()
+    {
+        constexpr std::uint16_t weak = 2;
+        const auto address = find(Tag::VersionNeeds);
+        if (!address)
+            return;
+        Records records(m_layout, *address);
+        for (std::uint64_t at = 0, step = 1; step != 0; at += step) {
+            const auto need = records.at(at, 16);
+            const auto file = need.u32(4);
+            step = need.u32(12);
+            for (std::uint64_t inner = at + need.u32(8), innerStep = 1; innerStep != 0; inner += innerStep) {
+                const auto version = records.at(inner, 16);
+                setVersion(m_binary, version.u16(6),
+                           {copyText(version.u32(8)), copyText(file), (version.u16(4) & weak) != 0});
+                innerStep = version.u32(12);
+            }
+        }
+    }
+
+    // No entry gives the size of the symbol table. The hash table covers all that can be looked up in it.
+    std::uint64_t countHashedSymbols() const
+    {
+        const auto count = find(Tag::GnuHash) ? countByGnuHash(require(Tag::GnuHash)) : countBySysvHash();
+        checkSymbolCount(count);
+        return std::max<std::uint64_t>(count, 1);
+    }
+
+    void checkSymbolCount(std::uint64_t count) const { checkTable(count, symbolSize(), symbolLimit, "symbols"); }
+    std::uint64_t symbolSize() const { return m_is64Bit ? 24 : 16; }
+
+    std::uint64_t countBySysvHash() const
+    {
+        const bool wide = m_is64Bit && m_binary.machine == Machine::S390;
+        const auto header = m_layout.read(require(Tag::Hash), wide ? 16 : 8);
+        return m_layout.view(header).word(wide ? 8 : 4, wide);
+    }
+
+    // The last symbol ends the chain of the highest bucket, which its lowest bit marks.
+    std::uint64_t countByGnuHash(std::uint64_t address) const
+    {
+        const auto headerBytes = m_layout.read(address, 16);
+        const auto header = m_layout.view(headerBytes);
+        const std::uint64_t bucketCount = header.u32(0);
+        const std::uint64_t firstHashed = header.u32(4);
+        checkTable(bucketCount, 4, symbolLimit, "hash buckets");
+        const auto bucketsAt = address + 16 + (header.u32(8) * m_word);
+        const auto bucketBytes = m_layout.read(bucketsAt, bucketCount * 4);
+        const auto buckets = m_layout.view(bucketBytes);
+        std::uint64_t last = 0;
+        for (std::uint64_t at = 0; at < bucketBytes.size(); at += 4)
+            last = std::max<std::uint64_t>(last, buckets.u32(at));
+        if (last == 0 || last < firstHashed)
+            return firstHashed;
+        for (;;) {
+            checkSymbolCount(last);
+            const auto bytes = m_layout.readUpTo(bucketsAt + (4 * (bucketCount + last - firstHashed)), 256);
+            for (std::uint64_t at = 0; at < bytes.size(); at += 4, ++last)
+                if ((m_layout.view(bytes).u32(at) & 1U) != 0)
+                    return last + 1;
+        }
+    }
+
+    // The first `relative` entries name no symbol. In a large library they are nearly all, and are skipped.
+    void readRelocations(Tag place, Tag size, bool hasAddend, std::uint64_t relative)
+    {
+        const auto address = find(place);
+        if (!address)
+            return;
+        const auto entrySize = (hasAddend ? 3 : 2) * m_word;
+        const auto count = require(size) / entrySize;
+        checkTable(count, entrySize, relocationLimit, "relocations");
+        // 64-bit SPARC keeps an operand in the upper bits of the type.
+        const std::uint64_t typeMask = m_is64Bit && m_binary.machine != Machine::Sparc ? UINT32_MAX : UINT8_MAX;
+        for (auto first = relative; first < count; first += pieceEntries) {
+            const auto bytes =
+                m_layout.read(*address + (first * entrySize), std::min(pieceEntries, count - first) * entrySize);
+            const auto table = m_layout.view(bytes);
+            for (auto at = m_word; at < bytes.size(); at += entrySize) {
+                const auto info = table.word(at, m_is64Bit);
+                const auto symbol = info >> (m_is64Bit ? 32U : 8U);
+                if (symbol >= m_uses.size()) {
+                    checkSymbolCount(symbol + 1);
+                    m_uses.resize(symbol + 1);
+                }
+                m_uses[symbol] |= m_types->useOf(static_cast<std::uint32_t>(info & typeMask));
+            }
+        }
+    }
+
+    void readSymbols()
+    {
+        const auto address = require(Tag::SymbolTable);
+        const auto versionsAt = find(Tag::VersionTable);
+        const auto entrySize = symbolSize();
+        const std::uint64_t infoAt = m_is64Bit ? 4 : 12;
+        const auto nameLimit = (m_binary.names->size() * overlapLimit) + copiedTextLimit;
+        std::uint64_t nameBytes = 0;
+        m_binary.exports.reserve(m_uses.size());
+        for (std::uint64_t first = 0; first < m_uses.size(); first += pieceEntries) {
+            const auto count = std::min<std::uint64_t>(pieceEntries, m_uses.size() - first);
+            const auto bytes = m_layout.read(address + (first * entrySize), count * entrySize);
+            const auto versionBytes =
+                versionsAt ? m_layout.read(*versionsAt + (first * 2), count * 2) : std::string(count * 2, '\0');
+            const auto table = m_layout.view(bytes);
+            const auto versions = m_layout.view(versionBytes);
+            for (std::uint64_t i = 0, at = 0; i < count; ++i, at += entrySize) {
+                const Symbol symbol{m_strings.text(table.u32(at)),
+                                    table.word(at + m_word, m_is64Bit),
+                                    table.u16(at + infoAt + 2),
+                                    versions.u16(i * 2),
+                                    table.u8(at + infoAt),
+                                    table.u8(at + infoAt + 1),
+                                    m_uses[first + i]};
+                checkLimit(nameBytes += symbol.name.size(), nameLimit, "bytes of overlapping names");
+                addSymbol(m_binary, symbol);
+            }
+        }
+        if (m_binary.exports.size() < m_uses.size() / 2)
+            m_binary.exports.shrink_to_fit();
+    }
+
+    const Layout& m_layout;
+    Binary& m_binary;
+    bool m_is64Bit;
+    std::uint64_t m_word;
+    const RelocationTypes* m_types;
+    std::vector<std::pair<Tag, std::uint64_t>> m_entries;
+    ByteView m_strings{{}};
+    std::uint64_t m_copied = 0;
+    std::vector<Uses> m_uses; // by symbol
+};
+
+} // namespace
+
+bool readDynamicTables(const Layout& layout, Binary& binary)
+{
+    return NarrowReader(layout, binary).read();
+}
+
+} // namespace ldscope::elf

@@ -1,0 +1,229 @@
+#include "core/binary/facts_codec.h"
+
+#include <algorithm>
+#include <utility>
+
+// The layout is a magic word, a version, and then the fields in the order of transfer(). Numbers are LEB128,
+// and a list or a text starts with its length. Symbols are stored a column at a time, which compresses best.
+// Snapshots keep these bytes for good: a new field goes at the end, under a higher version.
+namespace ldscope {
+namespace {
+
+constexpr std::string_view magic = "LDSF";
+constexpr std::uint64_t currentVersion = 1;
+// A list in memory is larger than its encoding, so its length is limited too.
+constexpr std::size_t symbolLimit = 8'000'000;
+constexpr std::size_t listLimit = 1'000'000;
+
+struct Damaged {};
+
+class Writer {
+public:
+    std::string bytes{magic};
+
+    template <class T> void number(T value)
+    {
+        std::uint64_t rest = static_cast<std::make_unsigned_t<T>>(value);
+        for (; rest >= 0x80; rest >>= 7U)
+            bytes += static_cast<char>(rest | 0x80U);
+        bytes += static_cast<char>(rest);
+    }
+    template <class Enum> void choice(Enum value, Enum /*last*/) { number(std::to_underlying(value)); }
+    template <class... Bools> void flags(Bools... values)
+    {
+        unsigned bits = 0;
+        unsigned next = 0;
+        ((bits |= (values ? 1U : 0U) << next++), ...);
+        number(bits);
+    }
+    void text(std::string_view value)
+    {
+        number(value.size());
+        bytes += value;
+    }
+    template <class T> void length(const std::vector<T>& items, std::size_t /*limit*/) { number(items.size()); }
+    template <class T> void presence(const std::optional<T>& value) { flags(value.has_value()); }
+};
+
+class Reader {
+public:
+    explicit Reader(std::string_view bytes)
+        : m_rest(bytes)
+    {
+    }
+    bool atEnd() const { return m_rest.empty(); }
+
+    template <class T> void number(T& value)
+    {
+        value = static_cast<T>(next(std::numeric_limits<std::make_unsigned_t<T>>::max()));
+    }
+    template <class Enum> void choice(Enum& value, Enum last)
+    {
+        value = static_cast<Enum>(next(std::to_underlying(last)));
+    }
+    template <class... Bools> void flags(Bools&... values)
+    {
+        auto bits = next((1U << sizeof...(values)) - 1);
+        ((values = (bits & 1U) != 0, bits >>= 1U), ...);
+    }
+    template <class Text> void text(Text& value)
+    {
+        const auto size = next(UINT64_MAX);
+        if (size > m_rest.size())
+            throw Damaged{};
+        value = m_rest.substr(0, size);
+        m_rest.remove_prefix(size);
+    }
+    template <class T> void length(std::vector<T>& items, std::size_t limit)
+    {
+        items.resize(next(std::min(limit, m_rest.size())));
+    }
+    template <class T> void presence(std::optional<T>& value)
+    {
+        if (next(1) != 0)
+            value.emplace();
+    }
+
+private:
+    std::uint64_t next(std::uint64_t most)
+    {
+        std::uint64_t value = 0;
+        for (unsigned shift = 0; shift < 64 && !m_rest.empty(); shift += 7) {
+            const auto byte = static_cast<unsigned char>(m_rest.front());
+            m_rest.remove_prefix(1);
+            value |= std::uint64_t{byte & 0x7fU} << shift;
+            if (byte < 0x80 && value <= most)
+                return value;
+            if (byte < 0x80)
+                break;
+        }
+        throw Damaged{};
+    }
+
+    std::string_view m_rest;
+};
+
+void transferList(auto& io, auto& items, std::size_t limit, const auto&... columns)
+{
+    io.length(items, limit);
+    (std::ranges::for_each(items, columns), ...);
+}
+
+void transferTexts(auto& io, auto& texts)
+{
+    transferList(io, texts, listLimit, [&](auto& text) { io.text(text); });
+}
+
+void transferSymbols(auto& io, auto& binary)
+{
+    const auto name = [&](auto& symbol) { io.text(symbol.name); };
+    const auto version = [&](auto& symbol) { io.number(symbol.version); };
+    const auto type = [&](auto& symbol) { io.choice(symbol.type, SymbolType::IndirectFunction); };
+    transferList(
+        io, binary.imports, symbolLimit, name, version, type, [&](auto& symbol) { io.number(symbol.library); },
+        [&](auto& symbol) { io.flags(symbol.weak, symbol.lazy, symbol.staticTls); });
+    transferList(
+        io, binary.exports, symbolLimit, name, version, type, [&](auto& symbol) { io.number(symbol.forward); },
+        [&](auto& symbol) { io.number(symbol.ordinal); }, [&](auto& symbol) { io.flags(symbol.weak, symbol.hidden); });
+    transferList(io, binary.forwards, listLimit, [&](auto& forward) { io.text(forward.library); }, name);
+}
+
+void transferFormatFacts(auto& io, auto& binary)
+{
+    auto& elf = binary.elf;
+    io.number(elf.osAbi);
+    io.number(elf.abiVersion);
+    io.flags(elf.hasVersionTable, elf.bindNow, elf.noOpen, elf.noDefaultLibs, elf.executableStack, elf.ownStaticTls);
+    io.number(elf.tlsSize);
+    io.number(elf.tlsAlignment);
+    io.text(elf.interpreter);
+
+    auto& machO = binary.machO;
+    io.choice(machO.signature, MachOFacts::Signature::Stale);
+    io.flags(machO.twoLevel, machO.isStub);
+    io.text(machO.platform);
+    io.text(machO.minimumOs);
+    io.text(machO.sdk);
+    transferList(io, machO.slices, listLimit, [&](auto& slice) { io.choice(slice, Machine::Sparc); });
+
+    io.flags(binary.pe.managed);
+    io.text(binary.pe.linkerVersion);
+    io.text(binary.pe.fileVersion);
+}
+
+// One description of the layout serves both directions.
+void transfer(auto& io, auto& binary)
+{
+    io.choice(binary.format, Format::LinkerScript);
+    io.choice(binary.machine, Machine::Sparc);
+    io.choice(binary.kind, BinaryKind::Object);
+    io.flags(binary.is64Bit, binary.bigEndian);
+    io.number(binary.fileSize);
+    io.choice(binary.defect, Defect::BeyondReader);
+    io.text(binary.defectDetail);
+    io.text(binary.soname);
+    io.text(binary.buildId);
+    transferList(io, binary.dependencies, listLimit, [&](auto& dependency) {
+        io.text(dependency.name);
+        io.choice(dependency.kind, Dependency::Kind::Delayed);
+    });
+    transferTexts(io, binary.rpath);
+    io.presence(binary.runpath);
+    if (binary.runpath)
+        transferTexts(io, *binary.runpath);
+    transferList(io, binary.versions, listLimit, [&](auto& version) {
+        io.text(version.name);
+        io.text(version.file);
+        io.flags(version.weak);
+    });
+    transferSymbols(io, binary);
+    transferTexts(io, binary.markers);
+    transferFormatFacts(io, binary);
+}
+
+bool indicesAreInRange(const Binary& binary)
+{
+    const auto hasVersion = [&](std::uint16_t version) { return version == 0 || version < binary.versions.size(); };
+    const auto importFits = [&](const Import& symbol) {
+        return hasVersion(symbol.version) && symbol.library >= Import::weakCoalesced
+            && symbol.library < std::ssize(binary.dependencies);
+    };
+    const auto exportFits = [&](const Export& symbol) {
+        return hasVersion(symbol.version) && symbol.forward <= binary.forwards.size();
+    };
+    return std::ranges::all_of(binary.imports, importFits) && std::ranges::all_of(binary.exports, exportFits);
+}
+
+} // namespace
+
+std::string encodeFacts(const Binary& binary)
+{
+    Writer writer;
+    writer.number(currentVersion);
+    transfer(writer, binary);
+    return std::move(writer.bytes);
+}
+
+Result<Binary> decodeFacts(std::string_view bytes)
+{
+    const auto damaged = [] { return fail(Error::Kind::Invalid, "its recorded facts are damaged"); };
+    if (!bytes.starts_with(magic))
+        return damaged();
+    Binary binary;
+    binary.names = std::make_shared<const std::string>(bytes.substr(magic.size()));
+    Reader reader(*binary.names);
+    try {
+        std::uint64_t version = 0;
+        reader.number(version);
+        if (version > currentVersion)
+            return fail(Error::Kind::Invalid, "its facts were recorded by a newer ldscope");
+        transfer(reader, binary);
+    } catch (const Damaged&) {
+        return damaged();
+    }
+    if (!reader.atEnd() || !indicesAreInRange(binary))
+        return damaged();
+    return binary;
+}
+
+} // namespace ldscope

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/base/result.h"
+#include "core/binary/binary.h"
+
+namespace ldscope {
+
+// A Binary as bytes, for snapshots and for the way back from an isolated reader. Equal facts give equal bytes.
+std::string encodeFacts(const Binary& binary);
+// Takes bytes from strangers: every index in the result is in range. The export index is not built.
+Result<Binary> decodeFacts(std::string_view bytes);
+
+} // namespace ldscope

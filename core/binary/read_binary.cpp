@@ -1,0 +1,65 @@
+#include "core/binary/read_binary.h"
+
+#include "core/binary/elf/read_elf.h"
+#include "core/binary/facts_codec.h"
+#include "core/binary/impostors.h"
+
+namespace ldscope {
+namespace {
+
+constexpr std::uint64_t factsLimit = std::uint64_t{1} << 30U;
+
+Binary decodeFile(const File& file)
+{
+    auto binary = file.readAll(factsLimit).and_then(decodeFacts);
+    if (!binary)
+        throw BadBinary{Defect::Unreadable, binary.error().message};
+    return *std::move(binary);
+}
+
+void readAnyFormat(const File& file, Machine /*wanted*/, Binary& binary)
+{
+    const FileParts parts(file);
+    const auto head = parts.head();
+    if (head.starts_with("\177ELF"))
+        readElf(parts, binary);
+    else if (head.starts_with("!<arch>\n") || head.starts_with("!<thin>\n"))
+        binary.format = Format::Archive;
+    else
+        describeImpostor(parts, binary);
+}
+
+} // namespace
+
+BinaryPtr readBinary(const File& file, Machine wanted)
+{
+    auto binary = std::make_shared<Binary>();
+    binary->fileSize = file.size();
+    try {
+        if (file.holdsFacts())
+            *binary = decodeFile(file);
+        else
+            readAnyFormat(file, wanted, *binary);
+    } catch (const BadBinary& bad) {
+        noteDefect(*binary, bad);
+    } catch (const std::bad_alloc&) {
+        noteDefect(*binary, {Defect::BeyondReader, "there is not enough memory to read it"});
+    }
+    binary->index.build(binary->exports);
+    return binary;
+}
+
+BinaryPtr readBinary(const Source& source, const std::string& realPath, Machine wanted)
+{
+    const auto file = source.open(realPath);
+    if (file)
+        return readBinary(**file, wanted);
+    std::string_view cause = file.error().message;
+    if (cause.starts_with(realPath + ": "))
+        cause.remove_prefix(realPath.size() + 2);
+    auto binary = std::make_shared<Binary>();
+    noteDefect(*binary, {Defect::Unreadable, std::string(cause)});
+    return binary;
+}
+
+} // namespace ldscope
