@@ -1,0 +1,43 @@
+#include "core/names/demangle.h"
+
+#include "core/names/fold.h"
+#include "core/names/signature.h"
+
+namespace ldscope {
+
+bool isMangled(std::string_view name)
+{
+    // Blocks, an extension of Clang's, add two more underscores.
+    const std::size_t underscores = name.find_first_not_of('_');
+    if (underscores == 0)
+        return name.size() > 1 && name.front() == '?' && name.contains('@');
+    return underscores <= 4 && name.size() > underscores + 1 && name[underscores] == 'Z';
+}
+
+std::string demangle(std::string_view name)
+{
+    if (isMangled(name))
+        if (auto text = name.front() == '?' ? names::demangleMsvc(name) : names::demangleItanium(name))
+            return *std::move(text);
+    return std::string(name);
+}
+
+std::string readableName(std::string_view name)
+{
+    const std::string text = demangle(name);
+    return text == name ? text : names::fold(text);
+}
+
+std::optional<names::Signature> names::parseSignature(std::string_view name)
+{
+    if (!isMangled(name))
+        return std::nullopt;
+    return name.front() == '?' ? parseMsvc(name) : parseItanium(name);
+}
+
+std::string names::Signature::name() const
+{
+    return scope.empty() ? base : join(scope, "::") + "::" + base;
+}
+
+} // namespace ldscope

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/base/text.h"
+
+namespace ldscope::names {
+
+// A parsed name, in the same terms for both manglings. The texts are C++, with nothing folded.
+struct Signature {
+    std::string special; // "vtable for "
+    std::string result;  // only where the mangling holds it; the type of an MSVC variable
+    Strings scope;       // outermost first, each with its template arguments
+    std::string base;    // with its template arguments
+    bool isFunction = false;
+    bool isMember = false; // false where the mangling does not tell
+    Strings parameters;
+    std::string qualifiers; // " const &"
+    std::string attributes; // MSVC: "public: virtual __cdecl "
+    std::string variant;    // which of a constructor's or destructor's entry points
+
+    std::string name() const;
+    bool operator==(const Signature&) const = default;
+};
+
+std::optional<Signature> parseSignature(std::string_view name);
+
+// One for each mangling. They refuse what is malformed or passes a limit.
+std::optional<std::string> demangleItanium(std::string_view name);
+std::optional<std::string> demangleMsvc(std::string_view name);
+std::optional<Signature> parseItanium(std::string_view name);
+std::optional<Signature> parseMsvc(std::string_view name);
+
+} // namespace ldscope::names
