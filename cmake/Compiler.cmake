@@ -6,7 +6,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+add_compile_options(-ffunction-sections -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 if(LDSCOPE_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -20,7 +20,7 @@ if(LDSCOPE_SANITIZERS)
 endif()
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   # DT_RPATH outranks LD_LIBRARY_PATH, so the environment under inspection cannot replace ldscope's libraries.
-  add_link_options(LINKER:--disable-new-dtags LINKER:--as-needed)
+  add_link_options(LINKER:--disable-new-dtags LINKER:--as-needed LINKER:--gc-sections)
 endif()
 
 set(LDSCOPE_COMMON_HEADERS

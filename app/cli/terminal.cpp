@@ -1,5 +1,7 @@
 #include "app/cli/terminal.h"
 
+#include "app/cli/watch.h"
+
 #include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -98,6 +100,7 @@ void Terminal::json(const Json& report)
 
 void Terminal::raw(std::string_view bytes)
 {
+    clearProgress();
     if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size())
         m_lost = true;
 }

@@ -73,6 +73,7 @@ struct Environment {
     Strings sitePackages;                               // the part of importPath that packages are installed into
     std::map<std::string, std::string> editableModules; // top-level name → its folder or file
     Strings scanRoots;                                  // the folders whose binaries are judged
+    Strings files; // what may be binaries in those folders, sorted, as named there: some are links
     std::vector<Package> packages;
     // False for wheels on their own: what a dependency that was not supplied provides is unknown.
     bool complete = true;

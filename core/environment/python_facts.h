@@ -10,7 +10,7 @@ struct PythonStep {
     enum class Kind : std::uint8_t {
         Import,          // `name`, with leading dots if relative; `words` are the names taken from it
         Call,            // of the function `name`
-        LoadLibrary,     // `words` are the string literals that can reach the argument; * stands for a gap
+        LoadLibrary,     // `words` are the literals that can reach the argument; `name`, if it is just one
         AddDllDirectory, // likewise
         SetDlopenFlags,
     };
@@ -38,5 +38,6 @@ struct PythonFacts {
 PythonFacts scanPython(std::string_view code);
 // Scans the file, or decodes the facts that a snapshot holds in its place.
 Result<PythonFacts> readPythonFacts(const File& file);
+std::string encodePythonFacts(const PythonFacts& facts);
 
 } // namespace ldscope

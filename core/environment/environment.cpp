@@ -1,0 +1,71 @@
+#include "core/environment/environment.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <utility>
+
+namespace ldscope {
+
+Format Platform::format() const
+{
+    static constexpr std::array formats{Format::Elf, Format::MachO, Format::Pe};
+    return formats.at(std::to_underlying(os));
+}
+
+std::string Package::label() const
+{
+    return version.empty() ? name : name + " " + version;
+}
+
+PackageId Environment::findPackage(std::string_view name) const
+{
+    const auto wanted = normalPackageName(name);
+    for (const auto field : {&Package::name, &Package::distribution})
+        for (std::size_t i = 0; i < packages.size(); ++i)
+            if (!wanted.empty() && packages[i].installer != Installer::Dpkg
+                && normalPackageName(packages[i].*field) == wanted)
+                return static_cast<PackageId>(i);
+    return PackageId::None;
+}
+
+std::string normalPackageName(std::string_view name)
+{
+    std::string normal;
+    for (const char c : lowercase(name)) {
+        if (c != '-' && c != '_' && c != '.')
+            normal += c;
+        else if (!normal.ends_with('-'))
+            normal += '-';
+    }
+    return normal;
+}
+
+std::string_view nameOf(Os os)
+{
+    static constexpr std::array names{"Linux", "macOS", "Windows"};
+    return names.at(std::to_underlying(os));
+}
+
+std::string_view nameOf(Installer installer)
+{
+    static constexpr std::array names{"unknown", "pip", "uv", "conda", "dpkg"};
+    return names.at(std::to_underlying(installer));
+}
+
+std::string_view nameOf(TargetKind kind)
+{
+    static constexpr std::array names{"venv", "conda", "python", "site-packages", "folder", "binary", "wheels"};
+    return names.at(std::to_underlying(kind));
+}
+
+std::string describe(const Platform& platform)
+{
+    const auto version = platform.version.empty() ? "" : " " + platform.version;
+    if (platform.os != Os::Linux)
+        return fmt::format("{}{} {}", nameOf(platform.os), version, nameOf(platform.machine));
+    return fmt::format("Linux {}, {}{}", nameOf(platform.machine), platform.libc == Libc::Musl ? "musl" : "glibc",
+                       version);
+}
+
+} // namespace ldscope

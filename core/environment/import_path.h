@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/environment/environment.h"
+
+namespace ldscope {
+
+// Appends a site folder to the import path as Python's site module does, with what its .pth files add.
+// Returns the folders that those and editable installs brought in.
+Strings addSiteFolder(Environment& environment, const std::string& folder);
+
+} // namespace ldscope

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/environment/environment.h"
+
+namespace ldscope {
+
+// Where a Python installation or a virtual environment keeps its parts.
+struct Layout {
+    TargetKind kind = TargetKind::Python;
+    std::string prefix;
+    std::string program; // empty when it is missing
+    std::string basePrefix;
+    std::string version; // "3.11.7" or "3.11"; empty without a Python
+    bool freeThreaded = false;
+    Strings standardLibrary;
+    Strings sitePackages;
+    Strings baseSitePackages; // those of the base that a venv includes
+    bool allowsUserSite = true;
+};
+
+// Nothing if `prefix`, a real path, is no environment. `program` picks one of several Pythons there.
+std::optional<Layout> readLayout(const Source& source, const std::string& prefix, const std::string& program = {});
+// The environment that this interpreter starts in.
+std::optional<Layout> layoutOfProgram(const Source& source, const std::string& program);
+bool isPythonProgramName(std::string_view name);
+bool isSitePackagesName(std::string_view name);
+// "python3.13t" gives "3.13t"; a name of another form gives nothing.
+std::string_view pythonVersionIn(std::string_view name);
+
+} // namespace ldscope

@@ -1,0 +1,139 @@
+#include "core/environment/platform_detection.h"
+
+#include "core/base/paths.h"
+#include "core/binary/read_binary.h"
+#include "core/environment/file_names.h"
+#include "core/environment/platform_names.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace ldscope {
+namespace {
+
+BinaryPtr readThroughLinks(const Source& source, const std::string& path)
+{
+    return readBinary(source, source.realPath(path).value_or(path));
+}
+
+std::optional<Platform> platformOf(const Binary& binary)
+{
+    Platform platform{.machine = binary.machine, .is64Bit = binary.is64Bit, .bigEndian = binary.bigEndian};
+    if (binary.machine == Machine::Unknown)
+        return std::nullopt;
+    if (binary.format == Format::Elf)
+        platform.libc = needsMusl(binary) ? Libc::Musl : Libc::Glibc;
+    else if (binary.format == Format::MachO)
+        platform.os = Os::MacOs;
+    else if (binary.format == Format::Pe)
+        platform.os = Os::Windows;
+    else
+        return std::nullopt;
+    // A universal Python runs as arm64 on the Macs sold since 2020.
+    if (std::ranges::contains(binary.machO.slices, Machine::Arm64))
+        platform.machine = Machine::Arm64;
+    return platform;
+}
+
+// Launchers for Windows ship in pip on every system, so libraries get the vote where there are any.
+Platform mostCommonPlatform(const Environment& environment)
+{
+    Strings voters;
+    std::ranges::copy_if(environment.files, std::back_inserter(voters),
+                         [](const std::string& path) { return isLibraryName(fileName(path)); });
+    if (!environment.focus.empty())
+        voters = {environment.focus};
+    else if (voters.empty())
+        voters = environment.files;
+    constexpr std::size_t sample = 15;
+    std::vector<std::pair<int, Platform>> votes;
+    for (std::size_t i = 0; i < voters.size(); i += votes.empty() ? 1 : (voters.size() / sample) + 1) {
+        const auto platform = platformOf(*readThroughLinks(*environment.source, voters[i]));
+        if (!platform)
+            continue;
+        const auto same =
+            std::ranges::find_if(votes, [&](const auto& vote) { return describe(vote.second) == describe(*platform); });
+        (same == votes.end() ? votes.emplace_back(0, *platform) : *same).first += 2;
+    }
+    // In a tie, the platform whose system is at hand is the one that the folder is meant for.
+    for (auto& [count, platform] : votes)
+        if (platform.os == Os::Linux && environment.source->isDirectory("/usr/lib/" + linuxTriplet(platform)))
+            ++count;
+    if (votes.empty())
+        return {.machine = Machine::X86_64, .libc = Libc::Glibc};
+    return std::ranges::max(votes, {}, [](const auto& vote) { return vote.first; }).second;
+}
+
+std::string glibcVersion(const std::string& realPath, const Binary& libc)
+{
+    // Until 2.33 the file's name says it. Later ones show only the last release that added a symbol.
+    if (const auto name = fileName(realPath); matchesGlob("libc-2.*.so", name))
+        return std::string(name.substr(5, name.size() - 8));
+    std::string newest;
+    for (const auto& version : libc.versions)
+        if (version.file.empty() && version.name.starts_with("GLIBC_2.")
+            && compareVersions(version.name.substr(6), newest) > 0)
+            newest = version.name.substr(6);
+    return newest;
+}
+
+void findLinuxSystem(const Source& source, Platform& platform)
+{
+    if (platform.libc == Libc::Musl) {
+        platform.hasSystem = source.isFile(fmt::format("/lib/ld-musl-{}.so.1", unameMachine(platform)));
+        return;
+    }
+    platform.hasSystem = false;
+    for (const auto& folder : systemLibraryFolders(source, platform)) {
+        const auto path = source.realPath(folder + "/libc.so.6");
+        const auto libc = path ? readBinary(source, *path) : nullptr;
+        if (libc && libc->machine == platform.machine && libc->is64Bit == platform.is64Bit) {
+            platform.hasSystem = true;
+            platform.version = glibcVersion(*path, *libc);
+            return;
+        }
+    }
+}
+
+std::string macOsVersion(const Source& source)
+{
+    const auto list = source.readText("/System/Library/CoreServices/SystemVersion.plist").value_or("");
+    const auto start = list.find("<string>", list.find("<key>ProductVersion</key>"));
+    return start == std::string::npos ? "" : list.substr(start + 8, list.find('<', start + 8) - start - 8);
+}
+
+} // namespace
+
+bool needsMusl(const Binary& binary)
+{
+    const auto isMusl = [](const Dependency& needed) {
+        return needed.name.starts_with("libc.musl-") || needed.name == "libc.so";
+    };
+    return binary.format == Format::Elf
+        && (binary.elf.interpreter.contains("ld-musl") || std::ranges::any_of(binary.dependencies, isMusl));
+}
+
+bool needsGlibc(const Binary& binary)
+{
+    return std::ranges::contains(binary.dependencies, "libc.so.6", &Dependency::name);
+}
+
+Platform detectPlatform(const Target& target, const Environment& environment)
+{
+    const auto& source = *environment.source;
+    auto platform = target.platform;
+    if (!platform && environment.interpreter && !environment.interpreter->path.empty())
+        platform = platformOf(*readThroughLinks(source, environment.interpreter->path));
+    if (!platform)
+        platform = mostCommonPlatform(environment);
+    if (platform->os == Os::Linux && platform->hasSystem)
+        findLinuxSystem(source, *platform);
+    else if (!target.platform)
+        platform->hasSystem = false;
+    if (platform->os == Os::MacOs && platform->version.empty())
+        platform->version = macOsVersion(source);
+    return *platform;
+}
+
+} // namespace ldscope

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/environment/target.h"
+
+namespace ldscope {
+
+// From the target's tag if it has one, else from its interpreter, else from what most of its binaries are.
+Platform detectPlatform(const Target& target, const Environment& environment);
+bool needsMusl(const Binary& binary);
+bool needsGlibc(const Binary& binary);
+
+} // namespace ldscope

@@ -1,0 +1,65 @@
+#include "core/environment/platform_names.h"
+
+#include <fmt/format.h>
+
+namespace ldscope {
+
+std::string unameMachine(const Platform& platform)
+{
+    switch (platform.machine) {
+    case Machine::X86:
+        return "i386";
+    case Machine::Arm64:
+        return "aarch64";
+    case Machine::PowerPc:
+        return "powerpc";
+    case Machine::PowerPc64:
+        return platform.bigEndian ? "powerpc64" : "powerpc64le";
+    case Machine::S390:
+        return platform.is64Bit ? "s390x" : "s390";
+    case Machine::RiscV:
+    case Machine::LoongArch:
+        return fmt::format("{}{}", nameOf(platform.machine), platform.is64Bit ? 64 : 32);
+    default:
+        return std::string(nameOf(platform.machine));
+    }
+}
+
+std::string linuxTriplet(const Platform& platform)
+{
+    return fmt::format("{}-linux-{}{}", unameMachine(platform), platform.libc == Libc::Musl ? "musl" : "gnu",
+                       platform.machine == Machine::Arm ? "eabihf" : "");
+}
+
+Strings systemLibraryFolders(const Source& source, const Platform& platform)
+{
+    const auto multiarch = "/lib/" + linuxTriplet(platform);
+    if (source.isDirectory(multiarch) || source.isDirectory("/usr" + multiarch))
+        return {multiarch, "/usr" + multiarch, "/lib", "/usr/lib"};
+    const auto hasLibc = [&](const std::string& folder) { return source.isFile(folder + "/libc.so.6"); };
+    if (platform.is64Bit && (hasLibc("/lib64") || hasLibc("/usr/lib64")))
+        return {"/lib64", "/usr/lib64"};
+    return {"/lib", "/usr/lib"};
+}
+
+Strings extensionSuffixes(const Platform& platform, int minor, bool freeThreaded)
+{
+    const auto version = fmt::format("3{}{}", minor, freeThreaded ? "t" : "");
+    if (platform.os == Os::Windows) {
+        const auto* cpu = platform.machine == Machine::Arm64 ? "win_arm64" : "win_amd64";
+        return {fmt::format(".cp{}-{}.pyd", version, platform.machine == Machine::X86 ? "win32" : cpu), ".pyd"};
+    }
+    const auto stem = fmt::format(".cpython-{}{}-", version, minor < 8 ? "m" : "");
+    Strings suffixes{stem + (platform.os == Os::MacOs ? "darwin" : linuxTriplet(platform)) + ".so"};
+    // Before 3.11, a musl build called itself gnu unless its distribution patched that.
+    if (platform.libc == Libc::Musl && minor < 11)
+        suffixes.push_back(replaceAll(suffixes.front(), "-musl", "-gnu"));
+    if (!freeThreaded || minor < 15)
+        suffixes.emplace_back(".abi3.so");
+    if (minor >= 15)
+        suffixes.emplace_back(".abi3t.so");
+    suffixes.emplace_back(".so");
+    return suffixes;
+}
+
+} // namespace ldscope

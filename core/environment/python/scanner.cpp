@@ -1,0 +1,303 @@
+#include "core/environment/python/condition.h"
+#include "core/environment/python/value_flow.h"
+#include "core/environment/python_facts.h"
+
+#include <algorithm>
+#include <cstring>
+#include <deque>
+
+namespace ldscope {
+namespace python {
+namespace {
+
+using Kind = PythonStep::Kind;
+
+template <std::size_t N> bool isOneOf(std::string_view word, const std::array<std::string_view, N>& words)
+{
+    return std::ranges::contains(words, word);
+}
+
+// Only files that load libraries by hand are read inside their functions.
+bool mayLoadLibraries(std::string_view code)
+{
+    const auto has = [&](std::string_view word) {
+        return ::memmem(code.data(), code.size(), word.data(), word.size()) != nullptr;
+    };
+    // Searching for a rare letter first is several times as fast as searching for each word.
+    for (auto at = code.find('L'); at != std::string_view::npos; at = code.find('L', at + 1))
+        if (code.substr(at).starts_with("LL(") || code.substr(at).starts_with("LoadLibrary"))
+            return true;
+    return has("add_dll_directory") || has("dlopen") || has("_library(") || has("load_lib");
+}
+
+std::optional<Kind> loaderCall(std::string_view name)
+{
+    if (name == "add_dll_directory" || name == "AddDllDirectory")
+        return Kind::AddDllDirectory;
+    if (name == "setdlopenflags")
+        return Kind::SetDlopenFlags;
+    const bool isWrapper = name.contains("load_") && (name.ends_with("_library") || name.ends_with("load_lib"));
+    if (isWrapper || name.starts_with("LoadLibrary")
+        || isOneOf<5>(name, {"CDLL", "PyDLL", "WinDLL", "OleDLL", "dlopen"}))
+        return Kind::LoadLibrary;
+    return std::nullopt;
+}
+
+bool soundsLikeLoading(std::string_view text)
+{
+    return text.contains("load") || text.contains("dll") || text.contains("init") || text.contains("setup");
+}
+
+std::string dottedName(Tokens tokens)
+{
+    std::string name;
+    for (const auto& token : tokens) {
+        if (token.is("as") || (token.kind != Token::Kind::Name && !token.is(".") && !token.is("*")))
+            break;
+        name += token.text;
+    }
+    return name;
+}
+
+class Scanner {
+public:
+    explicit Scanner(std::string_view code)
+        : m_lines(code)
+        , m_readsFunctions(mayLoadLibraries(code))
+    {
+    }
+
+    PythonFacts scan()
+    {
+        while (const auto line = m_lines.next()) {
+            while (m_blocks.size() > 1 && line->indent <= m_blocks.back().indent)
+                m_blocks.pop_back();
+            const auto& block = m_blocks.back();
+            if (block.systems != 0 && (block.function.empty() || m_readsFunctions))
+                readLine(*line);
+        }
+        finish();
+        return std::move(m_facts);
+    }
+
+private:
+    struct Block {
+        std::uint32_t indent = 0;
+        std::uint8_t systems = PythonStep::anyOs;
+        bool conditional = false;
+        std::uint32_t tryBlock = 0;
+        std::uint32_t handlerOf = 0;
+        bool isHandler = false;
+        std::string_view function;
+        // About the if or try statement that was last opened directly in this block.
+        std::uint8_t elseSystems = 0;
+        bool elseConditional = false;
+        std::uint32_t openTry = 0;
+    };
+    struct Try {
+        std::uint32_t parent = 0;
+        bool hasHandler = false;
+        bool raisesAgain = false;
+    };
+    struct PendingCall {
+        std::size_t step;
+        std::string_view function;
+        Tokens arguments;
+    };
+
+    void readLine(const Line& line)
+    {
+        m_line = line.number;
+        const auto word = leadingName(line.text);
+        const bool defines = word == "def" || word == "async";
+        if (defines && !m_readsFunctions) {
+            open(line).function = word;
+            return;
+        }
+        const bool opens = defines
+            || isOneOf<10>(word, {"if", "elif", "else", "try", "except", "finally", "for", "while", "with", "class"});
+        if (!opens && !m_readsFunctions && word != "from" && word != "import" && word != "raise"
+            && (line.text.size() > 200 || !(soundsLikeLoading(line.text) || line.text.contains("import"))))
+            return;
+        Tokens tokens = m_tokens.emplace_back(tokenize(line.text));
+        if (opens) {
+            const auto colon = findOutside(tokens, ":");
+            readHeader(line, tokens.first(colon));
+            tokens = tokens.subspan(std::min(colon + 1, tokens.size()));
+        }
+        if (m_blocks.back().systems != 0)
+            for (const auto statement : splitOutside(tokens, ";"))
+                readStatement(statement);
+    }
+
+    Block& open(const Line& line)
+    {
+        auto block = m_blocks.back();
+        block.indent = line.indent;
+        block.isHandler = false;
+        block.openTry = 0;
+        return m_blocks.emplace_back(block);
+    }
+
+    void readHeader(const Line& line, Tokens header)
+    {
+        if (header.empty())
+            return;
+        const auto word = header.front().text;
+        if (word == "if" || word == "for" || word == "with")
+            readExpression(header);
+        auto& outer = m_blocks.back();
+        auto& block = open(line);
+        if (word == "if" || word == "for" || word == "while") {
+            outer.elseSystems = outer.systems;
+            outer.elseConditional = outer.conditional || word != "if";
+            outer.openTry = 0;
+        }
+        if (word == "else" && outer.openTry != 0) {
+            block.conditional = true;
+        } else if (word == "if" || word == "elif" || word == "else") {
+            const auto truth = word == "else" ? Truth{PythonStep::anyOs, 0} : evaluate(header.subspan(1));
+            block.systems = outer.elseSystems & truth.mayHold;
+            block.conditional = outer.elseConditional = outer.elseConditional || (block.systems & truth.mayFail) != 0;
+            outer.elseSystems &= truth.mayFail;
+        } else if (word == "try" || (word == "with" && mentions(header, "suppress"))) {
+            m_tries.push_back({outer.tryBlock, word == "with"});
+            block.tryBlock = outer.openTry = static_cast<std::uint32_t>(m_tries.size());
+        } else if (word == "except" && outer.openTry != 0) {
+            m_tries[outer.openTry - 1].hasHandler = true;
+            block.handlerOf = outer.openTry;
+            block.isHandler = true;
+        } else if (const auto def = findOutside(header, "def"); def + 2 < header.size()) {
+            block = {.indent = line.indent, .systems = outer.systems, .function = header[def + 1].text};
+            m_flow.addFunction(block.function, bracketed(header.subspan(def + 2)));
+            m_functions.push_back(block.function);
+        } else if (word == "for" || word == "while") {
+            block.conditional = true;
+        }
+    }
+
+    void readStatement(Tokens statement)
+    {
+        if (statement.empty())
+            return;
+        const auto& first = statement.front();
+        if (first.is("import")) {
+            for (const auto part : splitOutside(statement.subspan(1), ","))
+                add(Kind::Import, dottedName(part));
+        } else if (const auto at = findOutside(statement, "import"); first.is("from") && at + 1 < statement.size()) {
+            const auto names = statement.subspan(at + 1);
+            auto& step = add(Kind::Import, dottedName(statement.subspan(1, at - 1)));
+            for (const auto part : splitOutside(names.front().is("(") ? bracketed(names) : names, ","))
+                step.words.push_back(dottedName(part));
+        } else if (first.is("raise")) {
+            if (m_blocks.back().isHandler)
+                m_tries[m_blocks.back().handlerOf - 1].raisesAgain = true;
+        } else {
+            readExpression(statement);
+            if (first.is("return"))
+                leaveFunction();
+        }
+    }
+
+    // After a return under a condition, the rest of the function runs only where that condition fails.
+    void leaveFunction()
+    {
+        const auto here = m_blocks.back();
+        for (auto i = m_blocks.size() - 1;
+             i-- > 0 && !here.function.empty() && m_blocks[i].function == here.function;) {
+            if (here.conditional || here.tryBlock != 0 || here.handlerOf != 0)
+                m_blocks[i].conditional = true;
+            else
+                m_blocks[i].systems &= static_cast<std::uint8_t>(~here.systems);
+        }
+    }
+
+    void readExpression(Tokens tokens)
+    {
+        constexpr std::size_t longestCall = 400;
+        const auto function = m_blocks.back().function;
+        if (m_readsFunctions)
+            m_flow.addStatement(function, tokens);
+        for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
+            if (tokens[i].kind != Token::Kind::Name || !tokens[i + 1].is("("))
+                continue;
+            const auto name = tokens[i].text;
+            const bool imports = name == "import_module" || name == "__import__";
+            if (imports && tokens[i + 2].kind == Token::Kind::String && i + 3 < tokens.size()
+                && (tokens[i + 3].is(")") || tokens[i + 3].is(","))
+                && dottedName(tokenize(tokens[i + 2].text)) == tokens[i + 2].text)
+                add(Kind::Import, std::string(tokens[i + 2].text));
+            if (const auto kind = loaderCall(name); kind && m_readsFunctions) {
+                const auto rest = tokens.subspan(i + 1, std::min(tokens.size() - i - 1, longestCall));
+                m_calls.push_back({m_facts.steps.size(), function, bracketed(rest)});
+                add(*kind, std::string(name));
+            } else if (m_readsFunctions || soundsLikeLoading(name)) {
+                add(Kind::Call, std::string(name));
+            }
+        }
+    }
+
+    PythonStep& add(Kind kind, std::string name)
+    {
+        const auto& block = m_blocks.back();
+        return m_facts.steps.emplace_back(PythonStep{kind,
+                                                     std::move(name),
+                                                     {},
+                                                     std::string(block.function),
+                                                     m_line,
+                                                     block.tryBlock,
+                                                     block.handlerOf,
+                                                     block.systems,
+                                                     block.conditional});
+    }
+
+    void finish()
+    {
+        std::ranges::sort(m_functions);
+        const auto isOwn = [&](std::string_view name) { return std::ranges::binary_search(m_functions, name); };
+        for (const auto& call : m_calls) {
+            auto& step = m_facts.steps[call.step];
+            // The file's own wrapper is simply called: its body says how it loads.
+            if (isOwn(step.name) && step.function != step.name) {
+                step.kind = Kind::Call;
+                continue;
+            }
+            const auto all = m_flow.reach(call.function, call.arguments);
+            auto path = m_flow.reach(call.function, call.arguments.first(findOutside(call.arguments, ",")));
+            step.global = all.global;
+            step.lazy = all.lazy;
+            step.name = path.words.size() == 1 && !path.buildsPath ? path.words.front() : "";
+            if (step.kind != Kind::SetDlopenFlags)
+                step.words = std::move(path.words);
+        }
+        std::erase_if(m_facts.steps, [&](const PythonStep& step) {
+            return step.kind == Kind::Call && !soundsLikeLoading(step.name) && !isOwn(step.name);
+        });
+        // A try that only rewords the error guards nothing.
+        for (auto& step : m_facts.steps)
+            while (step.tryBlock != 0
+                   && (!m_tries[step.tryBlock - 1].hasHandler || m_tries[step.tryBlock - 1].raisesAgain))
+                step.tryBlock = m_tries[step.tryBlock - 1].parent;
+    }
+
+    LineReader m_lines;
+    bool m_readsFunctions;
+    std::uint32_t m_line = 0;
+    std::deque<Block> m_blocks{Block{}};
+    std::deque<std::vector<Token>> m_tokens;
+    std::vector<Try> m_tries;
+    std::vector<PendingCall> m_calls;
+    std::vector<std::string_view> m_functions;
+    ValueFlow m_flow;
+    PythonFacts m_facts;
+};
+
+} // namespace
+} // namespace python
+
+PythonFacts scanPython(std::string_view code)
+{
+    return code.empty() ? PythonFacts{} : python::Scanner(code).scan();
+}
+
+} // namespace ldscope

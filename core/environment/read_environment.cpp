@@ -1,0 +1,213 @@
+#include "core/base/paths.h"
+#include "core/environment/file_names.h"
+#include "core/environment/import_path.h"
+#include "core/environment/layout.h"
+#include "core/environment/packages.h"
+#include "core/environment/platform_detection.h"
+#include "core/environment/platform_names.h"
+#include "core/environment/scan.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace ldscope {
+namespace {
+
+// The environment that a file or folder is installed in. /usr does not count unless through its site-packages.
+std::optional<Layout> enclosingLayout(const Source& source, std::string_view path)
+{
+    bool inSitePackages = false;
+    for (auto folder = path; folder.size() > 1; folder = parentPath(folder)) {
+        inSitePackages = inSitePackages || isSitePackagesName(fileName(folder));
+        const bool marked =
+            source.isFile(joinPath(folder, "pyvenv.cfg")) || source.isDirectory(joinPath(folder, "conda-meta"));
+        if (!marked && !inSitePackages)
+            continue;
+        auto layout = readLayout(source, std::string(folder));
+        const auto holdsIt = [&](const std::string& site) { return isInside(path, site); };
+        if (layout && (inSitePackages ? std::ranges::any_of(layout->sitePackages, holdsIt) : marked))
+            return layout;
+    }
+    return std::nullopt;
+}
+
+// The folder from which what is in `folder` gets imported.
+std::string importRootOf(const Source& source, std::string_view folder)
+{
+    for (auto above = folder; above.size() > 1; above = parentPath(above))
+        if (isSitePackagesName(fileName(above)))
+            return std::string(above);
+    while (folder.size() > 1 && source.isFile(joinPath(folder, "__init__.py")))
+        folder = parentPath(folder);
+    return std::string(folder);
+}
+
+bool holdsDistributions(const Source& source, const std::string& folder)
+{
+    return isSitePackagesName(fileName(folder)) || std::ranges::any_of(source.entries(folder), [](const Entry& entry) {
+               return entry.name.ends_with(".dist-info");
+           });
+}
+
+// Sets the kind and the root, and finds the Python that the target is used with.
+Result<std::optional<Layout>> place(const Target& target, Environment& environment)
+{
+    const auto& source = *target.source;
+    const auto asNamed = joinPath(source.realPath(parentPath(target.path)).value_or(""), fileName(target.path));
+    std::optional<Layout> layout;
+    if (isPythonProgramName(fileName(asNamed)) && !source.isDirectory(asNamed))
+        layout = layoutOfProgram(source, asNamed);
+    else if (!target.wheels && source.isDirectory(target.path))
+        layout = readLayout(source, source.realPath(target.path).value_or(""));
+    if (layout) {
+        environment.kind = layout->kind;
+        environment.root = layout->prefix;
+        return layout;
+    }
+
+    const auto real = source.realPath(target.path);
+    if (!real)
+        return std::unexpected(real.error());
+    environment.root = *real;
+    if (source.isDirectory(*real)) {
+        if (const auto listing = source.list(*real); !listing)
+            return std::unexpected(listing.error());
+        environment.kind = holdsDistributions(source, *real) ? TargetKind::SitePackages : TargetKind::Folder;
+    } else {
+        if (const auto file = source.open(*real); !file)
+            return std::unexpected(file.error());
+        environment.kind = TargetKind::Binary;
+        environment.focus = *real;
+        environment.root = parentPath(*real);
+    }
+    if (target.wheels) {
+        environment.kind = TargetKind::Wheels;
+        return std::nullopt;
+    }
+    layout = enclosingLayout(source, *real);
+    if (layout && environment.kind == TargetKind::Binary)
+        environment.root = layout->prefix;
+    if (!layout && environment.kind == TargetKind::Folder)
+        layout = readLayout(source, joinPath(*real, ".venv"));
+    return layout;
+}
+
+void usePython(const Layout& layout, Environment& environment)
+{
+    const auto& source = *environment.source;
+    if (!layout.version.empty())
+        environment.interpreter = {.path = layout.program,
+                                   .version = layout.version,
+                                   .freeThreaded = layout.freeThreaded,
+                                   .basePrefix = layout.basePrefix};
+    if (layout.kind == TargetKind::Venv && layout.program.empty())
+        environment.unreadable.push_back(fmt::format(
+            "{}: the Python that this environment was made from is not there, so its C API is assumed", layout.prefix));
+
+    auto& roots = environment.scanRoots;
+    if (const auto extra = environment.variables.find("PYTHONPATH"); extra != environment.variables.end())
+        for (const auto entry : split(extra->second, ':'))
+            if (const auto real = source.realPath(joinPath(environment.workingDirectory, entry));
+                real && !entry.empty())
+                addUnique(environment.importPath, *real);
+    for (const auto& folder : layout.standardLibrary)
+        addUnique(environment.importPath, folder);
+
+    // The user's own site folder comes before a conda prefix's, and is a common source of mixed builds.
+    const auto version = layout.version.substr(0, layout.version.find('.', 2));
+    const auto userSite =
+        source.realPath(fmt::format("{}/.local/lib/python{}/site-packages", environment.home, version));
+    auto sites = layout.sitePackages;
+    if (userSite && !environment.home.empty() && layout.allowsUserSite
+        && !environment.variables.contains("PYTHONNOUSERSITE"))
+        sites.insert(layout.kind == TargetKind::Venv ? sites.end() : sites.begin(), *userSite);
+    sites.insert(sites.end(), layout.baseSitePackages.begin(), layout.baseSitePackages.end());
+    for (const auto& site : sites) {
+        roots.push_back(site);
+        std::ranges::move(addSiteFolder(environment, site), std::back_inserter(roots));
+    }
+    if (layout.kind != TargetKind::Python)
+        roots.push_back(layout.prefix);
+    else // the prefix may be all of /usr
+        roots.insert(roots.end(), layout.standardLibrary.begin(), layout.standardLibrary.end());
+}
+
+// With no interpreter at hand, the folder's place says which Python it serves; else the modules' own tags do.
+std::string inferPythonVersion(const Target& target, const Environment& environment)
+{
+    if (!target.pythonVersion.empty())
+        return target.pythonVersion;
+    for (const auto part : split(environment.importPath.front(), '/'))
+        if (const auto version = pythonVersionIn(part);
+            !version.empty() && isSitePackagesName(fileName(environment.importPath.front())))
+            return std::string(version);
+    std::map<std::string, int> votes;
+    for (const auto& path : environment.files) {
+        const auto name = fileName(path);
+        for (const std::string_view tag : {".cpython-3", ".cp3"})
+            if (const auto at = name.find(tag); at != std::string_view::npos)
+                ++votes["3." + std::string(split(name.substr(at + tag.size()), '-').front())];
+    }
+    return votes.empty() ? ""
+                         : std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
+}
+
+void completeInterpreter(const Target& target, Environment& environment)
+{
+    if (!environment.interpreter) {
+        const auto version = environment.importPath.empty() ? "" : inferPythonVersion(target, environment);
+        if (!version.starts_with("3."))
+            return;
+        environment.interpreter = {.version = version.substr(0, version.find_first_not_of("0123456789.")),
+                                   .freeThreaded = version.ends_with('t')};
+    }
+    auto& python = *environment.interpreter;
+    const auto parts = split(python.version, '.');
+    python.minor = parts.size() > 1 ? static_cast<int>(parseNumber(parts[1]).value_or(0) % 100) : 0;
+    python.extensionSuffixes = extensionSuffixes(environment.platform, python.minor, python.freeThreaded);
+}
+
+} // namespace
+
+Result<Environment> readEnvironment(const Target& target, const Job& job)
+{
+    Environment environment{.source = target.source,
+                            .label = target.label,
+                            .complete = !target.wheels,
+                            .variables = target.variables,
+                            .workingDirectory = target.workingDirectory,
+                            .home = target.home};
+    const auto layout = place(target, environment);
+    if (!layout)
+        return std::unexpected(layout.error());
+    if (*layout)
+        usePython(**layout, environment);
+
+    const auto kind = environment.kind;
+    const bool isPart = kind == TargetKind::Folder || kind == TargetKind::SitePackages || kind == TargetKind::Wheels;
+    const std::string folder(kind == TargetKind::Binary ? parentPath(environment.focus) : environment.root);
+    if ((isPart || kind == TargetKind::Binary) && (!*layout || !isInside(folder, (*layout)->prefix))) {
+        const auto importRoot = importRootOf(*target.source, folder);
+        if (holdsDistributions(*target.source, importRoot) || target.wheels)
+            environment.scanRoots = addSiteFolder(environment, importRoot);
+        addUnique(environment.importPath, importRoot);
+        if (isPart || importRoot != folder)
+            environment.scanRoots.push_back(isSitePackagesName(fileName(importRoot)) ? importRoot : folder);
+    }
+
+    scanFiles(environment, job);
+    if (!environment.focus.empty() && !std::ranges::binary_search(environment.files, environment.focus))
+        environment.files.insert(std::ranges::lower_bound(environment.files, environment.focus), environment.focus);
+    environment.platform = detectPlatform(target, environment);
+    completeInterpreter(target, environment);
+    job.report("Reading packages");
+    if (*layout && (*layout)->kind == TargetKind::Conda)
+        environment.packages = readCondaPackages(environment, (*layout)->prefix, job);
+    readDistributions(environment, job);
+    if (job.stopped())
+        return cancelled();
+    return environment;
+}
+
+} // namespace ldscope

@@ -1,0 +1,70 @@
+#include "core/loader/catalog.h"
+
+#include "core/base/paths.h"
+#include "core/binary/read_binary.h"
+
+#include <atomic>
+
+namespace ldscope {
+
+Catalog::Catalog(const Environment& environment)
+    : m_environment(environment)
+{
+}
+
+void Catalog::addAll(const Strings& realPaths, const std::function<bool(const std::string&, const Binary&)>& keep,
+                     const Job& job)
+{
+    const auto& source = *m_environment.source;
+    std::vector<Known> files(realPaths.size());
+    std::atomic<std::size_t> done = 0;
+    const auto read = [&](std::size_t i) {
+        const auto& path = realPaths[i];
+        files[i] = {path, readBinary(source, path, m_environment.platform.machine),
+                    source.status(path).value_or(Status{}).identity};
+        job.report("Reading binaries", ++done, files.size());
+    };
+    parallelFor(files.size(), read, job.stop);
+    for (auto& file : files)
+        if (file.binary && !m_byRealPath.contains(file.path) && keep(file.path, *file.binary))
+            add(std::move(file));
+}
+
+BinaryId Catalog::add(Known file)
+{
+    const auto id = static_cast<BinaryId>(m_files.size());
+    m_byRealPath.emplace(file.path, id);
+    m_files.push_back(std::move(file));
+    return id;
+}
+
+Catalog::Probe Catalog::probe(const std::string& path)
+{
+    if (const auto known = m_byRealPath.find(path); known != m_byRealPath.end())
+        return {Probe::Kind::File, known->second};
+    const auto [entry, isNew] = m_probes.try_emplace(path);
+    auto& found = entry->second;
+    if (!isNew)
+        return found;
+
+    const auto& source = *m_environment.source;
+    const auto real = source.realPath(joinPath(m_environment.workingDirectory, path));
+    if (!real) {
+        found.kind = real.error().kind == Error::Kind::Loop ? Probe::Kind::Loop : Probe::Kind::Absent;
+    } else if (const auto known = m_byRealPath.find(*real); known != m_byRealPath.end()) {
+        found = {Probe::Kind::File, known->second};
+    } else if (const auto status = source.status(*real); status && status->kind == EntryKind::File) {
+        found = {Probe::Kind::File,
+                 add({*real, readBinary(source, *real, m_environment.platform.machine), status->identity})};
+    } else if (status) {
+        found.kind = status->kind == EntryKind::Directory ? Probe::Kind::Directory : Probe::Kind::Special;
+    }
+    return found;
+}
+
+bool Catalog::sameFile(BinaryId left, BinaryId right) const
+{
+    return left == right || (at(left).identity != 0 && at(left).identity == at(right).identity);
+}
+
+} // namespace ldscope

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "core/loader/process_base.h"
+
+namespace ldscope {
+
+// What glibc and musl have in common: map the dependencies breadth-first, then look each symbol up in the
+// global scope and the new group. They differ in where they search and in what counts as a match.
+class ElfProcess : public ProcessBase {
+public:
+    Load start(BinaryId program) override;
+    Load open(const OpenRequest& request) override;
+
+protected:
+    using ProcessBase::ProcessBase;
+
+    struct Loading {
+        Load load;
+        Fresh fresh;
+        std::vector<std::pair<std::string, BinaryId>> names;
+        bool atStart = false;
+        bool lazy = false;
+    };
+
+    // Appends to the edge's candidates until one is chosen or fatal.
+    virtual void search(Edge& edge, const LoadedObject* requester, const Loading& loading) = 0;
+    virtual std::string notLoadedMessage(const Edge& edge, const LoadedObject* requester) const = 0;
+    virtual std::string undefinedMessage(const LoadedObject& requester, const Import& symbol) const = 0;
+    // The export of `provider` that satisfies the import, given the first one of its name.
+    virtual std::uint32_t pickExport(const Binary& requester, const Import& symbol, const Binary& provider,
+                                     std::uint32_t first, std::uint32_t nameHash) const = 0;
+    virtual void checkBeforeBinding(Loading& /*loading*/, LoadedObject& /*object*/) {}
+    virtual void checkAfterBinding(Loading& loading, LoadedObject& object) = 0;
+    virtual bool reusesBySoname() const = 0;
+    virtual Strings standInLibraries() const = 0;
+    virtual void forgetFailedLoad() {}
+
+    const LoadedObject* find(BinaryId binary, const Loading& loading) const;
+    const LoadedObject* program(const Loading& loading) const { return find(m_program, loading); }
+    std::string originOf(const LoadedObject& object) const;
+    const std::string& loaderPath() const { return m_loaderPath; } // the program's PT_INTERP
+    static void addFailure(Loading& loading, LoadedObject& object, Failure failure);
+
+private:
+    Edge locate(const std::string& name, const LoadedObject* requester, Loading& loading);
+    void decideAbsence(Edge& edge) const;
+    Failure failureOf(const Edge& edge, const LoadedObject* requester) const;
+    void addToGroup(Edge& edge, BinaryId loadedBy, Loading& loading);
+    void mapDependencies(Loading& loading);
+    void bind(Loading& loading, LoadedObject& object);
+    Binding::State stateOfAbsent(const Loading& loading, LoadedObject& object, const Import& symbol) const;
+    Load finish(Loading& loading, bool global, bool keepOnFailure);
+
+    BinaryId m_program = BinaryId::None;
+    std::string m_loaderPath;
+    std::vector<BinaryId> m_global;
+    std::vector<std::pair<std::string, BinaryId>> m_names; // each name that a held object answers to
+};
+
+std::unique_ptr<Process> makeGlibcProcess(Catalog& catalog);
+std::unique_ptr<Process> makeMuslProcess(Catalog& catalog);
+
+} // namespace ldscope

@@ -1,0 +1,245 @@
+#include "core/base/paths.h"
+#include "core/loader/elf/elf_process.h"
+#include "core/loader/elf/glibc_search.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace ldscope {
+namespace {
+
+class GlibcProcess final : public ElfProcess {
+public:
+    explicit GlibcProcess(Catalog& catalog)
+        : ElfProcess(catalog)
+        , m_search(std::make_shared<GlibcSearch>(catalog))
+    {
+    }
+
+    std::unique_ptr<Process> clone() const override { return std::make_unique<GlibcProcess>(*this); }
+
+    Load open(const OpenRequest& request) override
+    {
+        m_staticTlsBefore = m_staticTls.size();
+        return ElfProcess::open(request);
+    }
+
+private:
+    bool reusesBySoname() const override { return true; }
+    void forgetFailedLoad() override { m_staticTls.resize(m_staticTlsBefore); }
+    Strings standInLibraries() const override
+    {
+        return {"libpthread.so.0", "libdl.so.2", "libutil.so.1", "libm.so.6", "libc.so.6"};
+    }
+
+    // RPATH outranks LD_LIBRARY_PATH and is inherited from the files that pulled the requester in. RUNPATH,
+    // its successor, ranks lower and serves direct dependencies only. Linkers may emit both, so a requester
+    // with RUNPATH skips the whole RPATH chain, and an ancestor with it contributes nothing.
+    // See _dl_map_object in glibc's elf/dl-load.c.
+    void search(Edge& edge, const LoadedObject* requester, const Loading& loading) override
+    {
+        const auto* main = program(loading);
+        if (requester == nullptr)
+            requester = main;
+        const auto origin = [&](const LoadedObject* object) { return object != nullptr ? originOf(*object) : "."; };
+        const auto tryPath = [&](std::string path) {
+            return m_search->tryFile(edge, std::move(path), SearchRule::Path, BinaryId::None, loading.atStart);
+        };
+        const auto tryList = [&](const auto& entries, SearchRule rule, const LoadedObject* owner) {
+            GlibcSearch::Folders folders{{}, rule, rule == SearchRule::LibraryPath ? BinaryId::None : owner->binary};
+            for (const auto& entry : entries)
+                folders.entries.push_back(m_search->expand(entry, origin(owner)));
+            return m_search->tryFolders(edge, folders, loading.atStart);
+        };
+        const auto tryRpath = [&](const LoadedObject* owner) {
+            return owner != nullptr && !facts(owner->binary).runpath
+                && tryList(facts(owner->binary).rpath, SearchRule::Rpath, owner);
+        };
+
+        if (edge.name.contains('/')) {
+            tryPath(m_search->expand(edge.name, origin(requester)));
+            return;
+        }
+        if (environment().platform.hasSystem && edge.name == fileName(loaderPath()) && tryPath(loaderPath()))
+            return;
+        const auto* asking = requester != nullptr ? &facts(requester->binary) : nullptr;
+        if (asking == nullptr || !asking->runpath) {
+            for (const auto* owner = requester; owner != nullptr && owner != main;
+                 owner = find(owner->loadedBy, loading))
+                if (tryRpath(owner))
+                    return;
+            if (tryRpath(main))
+                return;
+        }
+        const auto libraryPath = replaceAll(variable("LD_LIBRARY_PATH"), ";", ":");
+        if (!libraryPath.empty() && tryList(split(libraryPath, ':'), SearchRule::LibraryPath, main))
+            return;
+        if (asking != nullptr && asking->runpath && tryList(*asking->runpath, SearchRule::Runpath, requester))
+            return;
+        m_search->trySystem(edge, asking != nullptr && asking->elf.noDefaultLibs, loading.atStart);
+    }
+
+    std::string notLoadedMessage(const Edge& edge, const LoadedObject* /*requester*/) const override
+    {
+        if (edge.state == Edge::State::Rejected) {
+            const auto& last = edge.candidates.back();
+            if (last.reason == "truncated")
+                return "Bus error";
+            // What is found while mapping, after the header has passed, is reported under the name asked for.
+            const bool foundWhileMapping =
+                last.reason.contains("dynamic") || last.reason.contains("dlopen") || last.reason.contains("page");
+            return fmt::format("{}: {}", foundWhileMapping ? edge.name : last.path, last.reason);
+        }
+        for (const auto& candidate : edge.candidates)
+            if (candidate.reason.starts_with("wrong ELF class"))
+                return fmt::format("{}: {}", edge.name, candidate.reason);
+        return edge.name + ": cannot open shared object file: No such file or directory";
+    }
+
+    std::string undefinedMessage(const LoadedObject& requester, const Import& symbol) const override
+    {
+        const auto version = facts(requester.binary).versionName(symbol.version);
+        return fmt::format("{}: undefined symbol: {}{}{}", requester.openedAs, symbol.name,
+                           version.empty() ? "" : ", version ", version);
+    }
+
+    // See check_match in elf/dl-lookup.c. A reference without a version predates the library's versions, so it
+    // takes the oldest definition, index 2, and only failing that the default one.
+    std::uint32_t pickExport(const Binary& requester, const Import& symbol, const Binary& provider, std::uint32_t first,
+                             std::uint32_t nameHash) const override
+    {
+        const auto wanted = requester.versionName(symbol.version);
+        auto fallback = ExportIndex::none;
+        for (auto at = first; at != ExportIndex::none;
+             at = provider.index.find(provider.exports, symbol.name, nameHash, at)) {
+            const auto& found = provider.exports[at];
+            const auto version = provider.versionName(found.version);
+            if (wanted.empty() ? found.version <= 2 : (version == wanted || (version.empty() && !found.hidden)))
+                return at;
+            if (wanted.empty() && !found.hidden)
+                fallback = at;
+        }
+        return fallback;
+    }
+
+    void checkBeforeBinding(Loading& loading, LoadedObject& object) override
+    {
+        checkStack(loading, object);
+        for (const auto& needed : facts(object.binary).versions) {
+            const auto edge = std::ranges::find(object.edges, needed.file, &Edge::name);
+            if (needed.weak || edge == object.edges.end() || edge->state != Edge::State::Resolved)
+                continue;
+            const auto& provider = facts(edge->target);
+            const auto isDefinition = [](const Version& version) {
+                return version.file.empty() && !version.name.empty();
+            };
+            if (std::ranges::any_of(provider.versions, isDefinition) && !provider.definesVersion(needed.name))
+                addFailure(loading, object,
+                           {Failure::Kind::VersionMissing, object.binary, edge->target, needed.file, needed.name,
+                            fmt::format("{}: version `{}' not found (required by {})",
+                                        find(edge->target, loading)->openedAs, needed.name, object.openedAs)});
+        }
+    }
+
+    void checkStack(Loading& loading, LoadedObject& object)
+    {
+        if (!facts(object.binary).elf.executableStack)
+            return;
+        m_executableStack = m_executableStack || loading.atStart;
+        if (m_executableStack || compareVersions(environment().platform.version, "2.41") < 0
+            || tunable("glibc.rtld.execstack") == 2U)
+            return;
+        const auto name =
+            object.loadedBy == BinaryId::None ? std::string_view(object.openedAs) : fileName(object.openedAs);
+        addFailure(loading, object,
+                   {.kind = Failure::Kind::ExecutableStack,
+                    .requester = object.loadedBy,
+                    .file = object.binary,
+                    .name = std::string(name),
+                    .message = fmt::format(
+                        "{}: cannot enable executable stack as shared object requires: Invalid argument", name)});
+    }
+
+    void checkAfterBinding(Loading& loading, LoadedObject& object) override
+    {
+        const auto& binary = facts(object.binary);
+        if (binary.elf.ownStaticTls || loading.atStart)
+            reserveStaticTls(loading, object, object.binary);
+        std::string_view reported;
+        for (std::size_t i = 0; i < binary.imports.size(); ++i) {
+            const auto& symbol = binary.imports[i];
+            const auto provider = object.bindings[i].provider;
+            if (provider == BinaryId::None)
+                continue;
+            if (symbol.staticTls)
+                reserveStaticTls(loading, object, provider);
+            if (facts(provider).elf.hasVersionTable || binary.versionName(symbol.version).empty())
+                continue;
+            // glibc asserts that the file that a version was asked of has a version table.
+            const auto& needed = binary.versions[symbol.version];
+            const auto edge = std::ranges::find(object.edges, needed.file, &Edge::name);
+            if (edge != object.edges.end() && edge->target == provider
+                && std::exchange(reported, needed.file) != needed.file)
+                addFailure(loading, object,
+                           {Failure::Kind::VersionMissing, object.binary, provider, needed.file, needed.name,
+                            "Inconsistency detected by ld.so"});
+        }
+    }
+
+    // Initial-exec code finds its thread-local data at a fixed offset, in a block that is sized when the
+    // program starts. Libraries opened later must fit into the little that was set aside for them.
+    void reserveStaticTls(Loading& loading, LoadedObject& object, BinaryId owner)
+    {
+        const auto& tls = facts(owner).elf;
+        if (tls.tlsSize == 0 || std::ranges::contains(m_staticTls, owner, &TlsBlock::owner))
+            return;
+        constexpr std::uint64_t fixedSurplus = 1208;
+        constexpr std::uint64_t largest = UINT32_MAX;
+        const auto surplus = fixedSurplus + std::min(tunable("glibc.rtld.optional_static_tls").value_or(512), largest);
+        const auto alignment = std::clamp<std::uint64_t>(tls.tlsAlignment, 1, largest);
+        const auto used = m_staticTls.empty() ? 0 : m_staticTls.back().end;
+        const auto end =
+            loading.atStart ? 0 : (used + std::min(tls.tlsSize, largest) + alignment - 1) / alignment * alignment;
+        if (end <= surplus) {
+            m_staticTls.push_back({owner, end});
+            return;
+        }
+        if (std::ranges::contains(object.failures, Failure::Kind::StaticTls, &Failure::kind))
+            return;
+        const auto& path = find(owner, loading)->openedAs;
+        addFailure(loading, object,
+                   {.kind = Failure::Kind::StaticTls,
+                    .requester = object.binary,
+                    .file = owner,
+                    .name = std::string(fileName(path)),
+                    .message = path + ": cannot allocate memory in static TLS block"});
+    }
+
+    std::optional<std::uint64_t> tunable(std::string_view name) const
+    {
+        for (const auto setting : split(variable("GLIBC_TUNABLES"), ':'))
+            if (const auto fields = split(setting, '='); fields.size() == 2 && fields[0] == name)
+                return parseNumber(fields[1]);
+        return std::nullopt;
+    }
+
+    struct TlsBlock {
+        BinaryId owner = BinaryId::None;
+        std::uint64_t end = 0; // within the surplus
+    };
+
+    std::shared_ptr<GlibcSearch> m_search;
+    std::vector<TlsBlock> m_staticTls;
+    std::size_t m_staticTlsBefore = 0;
+    bool m_executableStack = false;
+};
+
+} // namespace
+
+std::unique_ptr<Process> makeGlibcProcess(Catalog& catalog)
+{
+    return std::make_unique<GlibcProcess>(catalog);
+}
+
+} // namespace ldscope

@@ -1,0 +1,169 @@
+#include "core/loader/elf/glibc_search.h"
+
+#include "core/base/paths.h"
+#include "core/environment/platform_names.h"
+#include "core/loader/elf/loader_cache.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+
+namespace ldscope {
+namespace {
+
+using Outcome = Candidate::Outcome;
+
+constexpr std::string_view loopReason = "too many levels of symbolic links";
+
+std::string replaceToken(std::string_view text, std::string_view token, std::string_view value)
+{
+    auto result = replaceAll(text, fmt::format("${{{}}}", token), value);
+    const auto bare = fmt::format("${}", token);
+    for (auto at = result.find(bare); at != std::string::npos; at = result.find(bare, at)) {
+        const auto next = static_cast<unsigned char>(result[at + bare.size()]);
+        if (std::isalnum(next) != 0 || next == '_') {
+            at += bare.size();
+        } else {
+            result.replace(at, bare.size(), value);
+            at += value.size();
+        }
+    }
+    return result;
+}
+
+// glibc passes over a file for another class or CPU, since folders may mix those. Anything else that is wrong
+// with a file ends the search. The reasons are its own words, from open_verify in elf/dl-load.c.
+std::pair<Outcome, std::string> judge(const Binary& file, const Platform& platform, bool atStart)
+{
+    constexpr std::uint64_t headerSize = 64;
+    constexpr std::uint8_t gnuAbi = 3;
+    if (file.defect == Defect::BeyondReader || file.defect == Defect::Unreadable)
+        return {Outcome::Chosen, {}};
+    if (file.fileSize < (platform.is64Bit ? headerSize : 52))
+        return {Outcome::Fatal, "file too short"};
+    if (file.format != Format::Elf)
+        return {Outcome::Fatal, "invalid ELF header"};
+    if (file.is64Bit != platform.is64Bit)
+        return {Outcome::Skipped, file.is64Bit ? "wrong ELF class: ELFCLASS64" : "wrong ELF class: ELFCLASS32"};
+    if (file.machine != platform.machine)
+        return {Outcome::Skipped, fmt::format("built for {}", nameOf(file.machine))};
+    if (file.bigEndian != platform.bigEndian)
+        return {Outcome::Fatal,
+                fmt::format("ELF file data encoding not {}-endian", platform.bigEndian ? "big" : "little")};
+    if (file.elf.osAbi != 0 && file.elf.osAbi != gnuAbi)
+        return {Outcome::Fatal, "ELF file OS ABI invalid"};
+    if (file.elf.abiVersion != 0 && (file.elf.osAbi != gnuAbi || file.elf.abiVersion > 3))
+        return {Outcome::Fatal, "ELF file ABI version invalid"};
+    switch (file.defect) {
+    case Defect::None:
+        break;
+    case Defect::Truncated:
+        return {Outcome::Fatal, "truncated"};
+    case Defect::Misaligned:
+        return {Outcome::Fatal, "ELF load command address/offset not page-aligned"};
+    case Defect::NoDynamicSection:
+        return {Outcome::Fatal, "object file has no dynamic section"};
+    default:
+        return {Outcome::Fatal, "cannot read file data"};
+    }
+    if (file.kind == BinaryKind::Executable)
+        return {Outcome::Fatal, "cannot dynamically load executable"};
+    if (file.kind == BinaryKind::PieExecutable)
+        return {Outcome::Fatal, "cannot dynamically load position-independent executable"};
+    if (file.kind != BinaryKind::SharedLibrary)
+        return {Outcome::Fatal, "only ET_DYN and ET_EXEC can be loaded"};
+    if (file.elf.noOpen && !atStart)
+        return {Outcome::Fatal, "shared object cannot be dlopen()ed"};
+    return {Outcome::Chosen, {}};
+}
+
+} // namespace
+
+GlibcSearch::GlibcSearch(Catalog& catalog)
+    : m_catalog(catalog)
+{
+    const auto& source = *catalog.environment().source;
+    const auto& platform = catalog.environment().platform;
+    m_lib = platform.is64Bit ? "lib64" : "lib";
+    if (!platform.hasSystem)
+        return;
+    m_systemFolders = systemLibraryFolders(source, platform);
+    m_lib = m_systemFolders.front().substr(1);
+    m_cache = parseLoaderCache(source.readText("/etc/ld.so.cache").value_or(""), platform);
+}
+
+std::string GlibcSearch::expand(std::string_view entry, std::string_view origin) const
+{
+    if (!entry.contains('$'))
+        return std::string(entry);
+    const auto cpu = unameMachine(m_catalog.environment().platform);
+    return replaceToken(replaceToken(replaceToken(entry, "LIB", m_lib), "PLATFORM", cpu), "ORIGIN", origin);
+}
+
+bool GlibcSearch::tryFile(Edge& edge, std::string path, SearchRule rule, BinaryId from, bool atStart)
+{
+    using Kind = Catalog::Probe::Kind;
+    const auto probe = m_catalog.probe(path);
+    auto& candidate = edge.candidates.emplace_back(std::move(path), rule, Outcome::Absent, from, probe.binary);
+    auto verdict = std::tie(candidate.outcome, candidate.reason);
+    if (probe.kind == Kind::File)
+        verdict = judge(m_catalog.binary(probe.binary), m_catalog.environment().platform, atStart);
+    else if (probe.kind == Kind::Loop)
+        verdict = std::pair(Outcome::Skipped, loopReason);
+    else if (probe.kind == Kind::Directory)
+        verdict = std::pair(Outcome::Fatal, "cannot read file data: Is a directory");
+    else if (probe.kind == Kind::Special)
+        verdict = std::pair(Outcome::Fatal, "not a regular file");
+    return candidate.outcome == Outcome::Chosen || candidate.outcome == Outcome::Fatal;
+}
+
+// Which of these a CPU can use is not in the files. Nearly all x86-64 machines reach v3, and few v4.
+const Strings& GlibcSearch::subfolders(const std::string& folder)
+{
+    const auto [entry, isNew] = m_subfolders.try_emplace(folder);
+    if (!isNew)
+        return entry->second;
+    const auto& platform = m_catalog.environment().platform;
+    Strings names;
+    if (platform.machine == Machine::X86_64
+        && (platform.version.empty() || compareVersions(platform.version, "2.33") >= 0))
+        names = {"glibc-hwcaps/x86-64-v3", "glibc-hwcaps/x86-64-v2"};
+    if (!platform.version.empty() && compareVersions(platform.version, "2.37") < 0)
+        names.insert(names.end(), {"tls", unameMachine(platform)});
+    for (const auto& name : names)
+        if (m_catalog.probe(joinPath(folder, name)).kind == Catalog::Probe::Kind::Directory)
+            entry->second.push_back(joinPath(folder, name));
+    entry->second.push_back(folder);
+    return entry->second;
+}
+
+bool GlibcSearch::tryFolders(Edge& edge, const Folders& folders, bool atStart)
+{
+    for (const auto& entry : folders.entries) {
+        for (const auto& folder : subfolders(entry.empty() ? "." : entry)) {
+            auto path = joinPath(folder, edge.name);
+            if (std::ranges::contains(edge.candidates, path, &Candidate::path))
+                continue;
+            if (tryFile(edge, std::move(path), folders.rule, folders.from, atStart))
+                return true;
+        }
+        if (!edge.candidates.empty() && edge.candidates.back().reason == loopReason
+            && edge.candidates.back().rule == folders.rule)
+            return false;
+    }
+    return false;
+}
+
+bool GlibcSearch::trySystem(Edge& edge, bool noDefaultLibs, bool atStart)
+{
+    if (const auto cached = m_cache.find(edge.name); cached != m_cache.end()) {
+        const auto holdsIt = [&](const std::string& folder) { return isInside(cached->second, folder); };
+        if ((!noDefaultLibs || std::ranges::none_of(m_systemFolders, holdsIt))
+            && tryFile(edge, cached->second, SearchRule::Cache, BinaryId::None, atStart))
+            return true;
+    }
+    return !noDefaultLibs && tryFolders(edge, {m_systemFolders, SearchRule::SystemFolder}, atStart);
+}
+
+} // namespace ldscope

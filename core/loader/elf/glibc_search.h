@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/loader/catalog.h"
+
+namespace ldscope {
+
+// How one system's glibc turns folders and names into files. Shared by all copies of a process.
+class GlibcSearch {
+public:
+    struct Folders {
+        Strings entries; // with their $ tokens expanded
+        SearchRule rule = SearchRule::Path;
+        BinaryId from = BinaryId::None;
+    };
+
+    explicit GlibcSearch(Catalog& catalog);
+
+    std::string expand(std::string_view entry, std::string_view origin) const;
+    // Each adds candidates to the edge, and returns whether the search is over.
+    bool tryFile(Edge& edge, std::string path, SearchRule rule, BinaryId from, bool atStart);
+    bool tryFolders(Edge& edge, const Folders& folders, bool atStart);
+    bool trySystem(Edge& edge, bool noDefaultLibs, bool atStart);
+
+private:
+    const Strings& subfolders(const std::string& folder);
+
+    Catalog& m_catalog;
+    std::string m_lib; // $LIB
+    Strings m_systemFolders;
+    StringMap<std::string> m_cache;
+    StringMap<Strings> m_subfolders;
+};
+
+} // namespace ldscope

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/environment/environment.h"
+
+namespace ldscope {
+
+// /etc/ld.so.cache as a map from name to path, for one platform. A damaged cache is empty, as it is to glibc.
+StringMap<std::string> parseLoaderCache(std::string_view bytes, const Platform& platform);
+
+} // namespace ldscope

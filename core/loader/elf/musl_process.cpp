@@ -1,0 +1,181 @@
+#include "core/base/paths.h"
+#include "core/environment/platform_names.h"
+#include "core/loader/elf/elf_process.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace ldscope {
+namespace {
+
+// musl is one file, and answers to the names of all that glibc splits off.
+bool meansMusl(std::string_view name)
+{
+    static constexpr std::array prefixes{"libc.", "libpthread.", "librt.", "libm.", "libdl.", "libutil.", "libxnet."};
+    return std::ranges::any_of(prefixes, [&](const char* prefix) { return name.starts_with(prefix); });
+}
+
+Strings pathList(std::string_view text)
+{
+    Strings folders;
+    const auto joined = replaceAll(text, "\n", ":");
+    for (const auto entry : split(joined, ':'))
+        if (!entry.empty())
+            folders.emplace_back(entry);
+    return folders;
+}
+
+// Follows load_library and do_relocs in musl's ldso/dynlink.c.
+class MuslProcess final : public ElfProcess {
+public:
+    explicit MuslProcess(Catalog& catalog)
+        : ElfProcess(catalog)
+        , m_defaultLoader(fmt::format("/lib/ld-musl-{}.so.1", unameMachine(environment().platform)))
+    {
+        if (environment().platform.hasSystem)
+            m_systemFolders = pathList(
+                environment()
+                    .source->readText(fmt::format("/etc/ld-musl-{}.path", unameMachine(environment().platform)))
+                    .value_or("/lib:/usr/local/lib:/usr/lib"));
+    }
+
+    std::unique_ptr<Process> clone() const override { return std::make_unique<MuslProcess>(*this); }
+
+private:
+    bool reusesBySoname() const override { return false; }
+    Strings standInLibraries() const override { return {"libc.so"}; }
+
+    // The first file that opens is final, whatever is in it.
+    bool tryFile(Edge& edge, std::string path, SearchRule rule, BinaryId from) const
+    {
+        using Kind = Catalog::Probe::Kind;
+        const auto probe = catalog().probe(path);
+        auto& candidate =
+            edge.candidates.emplace_back(std::move(path), rule, Candidate::Outcome::Absent, from, probe.binary);
+        if (probe.kind == Kind::Absent)
+            return false;
+        candidate.outcome = Candidate::Outcome::Fatal;
+        if (probe.kind != Kind::File) {
+            candidate.reason = probe.kind == Kind::Loop ? "Symbolic link loop" : "Is a directory";
+            return true;
+        }
+        const auto& file = facts(probe.binary);
+        const auto& platform = environment().platform;
+        // musl does not look at e_machine, but code for another CPU cannot run, so that counts as a failure.
+        const bool usable = file.defect == Defect::None && file.format == Format::Elf
+            && file.machine == platform.machine && file.is64Bit == platform.is64Bit && file.kind != BinaryKind::Object;
+        if (usable || file.defect == Defect::BeyondReader || file.defect == Defect::Unreadable)
+            candidate.outcome = Candidate::Outcome::Chosen;
+        else
+            candidate.reason = "Exec format error";
+        return true;
+    }
+
+    Strings searchPathOf(const LoadedObject& object) const
+    {
+        const auto& binary = facts(object.binary);
+        const auto list = replaceAll(join(binary.runpath.value_or(binary.rpath), ":"), "${ORIGIN}", "$ORIGIN");
+        if (replaceAll(list, "$ORIGIN", "").contains('$'))
+            return {};
+        return pathList(replaceAll(list, "$ORIGIN", originOf(object)));
+    }
+
+    void search(Edge& edge, const LoadedObject* requester, const Loading& loading) override
+    {
+        const auto tryList = [&](const Strings& folders, SearchRule rule, BinaryId from) {
+            return std::ranges::any_of(folders, [&](const std::string& folder) {
+                return tryFile(edge, joinPath(folder, edge.name), rule, from);
+            });
+        };
+        const auto tryOwner = [&](const LoadedObject& owner) {
+            return tryList(searchPathOf(owner), facts(owner.binary).runpath ? SearchRule::Runpath : SearchRule::Rpath,
+                           owner.binary);
+        };
+        if (edge.name.contains('/')) {
+            tryFile(edge, edge.name, SearchRule::Path, BinaryId::None);
+            return;
+        }
+        if (meansMusl(edge.name)) {
+            if (environment().platform.hasSystem)
+                tryFile(edge, loaderPath().empty() ? m_defaultLoader : loaderPath(), SearchRule::Path, BinaryId::None);
+            return;
+        }
+        if (tryList(pathList(variable("LD_LIBRARY_PATH")), SearchRule::LibraryPath, BinaryId::None))
+            return;
+        const auto* main = program(loading);
+        for (const auto* owner = requester; owner != nullptr && owner != main; owner = find(owner->loadedBy, loading))
+            if (tryOwner(*owner))
+                return;
+        if (main == nullptr || !tryOwner(*main))
+            tryList(m_systemFolders, SearchRule::SystemFolder, BinaryId::None);
+    }
+
+    std::string notLoadedMessage(const Edge& edge, const LoadedObject* requester) const override
+    {
+        return fmt::format("Error loading shared library {}: {}{}", edge.name,
+                           edge.state == Edge::State::Rejected ? edge.candidates.back().reason
+                                                               : "No such file or directory",
+                           requester != nullptr ? fmt::format(" (needed by {})", requester->openedAs) : "");
+    }
+
+    std::string undefinedMessage(const LoadedObject& requester, const Import& symbol) const override
+    {
+        return fmt::format("Error relocating {}: {}: symbol not found", requester.openedAs, symbol.name);
+    }
+
+    std::uint32_t pickExport(const Binary& /*requester*/, const Import& symbol, const Binary& provider,
+                             std::uint32_t first, std::uint32_t nameHash) const override
+    {
+        auto at = first;
+        while (at != ExportIndex::none
+               && (provider.exports[at].hidden || provider.exports[at].type == SymbolType::IndirectFunction))
+            at = provider.index.find(provider.exports, symbol.name, nameHash, at);
+        return at;
+    }
+
+    // musl sets no static TLS aside for libraries that are opened later.
+    void checkAfterBinding(Loading& loading, LoadedObject& object) override
+    {
+        if (loading.atStart) {
+            m_startedWith.push_back(object.binary);
+            return;
+        }
+        const auto refuse = [&](BinaryId owner, std::string_view symbol) {
+            const auto& path = find(owner, loading)->openedAs;
+            addFailure(loading, object,
+                       {.kind = Failure::Kind::StaticTls,
+                        .requester = object.binary,
+                        .file = owner,
+                        .name = std::string(fileName(path)),
+                        .message = fmt::format(
+                            "Error relocating {}: {}: initial-exec TLS resolves to dynamic definition in {}",
+                            object.openedAs, symbol, path)});
+        };
+        const auto& binary = facts(object.binary);
+        if (binary.elf.ownStaticTls) {
+            const auto own = std::ranges::find(binary.exports, SymbolType::ThreadLocal, &Export::type);
+            refuse(object.binary, own == binary.exports.end() ? "" : own->name);
+            return;
+        }
+        for (std::size_t i = 0; i < binary.imports.size(); ++i) {
+            const auto provider = object.bindings[i].provider;
+            if (binary.imports[i].staticTls && provider != BinaryId::None
+                && !std::ranges::contains(m_startedWith, provider))
+                refuse(provider, binary.imports[i].name);
+        }
+    }
+
+    std::string m_defaultLoader;
+    Strings m_systemFolders;
+    std::vector<BinaryId> m_startedWith;
+};
+
+} // namespace
+
+std::unique_ptr<Process> makeMuslProcess(Catalog& catalog)
+{
+    return std::make_unique<MuslProcess>(catalog);
+}
+
+} // namespace ldscope

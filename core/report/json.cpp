@@ -1,0 +1,79 @@
+#include "core/report/json.h"
+
+#include <nlohmann/json.hpp>
+
+namespace ldscope {
+
+Json newReport()
+{
+    return {{"schema", 1}};
+}
+
+Json stringOrNull(std::string_view text)
+{
+    return text.empty() ? Json() : Json(text);
+}
+
+Json toJson(const Finding& finding)
+{
+    auto symbols = Json::array();
+    for (const auto& symbol : finding.symbols)
+        symbols.push_back({{"name", symbol.name},
+                           {"nearest", stringOrNull(symbol.nearest)},
+                           {"needed_by", stringOrNull(symbol.neededBy)},
+                           {"nearest_in", stringOrNull(symbol.nearestIn)}});
+    auto packages = Json::array();
+    for (const auto& package : finding.packages)
+        packages.push_back({{"name", package.name},
+                            {"version", stringOrNull(package.version)},
+                            {"why_installed", stringOrNull(package.whyInstalled)}});
+    return {{"kind", nameOf(finding.kind)}, {"severity", nameOf(finding.severity)},
+            {"summary", finding.summary},   {"fix", finding.fix},
+            {"commands", finding.commands}, {"loader_message", finding.loaderMessage},
+            {"evidence", finding.evidence}, {"binaries", finding.binaries},
+            {"related", finding.related},   {"symbols", symbols},
+            {"packages", packages}};
+}
+
+Json toJson(const std::vector<Finding>& findings)
+{
+    auto list = Json::array();
+    for (const auto& finding : findings)
+        list.push_back(toJson(finding));
+    return list;
+}
+
+Json checkReport(const Analysis& analysis)
+{
+    const auto& environment = analysis.environment;
+    auto report = newReport();
+    report["target"] = {{"kind", nameOf(environment.kind)},
+                        {"root", environment.root},
+                        {"platform", describe(environment.platform)},
+                        {"python", stringOrNull(environment.interpreter ? environment.interpreter->version : "")}};
+    auto binaries = Json::array();
+    for (const auto id : analysis.ids()) {
+        const auto& binary = analysis.binary(id);
+        if (binary.inTarget)
+            binaries.push_back({{"path", analysis.display(id)},
+                                {"role", nameOf(binary.role)},
+                                {"package", stringOrNull(analysis.packageName(id))},
+                                {"verdict", nameOf(binary.verdict)},
+                                {"module", stringOrNull(binary.module)},
+                                {"reason", stringOrNull(binary.reason)}});
+    }
+    report["binaries"] = std::move(binaries);
+    report["findings"] = toJson(analysis.findings);
+    auto inventory = Json::array();
+    for (const auto& [title, rows] : analysis.inventory)
+        inventory.push_back({{"title", title}, {"lines", rows}});
+    report["inventory"] = std::move(inventory);
+    return report;
+}
+
+std::string toText(const Json& json)
+{
+    return json.dump(2, ' ', true, Json::error_handler_t::replace);
+}
+
+} // namespace ldscope
