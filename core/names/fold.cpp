@@ -1,7 +1,5 @@
 #include "core/names/fold.h"
 
-#include "core/base/text.h"
-
 #include <algorithm>
 #include <array>
 
@@ -135,6 +133,23 @@ std::string fold(std::string_view text, Fold level)
         folded = replaceAll(replaceAll(folded, "::string::basic_string", "::string::string"), "::string::~basic_string",
                             "::string::~string");
     return folded;
+}
+
+Signature fold(Signature signature, Fold level)
+{
+    if (level == Fold::All)
+        std::erase_if(signature.scope, isAbiNamespace);
+    // Defaults are known by the qualified name, so a component of std is folded with "std::" before it.
+    const bool inStd = !signature.scope.empty() && signature.scope.front() == "std";
+    const auto foldComponent = [&](std::string& text) {
+        text = inStd ? fold("std::" + text, level).substr(5) : fold(text, level);
+    };
+    std::ranges::for_each(signature.scope, foldComponent);
+    foldComponent(signature.base);
+    signature.result = fold(signature.result, level);
+    for (std::string& parameter : signature.parameters)
+        parameter = fold(parameter, level);
+    return signature;
 }
 
 } // namespace ldscope::names

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <string_view>
+#include "core/names/signature.h"
 
 namespace ldscope::names {
 
@@ -13,6 +11,7 @@ enum class Fold : std::uint8_t {
 
 // C++ as people write it: std::string, and no default allocators, traits, comparisons or deleters.
 std::string fold(std::string_view text, Fold level = Fold::All);
+Signature fold(Signature signature, Fold level = Fold::All);
 
 bool isIdentifierCharacter(char character);
 bool isAbiNamespace(std::string_view name); // inline namespaces of standard libraries: __cxx11, __1

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 namespace ldscope {
@@ -27,6 +28,18 @@ struct NearestName {
 // The candidate that `wanted` probably meant, by comparing parsed names. None rather than a wrong one.
 // Cheap enough to call with all the exports of a large process.
 std::optional<NearestName> findNearest(std::string_view wanted, std::span<const std::string_view> candidates);
+
+// The same answers, for many names against one list: each costs a lookup instead of a pass over the list.
+// The list must outlive the index.
+class NearestIndex {
+public:
+    explicit NearestIndex(std::span<const std::string_view> candidates);
+    std::optional<NearestName> find(std::string_view wanted) const;
+
+private:
+    std::span<const std::string_view> m_candidates;
+    std::unordered_map<std::string_view, std::vector<std::size_t>> m_byAnchor;
+};
 
 struct MarkedText {
     std::string text;
