@@ -1,1 +1,37 @@
-# The explorer's targets.
+find_package(Qt6 6.5 REQUIRED COMPONENTS Widgets Concurrent Svg)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(GRAPHVIZ REQUIRED IMPORTED_TARGET libgvc)
+find_package(KF6SyntaxHighlighting QUIET)
+
+ldscope_list_parts(pages pages.inc)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
+
+# A header with Q_OBJECT needs nothing more. A .cpp file with it ends with #include "NAME.moc".
+add_library(ldscope_gui STATIC ${sources})
+set_target_properties(ldscope_gui PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF)
+target_include_directories(ldscope_gui PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(ldscope_gui PUBLIC ldscope_core Qt6::Widgets Qt6::Concurrent Qt6::Svg PRIVATE PkgConfig::GRAPHVIZ)
+target_precompile_headers(ldscope_gui PRIVATE ${LDSCOPE_COMMON_HEADERS}
+  <QAbstractItemModel> <QAction> <QApplication> <QBoxLayout> <QComboBox> <QHeaderView> <QKeyEvent> <QLabel>
+  <QLineEdit> <QListView> <QMenu> <QPainter> <QPushButton> <QSplitter> <QStackedWidget> <QStyledItemDelegate>
+  <QTextBrowser> <QTimer> <QTreeView>)
+
+if(KF6SyntaxHighlighting_FOUND)
+  target_link_libraries(ldscope_gui PRIVATE KF6::SyntaxHighlighting)
+  target_compile_definitions(ldscope_gui PRIVATE LDSCOPE_HIGHLIGHTING)
+elseif(LDSCOPE_REQUIRE_HIGHLIGHTING)
+  message(FATAL_ERROR "KDE Syntax Highlighting for Qt 6 was not found. Set KF6SyntaxHighlighting_DIR.")
+else()
+  message(WARNING "KDE Syntax Highlighting for Qt 6 was not found: the explorer will show C++ without colours.")
+endif()
+
+# resources/icons/graph.svg becomes :/icons/graph.svg, and likewise :/lessons/.
+file(GLOB_RECURSE resources CONFIGURE_DEPENDS
+  ${PROJECT_SOURCE_DIR}/resources/icons/* ${PROJECT_SOURCE_DIR}/resources/lessons/*)
+qt_add_resources(ldscope_gui explorer PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${resources})
+
+add_executable(ldscope-gui main.cpp)
+target_link_libraries(ldscope-gui PRIVATE ldscope_gui)
+target_compile_definitions(ldscope-gui PRIVATE LDSCOPE_VERSION="${PROJECT_VERSION}")
+install(TARGETS ldscope-gui)

@@ -13,7 +13,7 @@ public:
 
     explicit Document(QObject* parent = nullptr);
 
-    const AnalysisPtr& analysis() const { return m_shown.analysis; } // null until one is open
+    const AnalysisPtr& analysis() const { return m_variant ? m_variant : original(); } // null until one is open
     const AnalysisPtr& other() const { return m_other.analysis; }    // null unless comparing
     // The same two, as the sides of a comparison. In `ldscope-gui TARGET OTHER`, TARGET is the good one.
     const AnalysisPtr& good() const { return m_shownIsGood ? analysis() : other(); }
@@ -33,9 +33,11 @@ public:
 
     // Shows results that are already there, such as a lesson's pair.
     void show(AnalysisPtr analysis, AnalysisPtr other = {}, bool analysisIsGood = true);
-    // Shows a variant of the current analysis; rescan() returns to the real one.
+    // Shows a what-if in place of the current analysis, until leaveVariant() or the next result.
     void showVariant(AnalysisPtr analysis);
-    bool showsVariant() const { return m_variant; }
+    void leaveVariant();
+    bool showsVariant() const { return m_variant != nullptr; }
+    const AnalysisPtr& original() const { return m_shown.analysis; } // analysis(), but never a what-if
     void exploreOther();      // analysis() and other() trade places; good() and broken() stay
     void swapGoodAndBroken(); // good() and broken() trade places; analysis() and other() stay
     void closeOther();
@@ -65,7 +67,7 @@ private:
     Side m_shown;
     Side m_other;
     bool m_shownIsGood = true;
-    bool m_variant = false;
+    AnalysisPtr m_variant;
     QString m_loadingLabel;
     Task m_task;
     Task m_otherTask;

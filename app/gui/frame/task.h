@@ -41,7 +41,7 @@ signals:
     void progressed(const QString& stage, qint64 done, qint64 total); // from Job::report, a few times a second
 
 private:
-    void start(std::function<void()> work, std::function<void()> deliver);
+    void start(std::function<void(const Job&)> work, std::function<void()> deliver);
     void setRunning(bool running);
 
     std::stop_source m_stop;

@@ -37,6 +37,8 @@ enum class ThemeChoice : std::uint8_t { System, Light, Dark };
 const Theme& theme();
 // Sets the application's style and palette. Every widget then gets a QEvent::PaletteChange or StyleChange.
 void applyTheme(ThemeChoice choice);
+ThemeChoice savedTheme();
+void saveTheme(ThemeChoice choice);
 
 QFont codeFont();
 QFont headingFont(qreal scale = 1.4);

@@ -44,6 +44,8 @@ public:
 
     void setRows(TableRows rows);
     void setRows(std::vector<std::vector<Cell>> rows);
+    void setCurrentRow(std::size_t row); // as numbered in setRows; does nothing while the filter hides it
+    std::optional<std::size_t> currentRow() const;
     QTableView* view() const { return m_view; }
     QLineEdit* filter() const { return m_filter; }
 

@@ -1,0 +1,183 @@
+#include "app/gui/frame/go_to_box.h"
+
+#include "app/gui/frame/page.h"
+#include "app/gui/frame/theme.h"
+#include "app/gui/widgets/card_delegate.h"
+#include "app/gui/widgets/rich_text.h"
+#include "core/base/paths.h"
+
+#include <QApplication>
+#include <QKeyEvent>
+#include <QListWidget>
+
+#include <algorithm>
+
+namespace ldscope::gui {
+namespace {
+
+struct Place {
+    std::string title;
+    std::string detail;
+    std::string tag;
+    std::string icon;
+    Location location;
+    std::size_t rank = 0; // lower is better
+};
+
+std::vector<Place> allPlaces(const Analysis* analysis)
+{
+    std::vector<Place> places;
+    for (const PageInfo& page : allPages())
+        places.push_back({page.title.toStdString(), page.summary.toStdString(), "page", page.name, Location::ofPage(page.name)});
+    if (!analysis)
+        return places;
+    for (std::size_t index = 0; const Finding& finding : analysis->findings) {
+        const std::string severity(nameOf(finding.severity));
+        places.push_back({std::string(titleOf(finding.kind)), finding.summary, severity, severity, Location::ofFinding(index++)});
+    }
+    for (const Package& package : analysis->environment.packages)
+        places.push_back({package.name, package.label() + ' ' + package.build, "package", "package", Location::ofPackage(package.name)});
+    for (const Judged& file : analysis->binaries) {
+        const std::string path = analysis->display(file.path);
+        places.push_back({file.module.empty() ? std::string(fileName(path)) : file.module, path,
+                          std::string(nameOf(file.role)), "binary", Location::ofFile(path)});
+    }
+    return places;
+}
+
+std::vector<Place> findPlaces(const Analysis* analysis, const std::string& query)
+{
+    constexpr std::size_t most = 40;
+    const std::string lower = lowercase(query);
+    const auto words = split(lower, ' ');
+    std::vector<Place> found;
+    for (Place& place : allPlaces(analysis)) {
+        const std::string title = lowercase(place.title);
+        const std::string all = title + ' ' + lowercase(place.detail);
+        if (!std::ranges::all_of(words, [&](std::string_view word) { return all.contains(word); }))
+            continue;
+        place.rank = title == lower ? 0 : title.starts_with(lower) ? 1 : title.contains(lower) ? 2 : 3;
+        found.push_back(std::move(place));
+    }
+    std::ranges::stable_sort(found, {}, &Place::rank);
+    found.resize(std::min(found.size(), most));
+    if (analysis && hasPage("symbols"))
+        found.push_back({query, "Search all symbols", "symbol", "symbols", Location::ofText("symbols", query)});
+    return found;
+}
+
+} // namespace
+
+GoToBox::GoToBox(Document& document, QWidget* window)
+    : m_document(document)
+    , m_list(new QListWidget(window))
+{
+    setObjectName("goTo");
+    setAccessibleName(tr("Go to anything"));
+    setPlaceholderText(tr("Go to a package, file or symbol (Ctrl+K)"));
+    setFixedWidth(fontMetrics().horizontalAdvance(placeholderText()) + 60);
+    addAction(icon("search"), LeadingPosition);
+    // A child of the window and no popup, so that the keyboard stays here.
+    showAsCards(m_list, 1);
+    m_list->setObjectName("places");
+    m_list->setAccessibleName(tr("Places"));
+    m_list->setFrameShape(QFrame::StyledPanel);
+    m_list->setFocusPolicy(Qt::NoFocus);
+    m_list->setFocusProxy(this);
+    m_list->hide();
+    connect(this, &QLineEdit::textEdited, this, &GoToBox::search);
+    connect(m_list, &QListWidget::clicked, this, [this](const QModelIndex& index) { go(index.row()); });
+}
+
+void GoToBox::activate()
+{
+    if (!hasFocus())
+        m_previousFocus = QApplication::focusWidget();
+    setFocus(Qt::ShortcutFocusReason);
+}
+
+void GoToBox::search()
+{
+    const std::string query = text().trimmed().toStdString();
+    m_enterPending = false;
+    if (query.empty()) {
+        m_task.cancel();
+        m_list->hide();
+        return;
+    }
+    m_task.run([analysis = m_document.analysis(), query](const Job&) { return findPlaces(analysis.get(), query); },
+               [this](const std::vector<Place>& places) {
+                   m_list->clear();
+                   for (const Place& place : places) {
+                       auto* const item = new QListWidgetItem(icon(shown(place.icon)), shown(place.title), m_list);
+                       item->setData(CardDelegate::DetailRole, shown(place.detail));
+                       item->setData(CardDelegate::TagRole, shown(place.tag));
+                       item->setData(Qt::UserRole, place.location.toUrl());
+                   }
+                   m_list->setCurrentRow(0);
+                   placeList();
+                   if (std::exchange(m_enterPending, false))
+                       go(0);
+               });
+}
+
+void GoToBox::placeList()
+{
+    constexpr int mostRows = 9;
+    const QPoint corner = mapTo(window(), rect().bottomRight());
+    const int listWidth = std::min(2 * width(), corner.x());
+    const int listHeight = m_list->sizeHintForRow(0) * std::min(m_list->count(), mostRows) + 4;
+    m_list->setGeometry(corner.x() - listWidth, corner.y() + 4, listWidth,
+                        std::min(listHeight, window()->height() - corner.y() - 8));
+    m_list->setVisible(m_list->count() > 0);
+    m_list->raise();
+}
+
+void GoToBox::go(int row)
+{
+    const QListWidgetItem* const item = m_list->item(row);
+    if (!item || m_list->isHidden())
+        return;
+    const Location location = Location::fromUrl(item->data(Qt::UserRole).toUrl());
+    dismiss();
+    navigate(this, location);
+}
+
+void GoToBox::dismiss()
+{
+    clear();
+    search();
+    if (hasFocus() && m_previousFocus)
+        m_previousFocus->setFocus();
+}
+
+void GoToBox::keyPressEvent(QKeyEvent* event)
+{
+    switch (event->key()) {
+    case Qt::Key_Up:
+    case Qt::Key_Down:
+        if (m_list->count() > 0)
+            m_list->setCurrentRow((m_list->currentRow() + (event->key() == Qt::Key_Up ? m_list->count() - 1 : 1)) % m_list->count());
+        break;
+    case Qt::Key_Return:
+    case Qt::Key_Enter:
+        m_enterPending = m_task.isRunning();
+        if (!m_enterPending)
+            go(m_list->currentRow());
+        break;
+    case Qt::Key_Escape:
+        dismiss();
+        break;
+    default:
+        QLineEdit::keyPressEvent(event);
+    }
+}
+
+void GoToBox::focusOutEvent(QFocusEvent* event)
+{
+    QLineEdit::focusOutEvent(event);
+    if (event->reason() != Qt::PopupFocusReason)
+        dismiss();
+}
+
+} // namespace ldscope::gui

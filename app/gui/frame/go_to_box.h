@@ -1,0 +1,38 @@
+#pragma once
+
+#include "app/gui/frame/document.h"
+#include "app/gui/frame/location.h"
+
+#include <QLineEdit>
+#include <QPointer>
+
+class QListWidget;
+
+namespace ldscope::gui {
+
+// Type a few letters of a page, problem, package, module or file, and press Enter.
+class GoToBox : public QLineEdit {
+    Q_OBJECT
+public:
+    GoToBox(Document& document, QWidget* window);
+
+    void activate();
+
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
+    void focusOutEvent(QFocusEvent* event) override;
+
+private:
+    void search();
+    void placeList();
+    void go(int row);
+    void dismiss();
+
+    Document& m_document;
+    QListWidget* m_list;
+    QPointer<QWidget> m_previousFocus;
+    bool m_enterPending = false; // pressed before the results came
+    Task m_task;
+};
+
+} // namespace ldscope::gui

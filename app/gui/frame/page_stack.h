@@ -1,0 +1,50 @@
+#pragma once
+
+#include "app/gui/frame/page.h"
+
+#include <QStackedWidget>
+
+class QProgressBar;
+
+namespace ldscope::gui {
+
+class EmptyState;
+
+// Shows one page at a time. Makes each when it is first needed, brings it up to date before it is seen, and
+// stands in for it while its target is being read or none is open.
+class PageStack : public QStackedWidget {
+    Q_OBJECT
+public:
+    explicit PageStack(Document& document, QWidget* parent = nullptr);
+
+    void show(const Location& location);
+    Page* currentPage() const; // null while something stands in for it
+    void saveLayout() const;
+
+signals:
+    void openRequested();
+
+protected:
+    void changeEvent(QEvent* event) override;
+
+private:
+    struct Slot {
+        Page* page = nullptr;
+        bool analysisStale = true;
+        bool otherStale = true;
+        bool dark = false;
+    };
+    void refresh();
+    void markStale(bool Slot::* flag);
+    void standIn(QWidget* widget);
+    Page* create(const PageInfo& info);
+
+    Document& m_document;
+    std::map<std::string, Slot> m_slots;
+    Location m_wanted; // its subject is dropped once the page has opened it
+    EmptyState* m_nothingOpen;
+    EmptyState* m_reading;
+    QProgressBar* m_progress;
+};
+
+} // namespace ldscope::gui

@@ -1,0 +1,263 @@
+#include "app/gui/frame/theme.h"
+
+#include "app/gui/frame/settings.h"
+
+#include <QApplication>
+#include <QFile>
+#include <QFontDatabase>
+#include <QIconEngine>
+#include <QPainter>
+#include <QPixmapCache>
+#include <QStyle>
+#include <QStyleHints>
+#include <QSvgRenderer>
+
+#include <array>
+#include <utility>
+
+namespace ldscope::gui {
+namespace {
+
+const Theme lightTheme{
+    .dark = false,
+    .window = 0xf3f4f6,
+    .base = 0xffffff,
+    .panel = 0xf4f6f8,
+    .border = 0xd8dce2,
+    .selection = 0xdbe8fb,
+    .text = 0x1e242c,
+    .muted = 0x59626e,
+    .accent = 0x1a5fc0,
+    .error = 0xb92530,
+    .warning = 0x8a5a00,
+    .success = 0x17733a,
+    .accentTint = 0xe9f1fd,
+    .errorTint = 0xfde8e8,
+    .warningTint = 0xfdf3d9,
+    .successTint = 0xe0f5e6,
+};
+
+const Theme darkTheme{
+    .dark = true,
+    .window = 0x24282e,
+    .base = 0x1a1d22,
+    .panel = 0x252a31,
+    .border = 0x3a404a,
+    .selection = 0x283d5c,
+    .text = 0xe2e6ec,
+    .muted = 0xa3adba,
+    .accent = 0x7fb4ff,
+    .error = 0xff8f8f,
+    .warning = 0xe6b852,
+    .success = 0x6fd08c,
+    .accentTint = 0x1f2d42,
+    .errorTint = 0x45252a,
+    .warningTint = 0x3b321c,
+    .successTint = 0x1d3727,
+};
+
+const Theme* current = &lightTheme;
+
+QPalette paletteOf(const Theme& colors)
+{
+    QPalette palette(colors.dark ? QColor(0x323740) : QColor(0xfafbfc), colors.window);
+    for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText,
+                            QPalette::HighlightedText}) {
+        palette.setColor(role, colors.text);
+        palette.setColor(QPalette::Disabled, role, colors.dark ? QColor(0x6d7580) : QColor(0x9aa1ab));
+    }
+    palette.setColor(QPalette::Base, colors.base);
+    palette.setColor(QPalette::AlternateBase, colors.panel);
+    palette.setColor(QPalette::ToolTipBase, colors.panel);
+    palette.setColor(QPalette::PlaceholderText, colors.muted);
+    palette.setColor(QPalette::Highlight, colors.selection);
+    palette.setColor(QPalette::Link, colors.accent);
+    palette.setColor(QPalette::LinkVisited, colors.accent);
+    palette.setColor(QPalette::Mid, colors.border);
+    return palette;
+}
+
+QString styleSheetOf(const Theme& colors)
+{
+    QString sheet = QStringLiteral(R"(
+QToolBar#pages { border: 0; border-right: 1px solid $border; padding: 4px; spacing: 2px; background: $window; }
+QToolBar#pages QToolButton { border: 1px solid transparent; border-radius: 6px; padding: 4px 0 2px 0; color: $muted; }
+QToolBar#pages QToolButton:hover { background: $border; }
+QToolBar#pages QToolButton:checked { background: $selection; color: $text; }
+QToolBar#pages QToolButton:focus { border-color: $accent; }
+QToolBar#navigation { border: 0; border-bottom: 1px solid $border; padding: 3px 6px; spacing: 3px; }
+QMenuBar { border: 0; }
+QStatusBar { border-top: 1px solid $border; color: $muted; }
+QStatusBar::item { border: 0; }
+QSplitter::handle { background: $border; }
+QSplitter::handle:horizontal { width: 1px; }
+QSplitter::handle:vertical { height: 1px; }
+QLineEdit { border: 1px solid $border; border-radius: 5px; padding: 4px 5px; background: $base; }
+QLineEdit:focus { border-color: $accent; }
+QHeaderView { background: $base; }
+QHeaderView::section { background: $base; color: $muted; border: 0; border-bottom: 1px solid $border; padding: 5px 6px; }
+QTabWidget::pane { border: 0; border-top: 1px solid $border; top: -1px; }
+QTabBar::tab { border: 0; border-bottom: 2px solid transparent; padding: 7px 12px; color: $muted; }
+QTabBar::tab:hover { color: $text; }
+QTabBar::tab:selected { border-bottom-color: $accent; color: $text; }
+QProgressBar { border: 0; border-radius: 3px; background: $border; max-height: 6px; }
+QProgressBar::chunk { border-radius: 3px; background: $accent; }
+QScrollBar { background: $base; border: 0; }
+QScrollBar:vertical { width: 12px; }
+QScrollBar:horizontal { height: 12px; }
+QScrollBar::handle { background: $border; border-radius: 4px; margin: 2px; }
+QScrollBar::handle:vertical { min-height: 32px; }
+QScrollBar::handle:horizontal { min-width: 32px; }
+QScrollBar::handle:hover { background: $muted; }
+QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
+QScrollBar::add-page, QScrollBar::sub-page { background: none; }
+QToolTip { border: 1px solid $border; background: $window; color: $text; padding: 3px; }
+#banner { background: $warningTint; border-bottom: 1px solid $border; }
+#banner[failure="true"] { background: $errorTint; }
+)");
+    const std::array<std::pair<const char*, QColor>, 9> values{{{"$window", colors.window},
+                                                                {"$base", colors.base},
+                                                                {"$border", colors.border},
+                                                                {"$selection", colors.selection},
+                                                                {"$text", colors.text},
+                                                                {"$muted", colors.muted},
+                                                                {"$accent", colors.accent},
+                                                                {"$warningTint", colors.warningTint},
+                                                                {"$errorTint", colors.errorTint}}};
+    for (const auto& [name, color] : values)
+        sheet.replace(QLatin1StringView(name), color.name());
+    return sheet;
+}
+
+// Draws the SVG afresh for each size, scale and colour, so that icons are sharp and follow the theme.
+class TintedIcon final : public QIconEngine {
+public:
+    TintedIcon(QString name, QColor Theme::* color)
+        : m_name(std::move(name))
+        , m_color(color)
+    {
+    }
+
+    QIconEngine* clone() const override { return new TintedIcon(m_name, m_color); }
+
+    void paint(QPainter* painter, const QRect& area, QIcon::Mode mode, QIcon::State state) override
+    {
+        const int side = std::min(area.width(), area.height());
+        const QPoint corner(area.x() + (area.width() - side) / 2, area.y() + (area.height() - side) / 2);
+        painter->drawPixmap(corner, scaledPixmap({side, side}, mode, state, painter->device()->devicePixelRatioF()));
+    }
+
+    QPixmap pixmap(const QSize& size, QIcon::Mode mode, QIcon::State state) override
+    {
+        return scaledPixmap(size, mode, state, 1);
+    }
+
+    QPixmap scaledPixmap(const QSize& size, QIcon::Mode mode, QIcon::State state, qreal scale) override
+    {
+        const QColor color = state == QIcon::On ? theme().accent : theme().*m_color;
+        const QString key = QStringLiteral("%1 %2 %3 %4 %5").arg(m_name, color.name()).arg(size.width()).arg(scale).arg(mode);
+        QPixmap drawn;
+        if (size.isEmpty() || QPixmapCache::find(key, &drawn))
+            return drawn;
+        drawn = QPixmap(size * scale);
+        drawn.fill(Qt::transparent);
+        if (QFile file(":/icons/" + m_name + ".svg"); file.open(QIODevice::ReadOnly)) {
+            QPainter painter(&drawn);
+            painter.setOpacity(mode == QIcon::Disabled ? 0.35 : 1);
+            QSvgRenderer(file.readAll().replace("currentColor", color.name().toLatin1())).render(&painter);
+        }
+        drawn.setDevicePixelRatio(scale);
+        QPixmapCache::insert(key, drawn);
+        return drawn;
+    }
+
+private:
+    QString m_name;
+    QColor Theme::* m_color;
+};
+
+constexpr std::array severityColors{&Theme::error, &Theme::warning, &Theme::accent};
+constexpr std::array verdictColors{&Theme::success, &Theme::error, &Theme::warning};
+
+} // namespace
+
+QColor Theme::colorOf(Severity severity) const
+{
+    return this->*severityColors.at(std::to_underlying(severity));
+}
+
+QColor Theme::tintOf(Severity severity) const
+{
+    return std::array{errorTint, warningTint, accentTint}.at(std::to_underlying(severity));
+}
+
+QColor Theme::colorOf(Verdict verdict) const
+{
+    return this->*verdictColors.at(std::to_underlying(verdict));
+}
+
+const Theme& theme()
+{
+    return *current;
+}
+
+void applyTheme(ThemeChoice choice)
+{
+    const bool dark = choice == ThemeChoice::System
+        ? QGuiApplication::styleHints()->colorScheme() == Qt::ColorScheme::Dark
+        : choice == ThemeChoice::Dark;
+    if (qApp->styleSheet().isEmpty())
+        QApplication::setStyle(QStringLiteral("Fusion"));
+    else if (dark == theme().dark)
+        return;
+    current = dark ? &darkTheme : &lightTheme;
+    // Widgets under a style sheet keep the palette that they were polished with.
+    qApp->setStyleSheet({});
+    QApplication::setPalette(paletteOf(theme()));
+    qApp->setStyleSheet(styleSheetOf(theme()));
+}
+
+ThemeChoice savedTheme()
+{
+    const uint saved = Settings().value("theme").toUInt();
+    return saved <= std::to_underlying(ThemeChoice::Dark) ? static_cast<ThemeChoice>(saved) : ThemeChoice::System;
+}
+
+void saveTheme(ThemeChoice choice)
+{
+    Settings().setValue("theme", static_cast<uint>(choice));
+}
+
+QFont codeFont()
+{
+    QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+    font.setStyleHint(QFont::Monospace);
+    font.setPointSizeF(QApplication::font().pointSizeF());
+    return font;
+}
+
+QFont headingFont(qreal scale)
+{
+    QFont font = QApplication::font();
+    font.setPointSizeF(font.pointSizeF() * scale);
+    font.setWeight(QFont::DemiBold);
+    return font;
+}
+
+QIcon icon(const QString& name, QColor Theme::* color)
+{
+    return QIcon(new TintedIcon(name, color));
+}
+
+QIcon iconOf(Severity severity)
+{
+    return icon(QString::fromUtf8(nameOf(severity)), severityColors.at(std::to_underlying(severity)));
+}
+
+QIcon iconOf(Verdict verdict)
+{
+    static constexpr std::array names{"success", "error", "unknown"};
+    return icon(names.at(std::to_underlying(verdict)), verdictColors.at(std::to_underlying(verdict)));
+}
+
+} // namespace ldscope::gui

@@ -1,0 +1,10 @@
+#include "app/gui/frame/launch.h"
+
+#include <QCoreApplication>
+
+int main(int argc, char** argv)
+{
+    QCoreApplication::setApplicationName("ldscope");
+    QCoreApplication::setApplicationVersion(LDSCOPE_VERSION);
+    return ldscope::gui::launch(argc, argv);
+}

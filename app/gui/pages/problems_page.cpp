@@ -1,0 +1,114 @@
+#include "app/gui/frame/page.h"
+#include "app/gui/frame/theme.h"
+#include "app/gui/problems/overview.h"
+#include "app/gui/widgets/finding_list.h"
+#include "app/gui/widgets/finding_view.h"
+#include "app/gui/widgets/rich_text.h"
+
+#include <QBoxLayout>
+#include <QLabel>
+#include <QPushButton>
+#include <QSplitter>
+
+namespace ldscope::gui {
+namespace {
+
+class ProblemsPage final : public Page {
+public:
+    explicit ProblemsPage(Document& document)
+        : Page(document)
+        , m_side(new QWidget)
+        , m_headline(plainLabel())
+        , m_counts(mutedLabel())
+        , m_list(new FindingList)
+        , m_view(new FindingView)
+    {
+        m_headline->setObjectName("headline");
+        m_headline->setFont(headingFont(1.3));
+        auto* const overview = new QPushButton(tr("Overview"));
+        overview->setObjectName("overview");
+        overview->setToolTip(tr("What was checked, what is unknown, and the inventory"));
+        auto* const header = new QGridLayout;
+        header->setContentsMargins(15, 16, 8, 8);
+        header->setSpacing(4);
+        header->setColumnStretch(0, 1);
+        header->addWidget(m_headline, 0, 0);
+        header->addWidget(overview, 0, 1);
+        header->addWidget(m_counts, 1, 0, 1, 2);
+        auto* const side = new QVBoxLayout(m_side);
+        side->setContentsMargins({});
+        side->addLayout(header);
+        side->addWidget(m_list);
+        m_side->setBackgroundRole(QPalette::Base);
+        m_side->setAutoFillBackground(true);
+
+        auto* const splitter = new QSplitter;
+        splitter->setObjectName("findingsSplitter");
+        splitter->setChildrenCollapsible(false);
+        splitter->addWidget(m_side);
+        splitter->addWidget(m_view);
+        splitter->setSizes({3200, 6800});
+        auto* const layout = new QVBoxLayout(this);
+        layout->setContentsMargins({});
+        layout->addWidget(splitter);
+
+        connect(overview, &QPushButton::clicked, this, &ProblemsPage::showOverview);
+        connect(m_list, &FindingList::findingChosen, this,
+                [this](int row) { m_view->setFinding(m_shown->findings.at(static_cast<std::size_t>(row)), m_shown); });
+        connect(m_list, &FindingList::activated, m_view, qOverload<>(&QWidget::setFocus));
+    }
+
+    void analysisChanged() override
+    {
+        m_list->setFindings({});
+        m_shown = analysis();
+        const std::vector<Finding>& findings = m_shown->findings;
+        m_headline->setText(headlineOf(*m_shown));
+        m_counts->setText(verdictCounts(*m_shown));
+        m_side->setVisible(!findings.empty());
+        m_list->setFindings(findings);
+        setFocusProxy(findings.empty() ? static_cast<QWidget*>(m_view) : m_list);
+        if (countOf(findings, Severity::Error) == 0)
+            showOverview();
+    }
+
+    void open(const Location& location) override
+    {
+        const auto row = parseNumber(location.subject);
+        if (location.kind == Location::Kind::Finding && row && *row < m_shown->findings.size())
+            m_list->setCurrentRow(static_cast<int>(*row));
+    }
+
+    Location location() const override
+    {
+        const int row = m_list->currentRow();
+        return row < 0 ? Location::ofPage("problems") : Location::ofFinding(static_cast<std::size_t>(row));
+    }
+
+private:
+    void showOverview()
+    {
+        // The focus moves off the list, as a list that gains the focus with no current row picks the first.
+        m_view->setContent([shownAnalysis = m_shown] { return overviewHtml(*shownAnalysis); });
+        setFocusProxy(m_view);
+        m_view->setFocus();
+        m_list->setCurrentRow(-1);
+    }
+
+    AnalysisPtr m_shown;
+    QWidget* m_side;
+    QLabel* m_headline;
+    QLabel* m_counts;
+    FindingList* m_list;
+    FindingView* m_view;
+};
+
+} // namespace
+
+PageInfo problemsPage()
+{
+    return {.name = "problems", .title = "Problems", .summary = "What fails, why, and what to do", .order = 10,
+            .create = makePage<ProblemsPage>};
+}
+
+} // namespace ldscope::gui

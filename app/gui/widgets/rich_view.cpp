@@ -1,0 +1,67 @@
+#include "app/gui/widgets/rich_view.h"
+
+#include "app/gui/frame/theme.h"
+#include "app/gui/widgets/link_menu.h"
+#include "app/gui/widgets/rich_text.h"
+
+#include <QContextMenuEvent>
+#include <QMenu>
+#include <QScrollBar>
+
+namespace ldscope::gui {
+
+RichView::RichView(QWidget* parent)
+    : QTextBrowser(parent)
+{
+    setFrameShape(NoFrame);
+    setOpenLinks(false);
+    setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+    document()->setDocumentMargin(20);
+    // Queued, as following a link may replace the document that is still handling the click.
+    connect(
+        this, &QTextBrowser::anchorClicked, this, [this](const QUrl& url) { followLink(this, url); },
+        Qt::QueuedConnection);
+}
+
+void RichView::setContent(std::function<QString()> render)
+{
+    m_render = std::move(render);
+    this->render();
+}
+
+void RichView::render()
+{
+    m_renderedDark = theme().dark;
+    setHtml(m_render ? m_render() : QString());
+}
+
+QVariant RichView::loadResource(int /*type*/, const QUrl& /*name*/)
+{
+    return QByteArray(); // with no value at all, QTextDocument would try the file itself
+}
+
+void RichView::changeEvent(QEvent* event)
+{
+    QTextBrowser::changeEvent(event);
+    const bool restyled = event->type() == QEvent::PaletteChange || event->type() == QEvent::StyleChange;
+    if (restyled && m_render && m_renderedDark != theme().dark) {
+        const int position = verticalScrollBar()->value();
+        render();
+        verticalScrollBar()->setValue(position);
+    }
+}
+
+void RichView::contextMenuEvent(QContextMenuEvent* event)
+{
+    auto* const menu = new QMenu(this);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    const bool byKey = event->reason() == QContextMenuEvent::Keyboard;
+    const QString url = byKey ? textCursor().charFormat().anchorHref() : anchorAt(event->pos());
+    addLinkActions(*menu, this, Location::fromUrl(QUrl(url)));
+    menu->addSeparator();
+    menu->addAction(tr("&Copy"), this, &QTextEdit::copy)->setEnabled(textCursor().hasSelection());
+    menu->addAction(tr("Select &All"), this, &QTextEdit::selectAll);
+    menu->popup(event->globalPos());
+}
+
+} // namespace ldscope::gui
