@@ -1,18 +1,20 @@
 #include "core/base/paths.h"
 #include "core/environment/discovery.h"
-#include "core/environment/target.h"
-#include "core/environment/wheel_tags.h"
+#include "core/environment/packed.h"
+#include "core/environment/wheel_install.h"
+#include "core/snapshot/snapshot.h"
 #include "core/source/folder_source.h"
-#include "core/source/overlay_source.h"
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 
 namespace ldscope {
 namespace {
 
 constexpr std::string_view sdkFolder = "/ldscope-sdk";
+constexpr std::string_view wheelFolder = "/ldscope-downloads";
 
 // The machine that ldscope runs on, where the paths that the user typed are.
 class Host {
@@ -107,15 +109,38 @@ std::optional<std::string> below(const Host& host, const std::string& path, cons
     return std::nullopt;
 }
 
-Result<Target> openInSysroot(const Request& request, const Host& host)
+// On a Windows drive, the paths that files such as pyvenv.cfg hold start with C:.
+SourcePtr withDriveLetter(SourcePtr root)
+{
+    const auto isWindows = [](const Entry& entry) { return equalIgnoringCase(entry.name, "Windows"); };
+    if (std::ranges::any_of(root->entries("/"), isWindows))
+        return overlay(std::move(root), {mountLink("/C:", "/")});
+    return root;
+}
+
+Result<Target> openInSysroot(const Request& request, const Host& host, const Job& job)
 {
     const auto root = host.folder(request.sysroot, "--sysroot");
     if (!root)
         return std::unexpected(root.error());
     Target target;
-    target.source = openFolder(*root);
-    const auto inside = below(host, host.absolute(request.target), *root).value_or(joinPath("/", request.target));
-    auto path = locate(*target.source, inside, request.target);
+    target.source = withDriveLetter(openFolder(*root));
+    const auto onHost = host.absolute(request.target);
+    const auto inside = below(host, onHost, *root);
+    auto path = locate(*target.source, inside.value_or(joinPath("/", request.target)), request.target);
+    // Wheels are yet to be installed, so they alone may come from outside.
+    if (const auto outside = path || inside ? path : locate(*host.files(), onHost, request.target); !path && outside) {
+        const auto wheels = findWheels(host.files(), *outside, job);
+        if (!wheels)
+            return std::unexpected(wheels.error());
+        std::vector<Mount> mounts;
+        for (const auto& wheel : *wheels) {
+            path = joinPath(wheelFolder, fileName(*outside));
+            const bool isFolder = host.files()->isDirectory(*outside);
+            mounts.push_back({isFolder ? joinPath(*path, fileName(wheel.path)) : *path, host.files(), wheel.path});
+        }
+        target.source = overlay(target.source, std::move(mounts));
+    }
     if (!path)
         return fail(path.error().kind,
                     fmt::format("{} (inside the sysroot {})", path.error().message, request.sysroot));
@@ -138,9 +163,58 @@ Result<std::optional<Platform>> askedPlatform(const Request& request)
     return platform;
 }
 
+// Wheels, snapshots and packed environments are files that hold a tree of their own.
+Result<Target> lookInside(Target target, const Request& request, const Job& job)
+{
+    auto wheels = findWheels(target.source, target.path, job);
+    if (!wheels)
+        return std::unexpected(wheels.error());
+    if (!wheels->empty())
+        return installAlone(std::move(target), *std::move(wheels), !request.sysroot.empty(), job);
+    const auto real = target.source->realPath(target.path).value_or(target.path);
+    const auto file = target.source->open(real);
+    if (!file)
+        return target;
+    const bool isZip = (*file)->read(0, 4) == "PK\3\4" || lowercase(target.path).ends_with(".zip");
+    if (!isZip && !isSnapshot(**file) && !target.path.ends_with(".ldscope"))
+        return target;
+    auto inner = isZip ? openPacked(target.source, real, target.label, job) : openSnapshot(**file, target.label);
+    if (inner && target.platform)
+        inner->platform = target.platform;
+    return inner;
+}
+
+Result<Target> addWheels(Target target, const Request& request, const Host& host, const Job& job)
+{
+    if (request.withWheels.empty())
+        return target;
+    std::vector<std::vector<WheelFile>> items;
+    for (const auto& typed : request.withWheels) {
+        auto wheels = locate(*host.files(), host.absolute(typed), typed).and_then([&](const std::string& path) {
+            return findWheels(host.files(), path, job);
+        });
+        if (!wheels)
+            return fail(wheels.error().kind, "--with " + wheels.error().message);
+        if (wheels->empty())
+            return fail(Error::Kind::Invalid, fmt::format("--with {}: neither a wheel nor a folder of wheels", typed));
+        items.push_back(*std::move(wheels));
+    }
+    return installInto(std::move(target), host.files(), items, job);
+}
+
+Result<Target> addSdk(Target target, const Request& request, const Host& host)
+{
+    if (request.sdk.empty())
+        return target;
+    return host.folder(request.sdk, "--sdk").transform([&](const std::string& sdk) {
+        target.source = overlay(target.source, {{std::string(sdkFolder), openFolder(sdk)}});
+        return std::move(target);
+    });
+}
+
 } // namespace
 
-Result<Target> openTarget(const Request& request, const Job& /*job*/)
+Result<Target> openTarget(const Request& request, const Job& job)
 {
     if (request.target.empty())
         return fail(Error::Kind::Invalid, "no target was given");
@@ -148,18 +222,14 @@ Result<Target> openTarget(const Request& request, const Job& /*job*/)
     if (!platform)
         return std::unexpected(platform.error());
     const Host host(request.caller);
-    auto target = request.sysroot.empty() ? openLocal(request, host) : openInSysroot(request, host);
-    if (!target)
-        return target;
-    target->label = request.target;
-    target->platform = *platform;
-    if (!request.sdk.empty()) {
-        const auto sdk = host.folder(request.sdk, "--sdk");
-        if (!sdk)
-            return std::unexpected(sdk.error());
-        target->source = overlay(target->source, {{std::string(sdkFolder), openFolder(*sdk)}});
-    }
-    return target;
+    auto found = request.sysroot.empty() ? openLocal(request, host) : openInSysroot(request, host, job);
+    if (!found)
+        return found;
+    found->label = request.target;
+    found->platform = *platform;
+    return lookInside(*std::move(found), request, job)
+        .and_then([&](Target target) { return addWheels(std::move(target), request, host, job); })
+        .and_then([&](Target target) { return addSdk(std::move(target), request, host); });
 }
 
 } // namespace ldscope

@@ -168,13 +168,22 @@ void completeInterpreter(const Target& target, Environment& environment)
     python.extensionSuffixes = extensionSuffixes(environment.platform, python.minor, python.freeThreaded);
 }
 
+bool holdsAllRequirements(const Environment& environment)
+{
+    for (const auto& package : environment.packages)
+        for (const auto& line : package.requiresDist)
+            if (!replaceAll(line, " ", "").contains("extra==")
+                && environment.findPackage(line.substr(0, line.find_first_of(" ;[(<>=!~@"))) == PackageId::None)
+                return false;
+    return true;
+}
+
 } // namespace
 
 Result<Environment> readEnvironment(const Target& target, const Job& job)
 {
     Environment environment{.source = target.source,
                             .label = target.label,
-                            .complete = !target.wheels,
                             .variables = target.variables,
                             .workingDirectory = target.workingDirectory,
                             .home = target.home};
@@ -205,6 +214,7 @@ Result<Environment> readEnvironment(const Target& target, const Job& job)
     if (*layout && (*layout)->kind == TargetKind::Conda)
         environment.packages = readCondaPackages(environment, (*layout)->prefix, job);
     readDistributions(environment, job);
+    environment.complete = !target.wheels || holdsAllRequirements(environment);
     if (job.stopped())
         return cancelled();
     return environment;

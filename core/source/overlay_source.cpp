@@ -15,6 +15,31 @@ std::unexpected<Error> absent(const std::string& path)
     return fail(Error::Kind::NotFound, path + ": no such file or folder");
 }
 
+// A tree whose root is a file or a link.
+class BytesSource final : public Source {
+public:
+    BytesSource(EntryKind kind, std::string bytes)
+        : m_kind(kind)
+        , m_bytes(std::make_shared<const std::string>(std::move(bytes)))
+    {
+    }
+
+    Result<Status> status(const std::string& path) const override
+    {
+        return path == "/" ? Result<Status>(Status{m_kind, m_bytes->size(), 0}) : absent(path);
+    }
+    Result<std::string> readLink(const std::string& /*path*/) const override { return *m_bytes; }
+    Result<std::vector<Entry>> list(const std::string& path) const override { return absent(path); }
+    Result<std::unique_ptr<File>> open(const std::string& /*path*/) const override
+    {
+        return std::make_unique<MemoryFile>(m_bytes);
+    }
+
+private:
+    EntryKind m_kind;
+    std::shared_ptr<const std::string> m_bytes;
+};
+
 class OverlaySource final : public Source {
 public:
     OverlaySource(SourcePtr base, std::vector<Mount> mounts, const Strings& hidden)
@@ -143,6 +168,16 @@ private:
 };
 
 } // namespace
+
+Mount mountBytes(std::string at, std::string bytes)
+{
+    return {std::move(at), std::make_shared<BytesSource>(EntryKind::File, std::move(bytes))};
+}
+
+Mount mountLink(std::string at, std::string target)
+{
+    return {std::move(at), std::make_shared<BytesSource>(EntryKind::Symlink, std::move(target))};
+}
 
 SourcePtr overlay(SourcePtr base, std::vector<Mount> mounts, const Strings& hidden)
 {

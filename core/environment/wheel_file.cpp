@@ -1,0 +1,177 @@
+#include "core/environment/wheel_file.h"
+
+#include "core/base/paths.h"
+#include "core/source/zip_source.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace ldscope {
+namespace {
+
+struct OpenWheel {
+    SourcePtr files;
+    std::string distInfo; // the folder's name
+};
+
+Result<OpenWheel> openWheel(const SourcePtr& source, const std::string& path, const Job& job)
+{
+    const auto files = openZip(source, path, ZipLinks::AsFiles, job);
+    if (!files)
+        return std::unexpected(files.error());
+    for (const auto& entry : (*files)->entries("/"))
+        if (entry.kind == EntryKind::Directory && entry.name.ends_with(".dist-info"))
+            return OpenWheel{*files, entry.name};
+    return fail(Error::Kind::Invalid, path + ": not a wheel: it has no .dist-info folder");
+}
+
+std::string metadataFile(const OpenWheel& wheel, std::string_view name)
+{
+    return wheel.files->readText(fmt::format("/{}/{}", wheel.distInfo, name)).value_or("");
+}
+
+// A wheel that was renamed still says what it is inside.
+WheelName nameFromMetadata(const OpenWheel& wheel)
+{
+    const auto stem = wheel.distInfo.substr(0, wheel.distInfo.rfind('.'));
+    const auto dash = std::min(stem.find('-'), stem.size());
+    const auto metadata = metadataFile(wheel, "WHEEL");
+    Strings tags;
+    for (const auto line : lines(metadata))
+        if (line.starts_with("Tag:"))
+            tags.emplace_back(line.substr(4));
+    if (tags.empty())
+        tags.emplace_back("py3-none-any");
+    return {stem.substr(0, dash), stem.substr(std::min(dash + 1, stem.size())), parseWheelTags(tags)};
+}
+
+Result<WheelFile> identify(const SourcePtr& source, const std::string& path, const Job& job)
+{
+    const auto real = source->realPath(path);
+    if (!real)
+        return std::unexpected(real.error());
+    if (auto name = parseWheelName(fileName(path)))
+        return WheelFile{*real, *std::move(name)};
+    return openWheel(source, *real, job).transform([&](const OpenWheel& wheel) {
+        return WheelFile{*real, nameFromMetadata(wheel)};
+    });
+}
+
+bool hasWheelSuffix(std::string_view name)
+{
+    return lowercase(name).ends_with(".whl") && !name.starts_with("._"); // macOS keeps attributes in ._NAME
+}
+
+bool holdsMoreThanWheels(const Source& source, const std::string& folder, const Entry& entry)
+{
+    static const Strings signs{"pyvenv.cfg", "conda-meta", "*.dist-info", "*.egg-info", "*.so",
+                               "*.so.*",     "*.dylib",    "*.pyd",       "*.dll"};
+    return std::ranges::any_of(signs, [&](const std::string& sign) { return matchesGlob(sign, entry.name); })
+        || source.isFile(joinPath(folder, entry.name + "/__init__.py"));
+}
+
+// Installers go by the tags in a wheel's file name, so those are the ones to hold it to.
+std::string withTags(std::string_view metadata, const WheelTags& tags)
+{
+    std::string text;
+    for (const auto line : lines(metadata))
+        if (!line.empty() && !line.starts_with("Tag:"))
+            text.append(line).append("\n");
+    for (const auto& python : tags.python)
+        for (const auto& abi : tags.abi)
+            for (const auto& platform : tags.platform)
+                text += fmt::format("Tag: {}-{}-{}\n", python, abi, platform);
+    return text;
+}
+
+// Where each folder in a wheel's NAME.data goes, from site-packages.
+Variables schemeOf(std::string_view sitePackages, std::string_view distribution)
+{
+    const auto path = lowercase(sitePackages);
+    const bool windows = path.ends_with("/lib/site-packages");
+    const bool posix = fileName(parentPath(path)).starts_with("python") && path.ends_with("-packages");
+    // `pip install --target` puts everything into the one folder.
+    const std::string prefix = windows ? "../../" : posix ? "../../../" : "";
+    return {{"purelib", ""},
+            {"platlib", ""},
+            {"data", prefix},
+            {"scripts", prefix + (windows ? "Scripts/" : "bin/")},
+            {"headers", fmt::format("{}include/{}/", prefix, distribution)}};
+}
+
+std::string withMovedPaths(std::string_view record, const Variables& moves)
+{
+    std::string text;
+    for (auto line : lines(record)) {
+        if (line.starts_with('"')) {
+            text += '"';
+            line.remove_prefix(1);
+        }
+        const auto move = std::ranges::find_if(moves, [&](const auto& entry) { return line.starts_with(entry.first); });
+        if (move != moves.end()) {
+            text += move->second;
+            line.remove_prefix(move->first.size());
+        }
+        text.append(line).append("\n");
+    }
+    return text;
+}
+
+} // namespace
+
+Result<std::vector<WheelFile>> findWheels(const SourcePtr& source, const std::string& path, const Job& job)
+{
+    Strings paths;
+    if (hasWheelSuffix(fileName(path)) && source->isFile(path))
+        paths.push_back(path);
+    const auto entries = source->entries(path);
+    for (const auto& entry : entries)
+        if (hasWheelSuffix(entry.name) && !source->isDirectory(joinPath(path, entry.name)))
+            paths.push_back(joinPath(path, entry.name));
+
+    std::vector<WheelFile> wheels;
+    if (paths.empty()
+        || std::ranges::any_of(entries, [&](const Entry& entry) { return holdsMoreThanWheels(*source, path, entry); }))
+        return wheels;
+    for (const auto& file : paths) {
+        auto wheel = identify(source, file, job);
+        if (!wheel)
+            return std::unexpected(wheel.error());
+        wheels.push_back(*std::move(wheel));
+    }
+    return wheels;
+}
+
+Result<std::vector<Mount>> layOutWheel(const SourcePtr& source, const WheelFile& wheel, const std::string& sitePackages,
+                                       const Job& job)
+{
+    const auto opened = openWheel(source, wheel.path, job);
+    if (!opened)
+        return std::unexpected(opened.error());
+    const auto& files = opened->files;
+    std::vector<Mount> mounts;
+    Variables moves;
+    for (const auto& entry : files->entries("/")) {
+        if (entry.kind != EntryKind::Directory || !entry.name.ends_with(".data")) {
+            mounts.push_back({joinPath(sitePackages, entry.name), files, "/" + entry.name});
+            continue;
+        }
+        for (const auto& [key, place] : schemeOf(sitePackages, wheel.name.distribution)) {
+            const auto folder = joinPath(entry.name, key);
+            moves.emplace(folder + "/", place);
+            if (files->isDirectory("/" + folder))
+                mounts.push_back({joinPath(sitePackages, place), files, "/" + folder});
+        }
+    }
+    const auto write = [&](std::string_view name, std::string text) {
+        mounts.push_back(mountBytes(fmt::format("{}/{}/{}", sitePackages, opened->distInfo, name), std::move(text)));
+    };
+    write("RECORD", withMovedPaths(metadataFile(*opened, "RECORD"), moves));
+    write("WHEEL", withTags(metadataFile(*opened, "WHEEL"), wheel.name.tags));
+    write("INSTALLER", "pip\n");
+    write("REQUESTED", "");
+    return mounts;
+}
+
+} // namespace ldscope

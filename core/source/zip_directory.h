@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/source/source.h"
+
+#include <stop_token>
+
+namespace ldscope {
+
+struct ZipLimits {
+    static constexpr std::uint64_t members = 1'000'000;
+    static constexpr std::uint64_t directoryBytes = std::uint64_t{256} << 20U;
+    static constexpr std::size_t nameBytes = 1024;
+    static constexpr std::uint64_t expandedBytes = std::uint64_t{32} << 30U;
+    // Real archives expand three to ten times. Small ones may expand as they like.
+    static constexpr std::uint64_t ratio = 100;
+    static constexpr std::uint64_t bytesFreeOfRatio = std::uint64_t{256} << 20U;
+};
+
+struct ZipMember {
+    std::string path; // absolute and normal, with the archive's root as "/"
+    EntryKind kind = EntryKind::File;
+    bool deflated = false;
+    std::uint32_t crc = 0;
+    std::uint64_t offset = 0; // of its data
+    std::uint64_t storedSize = 0;
+    std::uint64_t size = 0;
+};
+
+// The members in the archive's order. All lie inside the file, apart from each other, and within ZipLimits.
+// Errors do not name the archive.
+Result<std::vector<ZipMember>> readZipDirectory(const File& archive, const std::stop_token& stop);
+
+} // namespace ldscope
