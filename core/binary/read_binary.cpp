@@ -3,6 +3,7 @@
 #include "core/binary/elf/read_elf.h"
 #include "core/binary/facts_codec.h"
 #include "core/binary/impostors.h"
+#include "core/binary/pe/read_pe.h"
 
 namespace ldscope {
 namespace {
@@ -23,6 +24,8 @@ void readAnyFormat(const File& file, Machine /*wanted*/, Binary& binary)
     const auto head = parts.head();
     if (head.starts_with("\177ELF"))
         readElf(parts, binary);
+    else if (head.starts_with("MZ"))
+        readPe(parts, binary);
     else if (head.starts_with("!<arch>\n") || head.starts_with("!<thin>\n"))
         binary.format = Format::Archive;
     else

@@ -55,7 +55,8 @@ Result<Target> openPacked(const SourcePtr& holder, const std::string& realPath, 
         return refuse("this zip was not made by ldscope_pack.py; unpack it, or if it is a wheel, name it .whl");
     auto manifest = readManifest(*text);
     if (manifest["format"] != "1")
-        return refuse(fmt::format("it is a pack of format \"{}\", and this ldscope reads format 1", manifest["format"]));
+        return refuse(
+            fmt::format("it is a pack of format \"{}\", and this ldscope reads format 1", manifest["format"]));
 
     Target target;
     target.source = overlay(nullptr, {{"/", *zip, "/root"}});

@@ -61,8 +61,9 @@ Result<std::optional<Platform>> commonPlatform(const Wheels& wheels)
     }
     if (choices.empty())
         return std::nullopt;
-    return fail(Error::Kind::Invalid, fmt::format("the wheels are for different platforms ({}): pick one with --platform",
-                                                  join(choices, ", ")));
+    return fail(
+        Error::Kind::Invalid,
+        fmt::format("the wheels are for different platforms ({}): pick one with --platform", join(choices, ", ")));
 }
 
 bool runsOn(const WheelFile& wheel, const Interpreter& python)
@@ -82,7 +83,8 @@ std::optional<Interpreter> commonPython(const Wheels& wheels)
                 continue;
             Interpreter python;
             python.minor = static_cast<int>(*minor);
-            python.freeThreaded = std::ranges::all_of(wheel.name.tags.abi, [](auto& abi) { return abi.ends_with('t'); });
+            python.freeThreaded =
+                std::ranges::all_of(wheel.name.tags.abi, [](auto& abi) { return abi.ends_with('t'); });
             python.version = fmt::format("3.{}", python.minor);
             std::set<std::string> projects;
             for (const auto& each : wheels)

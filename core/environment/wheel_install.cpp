@@ -104,8 +104,8 @@ Result<Target> installInto(Target target, const SourcePtr& source, const std::ve
     if (environment->sitePackages.empty())
         return fail(Error::Kind::Invalid,
                     fmt::format("--with: {} has no site-packages folder to install into", target.label));
-    const auto own = std::ranges::find_if(environment->sitePackages,
-                                          [&](const std::string& folder) { return isInside(folder, environment->root); });
+    const auto own = std::ranges::find_if(
+        environment->sitePackages, [&](const std::string& folder) { return isInside(folder, environment->root); });
     const auto& sitePackages = own != environment->sitePackages.end() ? *own : environment->sitePackages.front();
 
     std::vector<WheelFile> wheels;

@@ -58,8 +58,9 @@ Result<Extent> findDirectory(const File& archive)
     if (directory.offset > archive.size() || directory.size > archive.size() - directory.offset)
         return damaged("its list of members lies outside the file");
     if (directory.size > ZipLimits::directoryBytes)
-        return fail(Error::Kind::TooLarge, fmt::format("its list of members is larger than the limit of {} MiB",
-                                                       ZipLimits::directoryBytes >> 20U));
+        return fail(
+            Error::Kind::TooLarge,
+            fmt::format("its list of members is larger than the limit of {} MiB", ZipLimits::directoryBytes >> 20U));
     return directory;
 }
 
@@ -158,8 +159,9 @@ Result<void> checkTogether(const std::vector<ZipMember>& members, std::uint64_t 
         byOffset.push_back(&member);
     }
     if (expanded > ZipLimits::bytesFreeOfRatio && expanded / ZipLimits::ratio > archiveSize)
-        return fail(Error::Kind::TooLarge, fmt::format("it expands to {} MiB, past the limit of {} times its own size",
-                                                       expanded >> 20U, ZipLimits::ratio));
+        return fail(Error::Kind::TooLarge,
+                    fmt::format("it expands to {} MiB, past the limit of {} times its own size", expanded >> 20U,
+                                ZipLimits::ratio));
     std::ranges::sort(byOffset, {}, &ZipMember::offset);
     const auto overlap = std::ranges::adjacent_find(byOffset, [](const ZipMember* first, const ZipMember* second) {
         return first->offset + first->storedSize > second->offset;

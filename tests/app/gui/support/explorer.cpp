@@ -142,7 +142,8 @@ void clickItem(QAbstractItemView* view, const QString& text)
 {
     const QModelIndex index = findItem(view, {}, text);
     if (!index.isValid())
-        throw std::runtime_error("no item holds " + text.toStdString() + " in:\n" + rowsOf(view).join('\n').toStdString());
+        throw std::runtime_error("no item holds " + text.toStdString() + " in:\n"
+                                 + rowsOf(view).join('\n').toStdString());
     view->scrollTo(index);
     const QRect area = view->visualRect(index);
     QTest::mouseClick(view->viewport(), Qt::LeftButton, {}, {area.left() + 12, area.center().y()});

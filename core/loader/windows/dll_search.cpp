@@ -1,0 +1,176 @@
+#include "core/loader/windows/dll_search.h"
+
+#include "core/base/paths.h"
+#include "core/loader/process_base.h"
+#include "core/loader/windows/system_dlls.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace ldscope {
+namespace {
+
+using Outcome = Candidate::Outcome;
+
+// Whether Windows passes the file over or gives up on it, and why.
+std::pair<Outcome, std::string> judge(const Binary& binary, Machine machine)
+{
+    if (binary.defect == Defect::BeyondReader || binary.defect == Defect::Unreadable)
+        if (binary.format == Format::Pe ? binary.machine == machine : binary.format == Format::Unknown)
+            return {Outcome::Chosen, {}};
+    if (binary.format == Format::Elf || binary.format == Format::MachO || binary.format == Format::Archive)
+        return {Outcome::Fatal, fmt::format("its format is {}, not PE", nameOf(binary.format))};
+    if (binary.format == Format::Pe && binary.machine != machine && !binary.pe.managed)
+        return {Outcome::Skipped, fmt::format("it is built for {}, not {}", nameOf(binary.machine), nameOf(machine))};
+    if (binary.defect == Defect::SymlinkAsText)
+        return {Outcome::Fatal, "it is a symbolic link that was saved as text"};
+    if (binary.defect != Defect::None)
+        return {Outcome::Fatal, binary.defectDetail};
+    return {Outcome::Chosen, {}};
+}
+
+// Returns whether the candidate ends the search.
+bool add(Edge& edge, Candidate candidate)
+{
+    const auto outcome = candidate.outcome;
+    if (outcome == Outcome::Fatal) {
+        edge.state = Edge::State::Rejected;
+    } else if (outcome == Outcome::Chosen) {
+        edge.state = candidate.binary == BinaryId::None ? Edge::State::Assumed : Edge::State::Resolved;
+        edge.target = candidate.binary;
+    }
+    edge.candidates.push_back(std::move(candidate));
+    return outcome == Outcome::Fatal || outcome == Outcome::Chosen;
+}
+
+} // namespace
+
+std::string fromWindowsPath(std::string_view path)
+{
+    auto turned = replaceAll(path, "\\", "/");
+    return turned.size() > 1 && turned[1] == ':' ? "/" + turned : turned;
+}
+
+DllSearch::DllSearch(Catalog& catalog)
+    : m_catalog(catalog)
+{
+}
+
+// A tree that was unpacked on Linux may hold both Lib and lib, so a name that is there as written wins.
+std::string DllSearch::asStored(const std::string& path)
+{
+    if (path.size() <= 1)
+        return path;
+    const auto& source = *m_catalog.environment().source;
+    if (source.follow(path))
+        return path;
+    const auto folder = asStored(std::string(parentPath(path)));
+    const auto [listing, isNew] = m_listings.try_emplace(folder);
+    if (isNew)
+        for (auto& entry : source.entries(folder))
+            listing->second.emplace(lowercase(entry.name), entry.name);
+    const auto found = listing->second.find(lowercase(fileName(path)));
+    return joinPath(folder, found == listing->second.end() ? fileName(path) : found->second);
+}
+
+Candidate DllSearch::examine(const DllFolder& folder, const std::string& name, Machine machine)
+{
+    constexpr std::size_t longestPath = 4096;
+    Candidate candidate{.path = normalPath(joinPath(folder.path, name)), .rule = folder.rule, .ruleFrom = folder.from};
+    if (candidate.path.size() > longestPath)
+        return candidate;
+    candidate.path = asStored(candidate.path);
+    const auto found = m_catalog.probe(candidate.path);
+    if (found.kind != Catalog::Probe::Kind::File)
+        return candidate;
+    const auto& binary = m_catalog.binary(found.binary);
+    // A pack lists most of the system's DLLs as empty files.
+    if (folder.rule == SearchRule::SystemFolder && binary.fileSize == 0)
+        return {candidate.path, SearchRule::Assumed, Outcome::Chosen};
+    candidate.binary = found.binary;
+    std::tie(candidate.outcome, candidate.reason) = judge(binary, machine);
+    return candidate;
+}
+
+void DllSearch::search(Edge& edge, const std::vector<DllFolder>& folders, Machine machine)
+{
+    const auto kind = findSystemDll(edge.name).kind;
+    bool systemIsKnown = false;
+    for (const auto& folder : folders) {
+        if (folder.rule == SearchRule::SystemFolder) {
+            systemIsKnown = m_catalog.environment().source->isDirectory(folder.path);
+            if (kind == SystemDll::Kind::System || (kind == SystemDll::Kind::Runtime && !systemIsKnown)) {
+                add(edge, {edge.name, SearchRule::Assumed, Outcome::Chosen});
+                return;
+            }
+        }
+        if (add(edge, examine(folder, edge.name, machine)))
+            return;
+    }
+    decideAbsence(edge, systemIsKnown);
+}
+
+void DllSearch::decideAbsence(Edge& edge, bool systemIsKnown) const
+{
+    if (targetHolds(edge.name) || !pythonOfDll(edge.name).empty())
+        return;
+    const auto kind = findSystemDll(edge.name).kind;
+    if (kind == SystemDll::Kind::None ? mayComeFromElsewhere(m_catalog, edge.name)
+                                      : kind == SystemDll::Kind::Outside && !systemIsKnown)
+        edge.state = Edge::State::Unknown;
+}
+
+void DllSearch::openPath(Edge& edge, Machine machine)
+{
+    auto candidate =
+        examine({m_catalog.environment().workingDirectory, SearchRule::Path}, fromWindowsPath(edge.name), machine);
+    if (candidate.outcome == Outcome::Skipped)
+        candidate.outcome = Outcome::Fatal;
+    add(edge, std::move(candidate));
+}
+
+DllFolder DllSearch::systemFolder(Machine machine)
+{
+    const auto& environment = m_catalog.environment();
+    const auto* const native = "/C:/Windows/System32";
+    // Where Windows is not on C:, a pack says so.
+    const auto root = environment.variables.find("SystemRoot");
+    const auto folder = root == environment.variables.end() ? native : fromWindowsPath(root->second) + "/System32";
+    if (auto narrow = asStored(joinPath(parentPath(folder), "SysWOW64"));
+        machine == Machine::X86 && environment.source->isDirectory(narrow))
+        return {std::move(narrow)};
+    return {asStored(folder)};
+}
+
+std::vector<DllFolder> DllSearch::condaFolders(SearchRule rule)
+{
+    const auto& environment = m_catalog.environment();
+    const auto& prefix = environment.interpreter ? environment.interpreter->basePrefix : environment.root;
+    std::vector<DllFolder> folders;
+    if (prefix.empty() || !environment.source->isDirectory(joinPath(prefix, "conda-meta")))
+        return folders;
+    for (const auto* name : {".", "Library/mingw-w64/bin", "Library/usr/bin", "Library/bin", "Scripts", "bin"})
+        if (auto path = asStored(normalPath(joinPath(prefix, name))); environment.source->isDirectory(path))
+            folders.push_back({std::move(path), rule});
+    return folders;
+}
+
+std::vector<DllFolder> DllSearch::pathFolders() const
+{
+    const auto& variables = m_catalog.environment().variables;
+    std::vector<DllFolder> folders;
+    if (const auto path = variables.find("PATH"); path != variables.end())
+        for (const auto entry : split(path->second, ';'))
+            if (auto folder = fromWindowsPath(replaceAll(entry, "\"", "")); folder.starts_with('/'))
+                folders.push_back({std::move(folder), SearchRule::PathVariable});
+    return folders;
+}
+
+bool DllSearch::targetHolds(std::string_view name) const
+{
+    return std::ranges::any_of(m_catalog.environment().files,
+                               [&](const std::string& path) { return equalIgnoringCase(fileName(path), name); });
+}
+
+} // namespace ldscope
