@@ -1,6 +1,7 @@
 find_package(Qt6 6.5 REQUIRED COMPONENTS Widgets Concurrent Svg)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(GRAPHVIZ REQUIRED IMPORTED_TARGET libgvc)
+find_library(GRAPHVIZ_DOT_LAYOUT gvplugin_dot_layout HINTS ${GRAPHVIZ_LIBDIR} PATH_SUFFIXES graphviz REQUIRED)
 find_package(KF6SyntaxHighlighting QUIET)
 
 ldscope_list_parts(pages pages.inc)
@@ -11,7 +12,8 @@ list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
 add_library(ldscope_gui STATIC ${sources})
 set_target_properties(ldscope_gui PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF)
 target_include_directories(ldscope_gui PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(ldscope_gui PUBLIC ldscope_core Qt6::Widgets Qt6::Concurrent Qt6::Svg PRIVATE PkgConfig::GRAPHVIZ)
+target_link_libraries(ldscope_gui PUBLIC ldscope_core Qt6::Widgets Qt6::Concurrent Qt6::Svg
+  PRIVATE PkgConfig::GRAPHVIZ ${GRAPHVIZ_DOT_LAYOUT})
 target_precompile_headers(ldscope_gui PRIVATE ${LDSCOPE_COMMON_HEADERS}
   <QAbstractItemModel> <QAction> <QApplication> <QBoxLayout> <QComboBox> <QHeaderView> <QKeyEvent> <QLabel>
   <QLineEdit> <QListView> <QMenu> <QPainter> <QPushButton> <QSplitter> <QStackedWidget> <QStyledItemDelegate>

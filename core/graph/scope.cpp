@@ -8,6 +8,7 @@ namespace ldscope {
 namespace {
 
 constexpr std::size_t readableNodes = 24;
+constexpr std::string_view packagePrefix = "package: ";
 constexpr int deepestOpening = 6;
 
 bool isAskedFor(const GraphNode& node, const GraphScope& scope)
@@ -166,7 +167,12 @@ GraphScope deepestReadable(const Graph& files, GraphScope scope)
 
 std::string packageKey(std::string_view group)
 {
-    return "package: " + std::string(group);
+    return std::string(packagePrefix) + std::string(group);
+}
+
+std::string groupOfKey(std::string_view key)
+{
+    return std::string(key.starts_with(packagePrefix) ? key.substr(packagePrefix.size()) : "");
 }
 
 Graph applyScope(const Graph& files, const GraphScope& scope)

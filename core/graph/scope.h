@@ -21,6 +21,7 @@ struct GraphScope {
 };
 
 std::string packageKey(std::string_view group);
+std::string groupOfKey(std::string_view key); // empty unless packageKey made it
 Graph applyScope(const Graph& files, const GraphScope& scope);
 
 // The node with as much of what it needs as stays readable.

@@ -1,0 +1,357 @@
+#include "app/gui/graph/graph_page.h"
+
+#include "app/gui/graph/graph_location.h"
+#include "app/gui/graph/graph_view.h"
+#include "app/gui/graph/scope_bar.h"
+#include "app/gui/graph/selection_text.h"
+#include "app/gui/widgets/link_menu.h"
+#include "app/gui/widgets/rich_text.h"
+#include "app/gui/widgets/rich_view.h"
+
+#include <QBoxLayout>
+#include <QHeaderView>
+#include <QLabel>
+#include <QLineEdit>
+#include <QMenu>
+#include <QSplitter>
+#include <QToolButton>
+#include <QTreeView>
+
+namespace ldscope::gui {
+namespace {
+
+FileGraphPtr makeFileGraph(const AnalysisPtr& analysis, BinaryId context)
+{
+    // The deleter holds the analysis for as long as the graph points into it.
+    return {new FileGraph(*analysis, context), [analysis](const FileGraph* files) { delete files; }};
+}
+
+QBoxLayout* tightColumn(QWidget* owner, std::initializer_list<QWidget*> widgets)
+{
+    auto* column = new QVBoxLayout(owner);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    for (auto* widget : widgets)
+        column->addWidget(widget);
+    return column;
+}
+
+QSplitter* makeSplitter(Qt::Orientation orientation, const QString& name, QWidget* first, QWidget* second,
+                        const QList<int>& sizes)
+{
+    auto* splitter = new QSplitter(orientation);
+    splitter->setObjectName(name);
+    splitter->addWidget(first);
+    splitter->addWidget(second);
+    splitter->setStretchFactor(0, 1);
+    splitter->setChildrenCollapsible(false);
+    splitter->setSizes(sizes);
+    return splitter;
+}
+
+} // namespace
+
+GraphPage::GraphPage(Document& document)
+    : Page(document)
+    , m_view(new GraphView)
+    , m_bar(new ScopeBar(m_view))
+    , m_caption(mutedLabel())
+    , m_symbols(new LinkTable("Symbols", crossingColumns()))
+    , m_model(new DependencyTree(this))
+    , m_tree(new QTreeView)
+    , m_details(new RichView)
+{
+    makeActions();
+    m_caption->setObjectName("caption");
+    m_caption->setContentsMargins(10, 0, 10, 6);
+    m_caption->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    m_caption->setWordWrap(false);
+    auto* canvas = makeSplitter(Qt::Vertical, "graphAndSymbols", m_view, m_symbols, {400, 220});
+    m_symbols->hide();
+    tightColumn(this, {m_bar, m_caption})
+        ->addWidget(makeSplitter(Qt::Horizontal, "graphAndTree", canvas, makeSidePanel(), {700, 320}), 1);
+    setFocusProxy(m_view);
+
+    connect(m_bar, &ScopeBar::scopeEdited, this, [this] { setScope(m_bar->applyTo(m_scope)); });
+    connect(m_bar, &ScopeBar::overviewRequested, this, [this] { goTo({}); });
+    connect(m_bar->finder(), &QLineEdit::textEdited, this, [this] { findNext(false); });
+    connect(m_bar->finder(), &QLineEdit::returnPressed, this, [this] { findNext(true); });
+    connect(m_view, &GraphView::laidOut, this, [this] {
+        m_caption->setText(describeScope(*m_files, m_view->graph(), m_scope));
+        showSelection();
+    });
+    connect(m_view, &GraphView::selectionChanged, this, &GraphPage::takeViewSelection);
+    connect(m_view, &GraphView::nodeActivated, this,
+            [this](std::size_t node) { activate(m_view->graph().nodes[node].key); });
+    connect(m_view, &GraphView::boxActivated, this,
+            [this](std::size_t box) { toggleGroup(m_view->graph().boxedGroups[box]); });
+    connect(m_view, &GraphView::menuRequested, this, &GraphPage::showMenu);
+}
+
+void GraphPage::makeActions()
+{
+    const auto make = [this](const QString& text, const QString& name, Qt::Key key, const QString& tip) {
+        auto* action = new QAction(text, this);
+        action->setObjectName(name);
+        action->setShortcut(key);
+        action->setShortcutContext(Qt::WidgetShortcut);
+        action->setToolTip(QString("%1 (%2 in the graph)").arg(tip, action->shortcut().toString()));
+        m_view->addAction(action);
+        return action;
+    };
+    m_focusAction = make("Focus", "focus", Qt::Key_F, "Show only this and its neighbours");
+    m_whyAction = make("Why is this loaded?", "why", Qt::Key_W, "Light the path from an import to this file");
+    m_groupAction = make("Expand", "expand", Qt::Key_E, "Show the package's files, or fold them again");
+    connect(m_focusAction, &QAction::triggered, this, [this] { goTo(m_selection.key); });
+    connect(m_whyAction, &QAction::triggered, this, &GraphPage::showWhy);
+    connect(m_groupAction, &QAction::triggered, this, [this] { toggleGroup(selectedGroup()); });
+}
+
+QWidget* GraphPage::makeSidePanel()
+{
+    m_tree->setObjectName("tree");
+    m_tree->setAccessibleName("Dependency tree");
+    m_tree->setModel(m_model);
+    m_tree->setFrameShape(QFrame::NoFrame);
+    m_tree->setUniformRowHeights(true);
+    m_tree->setIndentation(14);
+    m_tree->setTextElideMode(Qt::ElideMiddle);
+    m_tree->setExpandsOnDoubleClick(false);
+    m_tree->setContextMenuPolicy(Qt::CustomContextMenu);
+    m_tree->header()->setStretchLastSection(false);
+    m_tree->header()->setSectionResizeMode(0, QHeaderView::Stretch);
+    m_tree->header()->setSectionResizeMode(1, QHeaderView::ResizeToContents);
+    connect(m_tree->selectionModel(), &QItemSelectionModel::currentRowChanged, this, [this](const QModelIndex& index) {
+        if (index.isValid())
+            select(m_model->selectionAt(index));
+    });
+    connect(m_tree, &QTreeView::clicked, this,
+            [this](const QModelIndex& index) { select(m_model->selectionAt(index)); });
+    connect(m_tree, &QTreeView::activated, this,
+            [this](const QModelIndex& index) { goTo(m_model->selectionAt(index).key); });
+    connect(m_tree, &QWidget::customContextMenuRequested, this, [this](QPoint position) {
+        select(m_model->selectionAt(m_tree->currentIndex()));
+        showMenu(m_tree->viewport()->mapToGlobal(position));
+    });
+
+    m_details->setObjectName("details");
+    m_details->setAccessibleName("Details of the selection");
+    auto* buttons = new QHBoxLayout;
+    buttons->setContentsMargins(8, 6, 8, 6);
+    buttons->setSpacing(6);
+    for (auto* action : {m_focusAction, m_whyAction, m_groupAction}) {
+        auto* button = new QToolButton;
+        button->setDefaultAction(action);
+        button->setObjectName(action->objectName());
+        buttons->addWidget(button);
+    }
+    buttons->addStretch();
+    auto* lower = new QWidget;
+    tightColumn(lower, {m_details})->insertLayout(0, buttons);
+    auto* side = makeSplitter(Qt::Vertical, "treeAndDetails", m_tree, lower, {280, 320});
+    side->setStretchFactor(1, 1);
+    return side;
+}
+
+void GraphPage::analysisChanged()
+{
+    m_files.reset();
+    m_model->show({}, {});
+    m_view->clear();
+    focusOn(openingFocus(*analysis()));
+}
+
+void GraphPage::open(const Location& location)
+{
+    focusOn(keyOf(*analysis(), location));
+}
+
+Location GraphPage::location() const
+{
+    return m_files ? locationOfKey(*analysis(), m_scope.focus) : Location();
+}
+
+void GraphPage::goTo(const std::string& key)
+{
+    navigate(this, locationOfKey(*analysis(), key));
+}
+
+void GraphPage::find()
+{
+    m_bar->finder()->setFocus();
+    m_bar->finder()->selectAll();
+}
+
+void GraphPage::focusOn(const std::string& key)
+{
+    m_task.run(
+        [shownAnalysis = analysis(), key](const Job&) {
+            auto files = makeFileGraph(shownAnalysis, key.empty() ? BinaryId::None : shownAnalysis->find(key));
+            const auto& graph = files->graph();
+            const bool known = std::ranges::any_of(
+                graph.nodes, [&](const GraphNode& node) { return node.key == key || packageKey(node.group) == key; });
+            return std::pair(files, known ? scopeAround(graph, key) : overviewScope(graph));
+        },
+        [this, key](std::pair<FileGraphPtr, GraphScope> result) {
+            if (result.second.focus != key)
+                showStatus(this, "The graph has no native file for " + shown(key));
+            // The edges of the old drawing are numbered for the old files.
+            m_view->clear();
+            m_files = std::move(result.first);
+            select({result.second.focus});
+            setScope(std::move(result.second));
+        });
+}
+
+void GraphPage::setScope(GraphScope scope)
+{
+    if (!m_files)
+        return;
+    m_scope = std::move(scope);
+    m_bar->setScope(m_scope);
+    m_model->show(m_files, m_scope);
+    if (m_model->rowCount() == 1)
+        m_tree->expand(m_model->index(0, 0));
+    m_view->setGraph([files = m_files, wanted = m_scope] { return applyScope(files->graph(), wanted); },
+                     m_selection.key.empty() ? m_scope.focus : m_selection.key);
+}
+
+void GraphPage::select(GraphSelection selection)
+{
+    m_selection = std::move(selection);
+    m_whyPath.clear();
+    m_why.clear();
+    showSelection();
+}
+
+void GraphPage::takeViewSelection()
+{
+    const auto& emphasis = m_view->emphasis();
+    select({emphasis.node ? m_view->graph().nodes[*emphasis.node].key : "",
+            emphasis.edge ? m_view->graph().edges[*emphasis.edge].links : std::vector<std::size_t>()});
+    m_tree->clearSelection();
+}
+
+void GraphPage::showSelection()
+{
+    if (!m_files)
+        return;
+    m_details->setContent(
+        [files = m_files, selection = m_selection, why = m_why] { return describeSelection(*files, selection, why); });
+    m_symbols->setRows(crossingRows(m_files, m_selection.links));
+    m_symbols->setVisible(!m_selection.links.empty());
+    const auto group = selectedGroup();
+    m_focusAction->setEnabled(!m_selection.key.empty() && m_selection.key != m_scope.focus);
+    m_whyAction->setEnabled(selectedFile() != nullptr);
+    m_groupAction->setEnabled(m_scope.byPackage && !group.empty());
+    m_groupAction->setText(std::ranges::contains(m_scope.expanded, group) ? "Collapse" : "Expand");
+    emphasise();
+}
+
+void GraphPage::emphasise()
+{
+    const auto& graph = m_view->graph();
+    Emphasis emphasis{.node = graph.find(m_selection.key)};
+    if (const auto* file = selectedFile(); file && !emphasis.node)
+        emphasis.node = graph.find(packageKey(file->group));
+    for (std::size_t edge = 0; edge < graph.edges.size() && !m_selection.links.empty(); ++edge) {
+        if (std::ranges::contains(graph.edges[edge].links, m_selection.links.front()))
+            emphasis.edge = edge;
+    }
+    for (const auto node : m_whyPath) {
+        if (const auto shownNode = graph.find(m_files->graph().nodes[node].key))
+            emphasis.path.push_back(*shownNode);
+    }
+    m_view->setEmphasis(std::move(emphasis));
+}
+
+const GraphNode* GraphPage::selectedFile() const
+{
+    const auto node = m_files ? m_files->graph().find(m_selection.key) : std::nullopt;
+    return node ? &m_files->graph().nodes[*node] : nullptr;
+}
+
+std::string GraphPage::selectedGroup() const
+{
+    if (const auto* file = selectedFile())
+        return file->group;
+    return groupOfKey(m_selection.key);
+}
+
+void GraphPage::activate(const std::string& key)
+{
+    select({key});
+    if (!selectedFile())
+        toggleGroup(selectedGroup());
+    else if (key != m_scope.focus)
+        goTo(key);
+    else if (selectedFile()->binary != BinaryId::None)
+        navigate(this, Location::ofFile(key));
+}
+
+void GraphPage::toggleGroup(const std::string& group)
+{
+    auto scope = m_scope;
+    if (std::erase(scope.expanded, group) == 0)
+        scope.expanded.push_back(group);
+    scope.pinned.clear();
+    select({packageKey(group)});
+    setScope(std::move(scope));
+}
+
+void GraphPage::showWhy()
+{
+    const auto node = m_files ? m_files->graph().find(m_selection.key) : std::nullopt;
+    if (!node)
+        return;
+    m_selection.links.clear();
+    m_whyPath = m_files->whyLoaded(*node);
+    m_why = m_files->explainPath(m_whyPath);
+    auto scope = m_scope;
+    scope.pinned.clear();
+    for (const auto step : m_whyPath)
+        scope.pinned.push_back(m_files->graph().nodes[step].key);
+    setScope(std::move(scope));
+}
+
+// Typing selects the best match, and Enter the next. A file that is not drawn gets the focus on Enter.
+void GraphPage::findNext(bool advance)
+{
+    if (!m_files)
+        return;
+    const auto text = m_bar->finder()->text().toStdString();
+    const auto drawn = findNodes(m_view->graph(), text);
+    if (!drawn.empty()) {
+        const auto current = std::ranges::find(drawn, m_view->emphasis().node);
+        const auto at = advance && current != drawn.end() ? (current - drawn.begin() + 1) % std::ssize(drawn) : 0;
+        select({m_view->graph().nodes[drawn[static_cast<std::size_t>(at)]].key});
+        showStatus(this, QString("Match %1 of %2 in the graph").arg(at + 1).arg(drawn.size()));
+    } else if (const auto all = findNodes(m_files->graph(), text); !all.empty()) {
+        const auto node = m_files->graph().nodes[all.front()];
+        select({node.key});
+        if (advance)
+            goTo(node.key);
+        else
+            showStatus(this, shown(node.label) + " is not drawn. Enter focuses on it.");
+    } else if (!trim(text).empty()) {
+        showStatus(this, "No file or package matches");
+    }
+}
+
+void GraphPage::showMenu(QPoint position)
+{
+    QMenu menu;
+    menu.addActions({m_focusAction, m_whyAction, m_groupAction});
+    menu.addSeparator();
+    const auto* file = selectedFile();
+    const auto subject = file && file->binary != BinaryId::None ? Location::ofFile(file->key)
+                                                                : packageLocation(*analysis(), selectedGroup());
+    if (subject.isValid())
+        addLinkActions(menu, this, subject);
+    menu.addSeparator();
+    menu.addAction("Fit", m_view, &GraphView::fit);
+    menu.addAction("Export…", m_view, &GraphView::exportAs);
+    menu.exec(position);
+}
+
+} // namespace ldscope::gui
