@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// What the name of one of NVIDIA's libraries tells. Names are sonames or DLL names.
+namespace ldscope {
+
+bool isCudaLibrary(std::string_view name); // of the toolkit, cuDNN or NCCL; not of the driver
+bool isNvidiaDriver(std::string_view name);
+// "12" for libcudart.so.12. Empty for the libraries that are numbered apart from CUDA, such as cuFFT and cuDNN.
+std::string cudaMajorOf(std::string_view name);
+// "12.1" for 2.5.1+cu121, for conda's build string cuda121_py311 and for py3.11_cuda12.1_cudnn9; else empty.
+std::string cudaInBuildName(std::string_view text);
+// The oldest Linux driver that runs a CUDA release: "525" for "12.4". Empty where that is not known.
+std::string_view oldestDriverFor(std::string_view cuda);
+std::string majorOf(std::string_view version);
+
+} // namespace ldscope
