@@ -14,7 +14,7 @@ public:
     explicit Document(QObject* parent = nullptr);
 
     const AnalysisPtr& analysis() const { return m_variant ? m_variant : original(); } // null until one is open
-    const AnalysisPtr& other() const { return m_other.analysis; }    // null unless comparing
+    const AnalysisPtr& other() const { return m_other.analysis; }                      // null unless comparing
     // The same two, as the sides of a comparison. In `ldscope-gui TARGET OTHER`, TARGET is the good one.
     const AnalysisPtr& good() const { return m_shownIsGood ? analysis() : other(); }
     const AnalysisPtr& broken() const { return m_shownIsGood ? other() : analysis(); }

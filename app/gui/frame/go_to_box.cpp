@@ -28,15 +28,18 @@ std::vector<Place> allPlaces(const Analysis* analysis)
 {
     std::vector<Place> places;
     for (const PageInfo& page : allPages())
-        places.push_back({page.title.toStdString(), page.summary.toStdString(), "page", page.name, Location::ofPage(page.name)});
+        places.push_back(
+            {page.title.toStdString(), page.summary.toStdString(), "page", page.name, Location::ofPage(page.name)});
     if (!analysis)
         return places;
     for (std::size_t index = 0; const Finding& finding : analysis->findings) {
         const std::string severity(nameOf(finding.severity));
-        places.push_back({std::string(titleOf(finding.kind)), finding.summary, severity, severity, Location::ofFinding(index++)});
+        places.push_back(
+            {std::string(titleOf(finding.kind)), finding.summary, severity, severity, Location::ofFinding(index++)});
     }
     for (const Package& package : analysis->environment.packages)
-        places.push_back({package.name, package.label() + ' ' + package.build, "package", "package", Location::ofPackage(package.name)});
+        places.push_back({package.name, package.label() + ' ' + package.build, "package", "package",
+                          Location::ofPackage(package.name)});
     for (const Judged& file : analysis->binaries) {
         const std::string path = analysis->display(file.path);
         places.push_back({file.module.empty() ? std::string(fileName(path)) : file.module, path,
@@ -157,7 +160,8 @@ void GoToBox::keyPressEvent(QKeyEvent* event)
     case Qt::Key_Up:
     case Qt::Key_Down:
         if (m_list->count() > 0)
-            m_list->setCurrentRow((m_list->currentRow() + (event->key() == Qt::Key_Up ? m_list->count() - 1 : 1)) % m_list->count());
+            m_list->setCurrentRow((m_list->currentRow() + (event->key() == Qt::Key_Up ? m_list->count() - 1 : 1))
+                                  % m_list->count());
         break;
     case Qt::Key_Return:
     case Qt::Key_Enter:

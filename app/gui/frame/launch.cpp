@@ -99,7 +99,8 @@ Result<Options> readOptions(const QCommandLineParser& parser)
         constexpr int longest = 16384;
         const QStringList sides = parser.value("size").split('x');
         options.size = {sides.value(0).toInt(), sides.value(1).toInt()};
-        if (sides.size() != 2 || options.size.isEmpty() || std::max(options.size.width(), options.size.height()) > longest)
+        if (sides.size() != 2 || options.size.isEmpty()
+            || std::max(options.size.width(), options.size.height()) > longest)
             return fail(Error::Kind::Invalid, "--size takes a width and a height, such as 1280x720");
     }
     if (parser.isSet("theme")) {

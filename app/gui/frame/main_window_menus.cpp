@@ -3,6 +3,7 @@
 #include "app/gui/frame/page.h"
 #include "app/gui/frame/settings.h"
 #include "app/gui/frame/theme.h"
+#include "app/gui/problems/export_report.h"
 #include "app/gui/widgets/rich_text.h"
 
 #include <QActionGroup>
@@ -69,10 +70,14 @@ void MainWindow::addFileMenu()
     });
     menu->addSeparator();
     needingTarget(menu->addAction(icon("rescan"), tr("&Rescan"), QKeySequence("F5"), &m_document, &Document::rescan));
-    QAction* const cancel = menu->addAction(tr("Ca&ncel Reading"), QKeySequence::Cancel, &m_document, &Document::cancel);
+    QAction* const cancel =
+        menu->addAction(tr("Ca&ncel Reading"), QKeySequence::Cancel, &m_document, &Document::cancel);
     cancel->setEnabled(false);
     connect(&m_document, &Document::loadingChanged, cancel,
             [this, cancel] { cancel->setEnabled(m_document.isLoading() || m_document.isLoadingOther()); });
+    menu->addSeparator();
+    needingTarget(menu->addAction(icon("save"), tr("E&xport Report…"), QKeySequence("Ctrl+E"), this,
+                                  [this] { chooseReportFile(this, m_document.analysis()); }));
     menu->addSeparator();
     needingTarget(menu->addAction(tr("&Close"), QKeySequence("Ctrl+W"), this, [this] {
         navigate(Location::ofPage("start"));
@@ -88,6 +93,8 @@ void MainWindow::addEditMenu()
         if (Page* const page = currentPage())
             page->find();
     });
+    needingTarget(menu->addAction(icon("copy"), tr("Copy &Report as Markdown"), QKeySequence("Ctrl+Shift+C"), this,
+                                  [this] { copyReport(this, m_document.analysis()); }));
     menu->addAction(icon("explain"), tr("&Explain the Copied Error"), QKeySequence("Ctrl+Shift+V"), this, [this] {
         navigate(Location::ofText("explain", QGuiApplication::clipboard()->text().toStdString()));
     });

@@ -84,8 +84,9 @@ void PageStack::refresh()
         return;
     }
     if (info->needsTarget && !m_document.analysis()) {
-        m_nothingOpen->setMessage(icon(QString::fromStdString(info->name)), info->summary,
-                                  tr("Open an environment, a folder, a wheel, a binary or a snapshot, or drop one here."));
+        m_nothingOpen->setMessage(
+            icon(QString::fromStdString(info->name)), info->summary,
+            tr("Open an environment, a folder, a wheel, a binary or a snapshot, or drop one here."));
         standIn(m_nothingOpen);
         return;
     }

@@ -86,6 +86,10 @@ QToolBar#pages QToolButton:hover { background: $border; }
 QToolBar#pages QToolButton:checked { background: $selection; color: $text; }
 QToolBar#pages QToolButton:focus { border-color: $accent; }
 QToolBar#navigation { border: 0; border-bottom: 1px solid $border; padding: 3px 6px; spacing: 3px; }
+QToolBar[strip="true"] { border: 0; border-bottom: 1px solid $border; padding: 3px 6px; spacing: 2px; background: $base; }
+QAbstractItemView[roomy="true"]::item { padding: 3px 0; }
+QAbstractItemView[roomy="true"]::item:selected { background: $selection; color: $text; }
+QTabWidget[inset="true"]::tab-bar { left: 8px; }
 QMenuBar { border: 0; }
 QStatusBar { border-top: 1px solid $border; color: $muted; }
 QStatusBar::item { border: 0; }
@@ -155,7 +159,8 @@ public:
     QPixmap scaledPixmap(const QSize& size, QIcon::Mode mode, QIcon::State state, qreal scale) override
     {
         const QColor color = state == QIcon::On ? theme().accent : theme().*m_color;
-        const QString key = QStringLiteral("%1 %2 %3 %4 %5").arg(m_name, color.name()).arg(size.width()).arg(scale).arg(mode);
+        const QString key =
+            QStringLiteral("%1 %2 %3 %4 %5").arg(m_name, color.name()).arg(size.width()).arg(scale).arg(mode);
         QPixmap drawn;
         if (size.isEmpty() || QPixmapCache::find(key, &drawn))
             return drawn;

@@ -1,5 +1,6 @@
 #include "app/gui/frame/page.h"
 #include "app/gui/frame/theme.h"
+#include "app/gui/problems/export_report.h"
 #include "app/gui/problems/overview.h"
 #include "app/gui/widgets/finding_list.h"
 #include "app/gui/widgets/finding_view.h"
@@ -28,17 +29,24 @@ public:
         auto* const overview = new QPushButton(tr("Overview"));
         overview->setObjectName("overview");
         overview->setToolTip(tr("What was checked, what is unknown, and the inventory"));
-        auto* const header = new QGridLayout;
+        auto* const save = new QPushButton(tr("Export Report…"));
+        save->setObjectName("export");
+        save->setToolTip(tr("Save all findings as Markdown or HTML, with the home folder masked"));
+        auto* const header = new QVBoxLayout;
         header->setContentsMargins(15, 16, 8, 8);
         header->setSpacing(4);
-        header->setColumnStretch(0, 1);
-        header->addWidget(m_headline, 0, 0);
-        header->addWidget(overview, 0, 1);
-        header->addWidget(m_counts, 1, 0, 1, 2);
+        header->addWidget(m_headline);
+        header->addWidget(m_counts);
+        auto* const footer = new QHBoxLayout;
+        footer->setContentsMargins(8, 0, 8, 8);
+        footer->addWidget(overview);
+        footer->addWidget(save);
+        footer->addStretch();
         auto* const side = new QVBoxLayout(m_side);
         side->setContentsMargins({});
         side->addLayout(header);
         side->addWidget(m_list);
+        side->addLayout(footer);
         m_side->setBackgroundRole(QPalette::Base);
         m_side->setAutoFillBackground(true);
 
@@ -53,6 +61,7 @@ public:
         layout->addWidget(splitter);
 
         connect(overview, &QPushButton::clicked, this, &ProblemsPage::showOverview);
+        connect(save, &QPushButton::clicked, this, [this] { chooseReportFile(this, m_shown); });
         connect(m_list, &FindingList::findingChosen, this,
                 [this](int row) { m_view->setFinding(m_shown->findings.at(static_cast<std::size_t>(row)), m_shown); });
         connect(m_list, &FindingList::activated, m_view, qOverload<>(&QWidget::setFocus));
@@ -107,7 +116,10 @@ private:
 
 PageInfo problemsPage()
 {
-    return {.name = "problems", .title = "Problems", .summary = "What fails, why, and what to do", .order = 10,
+    return {.name = "problems",
+            .title = "Problems",
+            .summary = "What fails, why, and what to do",
+            .order = 10,
             .create = makePage<ProblemsPage>};
 }
 

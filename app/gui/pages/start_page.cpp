@@ -44,8 +44,8 @@ public:
     {
         addCard(m_actions, icon("folder", &Theme::accent), tr("Open a folder…"),
                 tr("A venv, a conda prefix or any folder"), "Ctrl+O", "folder");
-        addCard(m_actions, icon("binary", &Theme::accent), tr("Open a file…"),
-                tr("A wheel, a binary or a snapshot"), "Ctrl+Shift+O", "file");
+        addCard(m_actions, icon("binary", &Theme::accent), tr("Open a file…"), tr("A wheel, a binary or a snapshot"),
+                "Ctrl+Shift+O", "file");
         if (hasPage("explain"))
             addCard(m_actions, icon("explain", &Theme::accent), tr("Explain an error"),
                     tr("Paste a traceback or a build log"), {}, "explain");
@@ -91,10 +91,12 @@ private:
             auto* const menu = new QMenu(this);
             menu->setAttribute(Qt::WA_DeleteOnClose);
             menu->addAction(tr("&Open"), this, [this, target] { openTarget(target); });
-            menu->addAction(tr("Compare with What &Is Open"), this, [this, target] {
-                document().openOther(document().requestFor(target.toStdString()));
-                navigate(this, Location::ofPage("compare"));
-            })->setEnabled(analysis() != nullptr);
+            menu->addAction(tr("Compare with What &Is Open"), this,
+                            [this, target] {
+                                document().openOther(document().requestFor(target.toStdString()));
+                                navigate(this, Location::ofPage("compare"));
+                            })
+                ->setEnabled(analysis() != nullptr);
             menu->addAction(tr("&Copy Path"), this, [this, target] { copyText(this, target); });
             menu->popup(list->viewport()->mapToGlobal(position));
         });
@@ -129,8 +131,9 @@ private:
         auto* const rows = new QVBoxLayout(sheet);
         rows->setContentsMargins(24, 32, 24, 12);
         addText(rows, plainLabel("ldscope"), 2.4);
-        addText(rows, mutedLabel(tr("See why a native module fails to load, whose fault it is and what to do. Nothing "
-                                    "is run or changed. Drop a folder or a file anywhere, or two to compare them.")));
+        addText(rows,
+                mutedLabel(tr("See why a native module fails to load, whose fault it is and what to do. Nothing "
+                              "is run or changed. Drop a folder or a file anywhere, or two to compare them.")));
         rows->addSpacing(24);
         rows->addLayout(columns, 1);
         auto* const layout = new QHBoxLayout(this);
@@ -145,7 +148,8 @@ private:
     {
         m_recent->clear();
         for (const QString& target : recentTargets())
-            addCard(m_recent, icon("recent"), shown(QDir(target).dirName().toStdString()), withTilde(target), {}, target);
+            addCard(m_recent, icon("recent"), shown(QDir(target).dirName().toStdString()), withTilde(target), {},
+                    target);
         m_recentNote->setVisible(m_recent->count() == 0);
         m_task.run([caller = document().requestFor({}).caller](const Job&) { return findEnvironments(caller); },
                    [this](const std::vector<FoundEnvironment>& found) { showFound(found); });
@@ -161,7 +165,8 @@ private:
             addCard(m_found, icon("package", environment.active ? &Theme::success : &Theme::muted),
                     shown(environment.name), withTilde(path), shown(tag), path);
         }
-        m_foundNote->setText(tr("None was found where conda, pyenv, uv and the like keep them. Open one by its folder."));
+        m_foundNote->setText(
+            tr("None was found where conda, pyenv, uv and the like keep them. Open one by its folder."));
         m_foundNote->setVisible(found.empty());
     }
 
@@ -189,7 +194,11 @@ private:
 
 PageInfo startPage()
 {
-    return {.name = "start", .title = "Start", .summary = "Choose what to look at", .order = 0, .needsTarget = false,
+    return {.name = "start",
+            .title = "Start",
+            .summary = "Choose what to look at",
+            .order = 0,
+            .needsTarget = false,
             .create = makePage<StartPage>};
 }
 

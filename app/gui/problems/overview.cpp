@@ -42,7 +42,8 @@ QString withVerdict(const Analysis& analysis, Verdict verdict, std::string_view 
             byReason[file.reason].push_back(analysis.display(file.path));
     QStringList items;
     for (const auto& [reason, paths] : byReason) {
-        const QString more = paths.size() > 1 ? QStringLiteral(" and %1 more").arg(number(paths.size() - 1)) : QString();
+        const QString more =
+            paths.size() > 1 ? QStringLiteral(" and %1 more").arg(number(paths.size() - 1)) : QString();
         items << html::fileLink(paths.front()) + more + "<br>" + html::muted(html::escaped(reason));
     }
     return section(title, items);
@@ -65,14 +66,18 @@ QString facts(const Analysis& analysis)
     const Strings& imports = analysis.request.imports;
     return html::heading("What was checked")
         + html::properties({
-            {"Target", html::escaped(environment.label) + html::muted(" (" + html::escaped(nameOf(environment.kind)) + ")")},
-            {"Platform", html::escaped(describe(environment.platform))
-                 + (environment.platform.hasSystem ? QString() : html::muted("; its usual system libraries are assumed"))},
+            {"Target",
+             html::escaped(environment.label) + html::muted(" (" + html::escaped(nameOf(environment.kind)) + ")")},
+            {"Platform",
+             html::escaped(describe(environment.platform))
+                 + (environment.platform.hasSystem ? QString()
+                                                   : html::muted("; its usual system libraries are assumed"))},
             {"Python", environment.interpreter ? html::escaped(environment.interpreter->version) : QString()},
             {"Packages", environment.packages.empty() ? QString() : number(environment.packages.size())},
             {"Binaries", html::link(Location::ofPage("binary"), html::escaped(join(kinds, ", ")))},
-            {"Imports", imports.empty() ? QStringLiteral("each module in a fresh interpreter that imports its package")
-                                        : html::escaped(join(imports, ", then "))},
+            {"Imports",
+             imports.empty() ? QStringLiteral("each module in a fresh interpreter that imports its package")
+                             : html::escaped(join(imports, ", then "))},
             {"Variables", variables.join("<br>")},
             {"Hidden", html::escaped(join(analysis.request.hidden, "\n"))},
         });
@@ -100,7 +105,9 @@ QString verdictCounts(const Analysis& analysis)
     const std::size_t unknown = countOf(analysis, Verdict::Unknown);
     const std::string all = counted(loading + failing + unknown, "binary", "binaries");
     if (failing + unknown == 0)
-        return shown(loading == 0 ? "There are no binaries here." : loading == 1 ? "The one binary loads." : "All " + all + " load.");
+        return shown(loading == 0       ? "There are no binaries here."
+                         : loading == 1 ? "The one binary loads."
+                                        : "All " + all + " load.");
     Strings parts{counted(loading, "loads", "load")};
     if (failing > 0)
         parts.push_back(counted(failing, "fails", "fail"));

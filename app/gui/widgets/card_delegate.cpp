@@ -83,7 +83,8 @@ QSize CardDelegate::sizeHint(const QStyleOptionViewItem& option, const QModelInd
     const auto* const view = qobject_cast<const QListView*>(parent());
     const QMargins margins = cardMargins + textMargins;
     const int width = (view ? view->viewport()->width() : option.rect.width()) - margins.left() - margins.right();
-    const auto count = static_cast<int>(wrapped(index.data(DetailRole).toString(), option.font, width, m_detailLines).size());
+    const auto count =
+        static_cast<int>(wrapped(index.data(DetailRole).toString(), option.font, width, m_detailLines).size());
     return QSize(0, (count + 1) * option.fontMetrics.height() + (count ? gap : 0)).grownBy(margins);
 }
 

@@ -173,9 +173,9 @@ QString codeHtml(const QString& code, const QString& language)
     QString body;
     int position = 0;
     for (const auto& range : codeFormats(code, language)) {
-        body += code.mid(position, range.start - position).toHtmlEscaped() + "<span style='color:"
-            + range.format.foreground().color().name() + "'>" + code.mid(range.start, range.length).toHtmlEscaped()
-            + "</span>";
+        body += code.mid(position, range.start - position).toHtmlEscaped()
+            + "<span style='color:" + range.format.foreground().color().name() + "'>"
+            + code.mid(range.start, range.length).toHtmlEscaped() + "</span>";
         position = range.start + range.length;
     }
     body += code.mid(position).toHtmlEscaped();

@@ -7,6 +7,9 @@
 #include "core/base/paths.h"
 #include "core/names/demangle.h"
 #include "core/names/nearest.h"
+#include "core/report/markdown.h"
+
+#include <QDir>
 
 #include <ranges>
 
@@ -34,6 +37,11 @@ struct FindingText {
         return analysis && !path.empty() && analysis->find(path) != BinaryId::None;
     }
 
+    std::string markdown() const
+    {
+        return toMarkdown(finding, analysis ? analysis->environment.home : QDir::homePath().toStdString());
+    }
+
     QString header() const
     {
         QStringList actions;
@@ -48,6 +56,7 @@ struct FindingText {
             actions << html::link(Location::ofNeed(finding.symbols.front().name), "Open the link lab");
         if (hasPage("learn"))
             actions << html::link(Location::ofLesson(finding.kind), "Learn why this happens");
+        actions << html::copyLink(markdown(), "Copy as Markdown");
         return "<p style='margin:0'>"
             + html::badge(nameOf(finding.severity), theme().colorOf(finding.severity), theme().tintOf(finding.severity))
             + "&nbsp; " + html::muted(html::escaped(titleOf(finding.kind)))
@@ -82,7 +91,8 @@ struct FindingText {
         const QString file = html::escaped(fileName(path));
         QString title = html::muted(verb);
         if (!path.empty())
-            title = (holds(path) ? html::link(Location::ofFile(path), file) : file) + ' ' + html::muted(QString(verb).toLower());
+            title = (holds(path) ? html::link(Location::ofFile(path), file) : file) + ' '
+                + html::muted(QString(verb).toLower());
         if (analysis)
             title += ' ' + html::link(Location::ofSymbol(name, path), "this symbol");
         return "<td width='50%' style='padding-bottom:6px'>" + title + "</td>";
@@ -92,7 +102,8 @@ struct FindingText {
     {
         const auto hasNearest = [](const FindingSymbol& symbol) { return !symbol.nearest.empty(); };
         QString text;
-        for (const FindingSymbol& symbol : finding.symbols | std::views::filter(hasNearest) | std::views::take(mostAligned)) {
+        for (const FindingSymbol& symbol :
+             finding.symbols | std::views::filter(hasNearest) | std::views::take(mostAligned)) {
             QString rows = "<tr>" + signatureTitle("Needs", symbol.neededBy, symbol.name)
                 + signatureTitle("Has", symbol.nearestIn, symbol.nearest) + "</tr>";
             for (const SignatureRow& row : alignSignatures(symbol.name, symbol.nearest))

@@ -151,7 +151,9 @@ void LinkTable::showCount()
 {
     const auto visible = static_cast<std::size_t>(m_model->rowCount());
     const std::size_t all = m_model->rows().count;
-    m_count->setText(all == 0 ? tr("None") : visible == all ? number(all) : tr("%1 of %2").arg(number(visible), number(all)));
+    m_count->setText(all == 0             ? tr("None")
+                         : visible == all ? number(all)
+                                          : tr("%1 of %2").arg(number(visible), number(all)));
 }
 
 void LinkTable::shareWidth()

@@ -1,0 +1,239 @@
+#include "app/gui/binary/step_view.h"
+
+#include "app/gui/frame/theme.h"
+#include "app/gui/widgets/empty_state.h"
+#include "app/gui/widgets/rich_text.h"
+#include "app/gui/widgets/rich_view.h"
+
+#include <QBoxLayout>
+#include <QHeaderView>
+#include <QLabel>
+#include <QListWidget>
+#include <QSplitter>
+#include <QToolBar>
+#include <QTreeView>
+
+namespace ldscope::gui {
+namespace {
+
+QString detailHtml(const Replay& replay, std::size_t step)
+{
+    constexpr qsizetype longestTitle = 400;
+    const StepText text = describeStep(replay, step);
+    const Analysis& analysis = *replay.analysis;
+    QStringList links;
+    if (!text.symbol.empty()) {
+        const LoadedObject* const user = replay.steps[step].object;
+        links << html::link(Location::ofSymbol(text.symbol, user ? analysis.display(user->binary) : ""),
+                            "Show the symbol");
+    }
+    if (text.outcome.file != BinaryId::None)
+        links << html::fileLink(analysis.display(text.outcome.file));
+    const QString title = shown(text.action);
+    return "<p style='margin:0; font-weight:600'>"
+        + (title.size() > longestTitle ? title.left(longestTitle) + u'…' : title).toHtmlEscaped()
+        + "</p><p style='margin-top:5px; margin-bottom:5px'>" + html::escaped(text.outcome.explanation) + "</p>"
+        + (text.message.empty() ? QString() : html::box(html::mono(text.message), theme().errorTint))
+        + "<p style='margin-top:3px; margin-bottom:0'>" + links.join(html::muted(" &nbsp;·&nbsp; ")) + "</p>";
+}
+
+QSplitter* splitterOf(const char* name, Qt::Orientation orientation, QWidget* first, QWidget* second, int firstShare)
+{
+    auto* const splitter = new QSplitter(orientation);
+    splitter->setObjectName(name);
+    splitter->setChildrenCollapsible(false);
+    splitter->addWidget(first);
+    splitter->addWidget(second);
+    splitter->setSizes({firstShare * 100, (100 - firstShare) * 100});
+    return splitter;
+}
+
+} // namespace
+
+StepView::StepView(QWidget* parent)
+    : QStackedWidget(parent)
+    , m_model(new StepModel(this))
+    , m_tree(new QTreeView)
+    , m_scope(new QListWidget)
+    , m_scopeTitle(mutedLabel())
+    , m_detail(new RichView)
+    , m_count(mutedLabel())
+    , m_noLoad(new EmptyState)
+{
+    m_tree->setObjectName("steps");
+    m_tree->setAccessibleName(tr("Steps"));
+    m_tree->setModel(m_model);
+    m_tree->setFrameShape(QFrame::NoFrame);
+    m_tree->setUniformRowHeights(true);
+    m_tree->setAllColumnsShowFocus(true);
+    m_tree->setIndentation(16);
+    m_tree->setTextElideMode(Qt::ElideMiddle);
+    m_tree->setProperty("roomy", true);
+    m_tree->header()->setStretchLastSection(false);
+    m_tree->header()->setSectionResizeMode(0, QHeaderView::Stretch);
+    m_scope->setObjectName("scope");
+    m_scope->setAccessibleName(tr("Scope"));
+    m_scope->setFrameShape(QFrame::NoFrame);
+    m_scope->setUniformItemSizes(true);
+    m_scope->setTextElideMode(Qt::ElideMiddle);
+    m_scope->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    m_scope->setProperty("roomy", true);
+    m_scopeTitle->setContentsMargins(4, 5, 4, 0);
+    m_detail->setObjectName("step");
+    m_detail->setAccessibleName(tr("This step"));
+    m_detail->document()->setDocumentMargin(14);
+    m_count->setObjectName("stepCount");
+    m_count->setWordWrap(false);
+    m_count->setIndent(12);
+
+    auto* const scope = new QWidget;
+    auto* const scopeLayout = new QVBoxLayout(scope);
+    scopeLayout->setContentsMargins(4, 0, 0, 0);
+    scopeLayout->addWidget(m_scopeTitle);
+    scopeLayout->addWidget(m_scope);
+    auto* const player = new QWidget;
+    auto* const layout = new QVBoxLayout(player);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(makeControls());
+    layout->addWidget(splitterOf("stepSplitter", Qt::Vertical,
+                                 splitterOf("scopeSplitter", Qt::Horizontal, m_tree, scope, 76), m_detail, 70));
+    addWidget(player);
+    addWidget(m_noLoad);
+    setBackgroundRole(QPalette::Base);
+    setAutoFillBackground(true);
+    setFocusProxy(m_tree);
+
+    connect(m_tree->selectionModel(), &QItemSelectionModel::currentChanged, this, [this](const QModelIndex& index) {
+        if (index.isValid())
+            showStep(m_model->stepOf(index));
+    });
+    // Later, as going to another file empties this list.
+    connect(m_scope, &QListWidget::itemActivated, this, [this](const QListWidgetItem* item) {
+        const QUrl url = item->data(Qt::UserRole).toUrl();
+        QMetaObject::invokeMethod(this, [this, url] { followLink(this, url); }, Qt::QueuedConnection);
+    });
+}
+
+QToolBar* StepView::makeControls()
+{
+    auto* const bar = new QToolBar;
+    bar->setObjectName("stepControls");
+    bar->setAccessibleName(tr("Step controls"));
+    bar->setProperty("strip", true);
+    bar->setIconSize({16, 16});
+    bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    const auto add = [&](const char* name, const QString& title, const QString& tip, const char* keys, auto target) {
+        QAction* const action = bar->addAction(icon(name, &Theme::accent), title, this, [this, target] {
+            if (m_replay)
+                setStep(target());
+        });
+        action->setShortcut(QKeySequence(keys));
+        action->setToolTip(QStringLiteral("%1 (%2)").arg(tip, action->shortcut().toString(QKeySequence::NativeText)));
+        bar->widgetForAction(action)->setObjectName(name);
+        return action;
+    };
+    m_backward << add("first", tr("Restart"), tr("Go to the first step"), "Shift+F9", [] { return std::size_t{0}; })
+               << add("previous", tr("Back"), tr("Go back one step"), "Shift+F8", [this] { return m_step - 1; });
+    m_forward << add("next", tr("Step"), tr("Take the next step"), "F8", [this] { return m_step + 1; })
+              << add("over", tr("Step Over"), tr("Skip the details of this search or binding"), "F10",
+                     [this] { return m_replay->endOf(m_replay->stageOf(m_step)); })
+              << add("last", tr("To the End"), tr("Run to the failure, or to the end"), "F9", [this] {
+                     // What fails says more than the loader's message, which is one step further.
+                     const std::size_t last = m_replay->steps.size() - 1;
+                     return !m_replay->load->failures.empty() && m_step + 1 < last ? last - 1 : last;
+                 });
+    bar->addWidget(m_count);
+    return bar;
+}
+
+void StepView::setFile(const AnalysisPtr& analysis, BinaryId file)
+{
+    m_task.cancel();
+    m_replay = nullptr;
+    m_step = 0;
+    m_model->setReplay(nullptr);
+    m_scope->clear();
+    m_detail->setContent({});
+    const Judged& judged = analysis->binary(file);
+    setCurrentIndex(judged.load ? 0 : 1);
+    if (!judged.load) {
+        m_noLoad->setMessage(icon("next"), tr("There is no load to step through"), shown(judged.reason));
+        return;
+    }
+    m_task.run([analysis, file](const Job&) { return std::make_shared<const Replay>(replayLoad(analysis, file)); },
+               [this](const ReplayPtr& replay) { showReplay(replay); });
+}
+
+void StepView::showReplay(const ReplayPtr& replay)
+{
+    m_replay = replay;
+    m_model->setReplay(replay);
+    m_forward.back()->setText(replay->load->failures.empty() ? tr("To the End") : tr("To the Failure"));
+    for (const BinaryId id : replay->scope) {
+        const std::string path = replay->analysis->display(id);
+        auto* const item = new QListWidgetItem(shown(shortName(*replay->analysis, id)), m_scope);
+        item->setToolTip(tooltip(shown(path)));
+        item->setData(Qt::UserRole, Location::ofFile(path).toUrl());
+    }
+    setStep(m_step);
+}
+
+void StepView::setStep(std::size_t step)
+{
+    if (!m_replay) {
+        m_step = step; // for when it arrives
+        return;
+    }
+    const QModelIndex index = m_model->indexOf(std::min(step, m_replay->steps.size() - 1));
+    const QModelIndex stage =
+        m_model->indexOf(m_replay->stages[m_replay->stageOf(std::min(m_step, m_replay->steps.size() - 1))]);
+    if (index.parent() != stage)
+        m_tree->collapse(stage);
+    m_tree->setCurrentIndex(index);
+    m_tree->scrollTo(index);
+}
+
+void StepView::showStep(std::size_t step)
+{
+    m_step = step;
+    m_model->setCurrentStep(step);
+    m_count->setText(tr("%1 of %2").arg(number(step + 1), number(m_replay->steps.size())));
+    for (QAction* const action : std::as_const(m_backward))
+        action->setEnabled(step > 0);
+    for (QAction* const action : std::as_const(m_forward))
+        action->setEnabled(step + 1 < m_replay->steps.size());
+    m_detail->setContent([replay = m_replay, step] { return detailHtml(*replay, step); });
+    showScope();
+}
+
+void StepView::showScope()
+{
+    const Step& step = m_replay->steps[m_step];
+    const std::size_t passed = filesPassedOver(*m_replay, m_step);
+    const BinaryId marked = step.kind == Step::Kind::Lookup ? step.object->bindings[step.index].provider
+        : step.kind == Step::Kind::Add                      ? step.object->binary
+                                                            : BinaryId::None;
+    const QIcon lacks = icon("skip");
+    const QIcon plain = icon("binary");
+    m_scopeTitle->setText(tr("Scope: %1").arg(shown(counted(step.scopeSize, "file"))));
+    m_scope->setCurrentRow(-1);
+    for (std::size_t row = 0; row < m_replay->scope.size(); ++row) {
+        QListWidgetItem* const item = m_scope->item(static_cast<int>(row));
+        const bool isMarked = m_replay->scope[row] == marked;
+        item->setHidden(row >= step.scopeSize);
+        item->setIcon(row < passed                                      ? lacks
+                          : isMarked && step.kind == Step::Kind::Lookup ? iconOf(Verdict::Loads)
+                                                                        : plain);
+        if (isMarked)
+            m_scope->setCurrentItem(item);
+    }
+}
+
+void StepView::resizeEvent(QResizeEvent* event)
+{
+    QStackedWidget::resizeEvent(event);
+    m_tree->setColumnWidth(1, width() * 30 / 100);
+}
+
+} // namespace ldscope::gui

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/analysis.h"
+
+// What became of a request for a library or a symbol, in words.
+namespace ldscope {
+
+struct Outcome {
+    enum class Tone : std::uint8_t { Plain, Passed, Good, Unsure, Bad }; // Passed: nothing came of it, and no harm
+    Tone tone = Tone::Plain;
+    std::string text;        // a few words
+    std::string explanation; // sentences for a learner
+    BinaryId file = BinaryId::None;
+};
+
+std::string_view shortName(const Analysis& analysis, BinaryId file); // its file name
+// "RUNPATH of _C.so", "already loaded by libtorch.so".
+std::string ruleText(const Analysis& analysis, const Candidate& candidate);
+
+Outcome outcomeOf(const Candidate& candidate);
+Outcome outcomeOf(const Analysis& analysis, const Edge& edge);
+Outcome outcomeOf(const Analysis& analysis, const Binding& binding);
+
+} // namespace ldscope

@@ -1,0 +1,102 @@
+#include "core/inspect/what_if.h"
+
+#include "core/compare/new_findings.h"
+#include "core/inspect/outcome.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace ldscope {
+namespace {
+
+StringMap<const Judged*> byPath(const Analysis& analysis)
+{
+    StringMap<const Judged*> files;
+    for (const Judged& file : analysis.binaries)
+        files.emplace(file.path, &file);
+    return files;
+}
+
+// Words for the first dependency that now comes from another file; empty if none does.
+std::string otherCopy(const Analysis& before, const Judged& was, const Analysis& after, const Judged& now)
+{
+    if (!was.object || !now.object)
+        return {};
+    for (const Edge& edge : now.object->edges) {
+        const auto old = std::ranges::find(was.object->edges, edge.name, &Edge::name);
+        if (edge.state == Edge::State::Resolved && old != was.object->edges.end() && old->state == edge.state
+            && before.binary(old->target).path != after.binary(edge.target).path)
+            return fmt::format("{} is now {} ({})", edge.name, after.display(edge.target), outcomeOf(after, edge).text);
+    }
+    return {};
+}
+
+std::vector<FileChange> changesBetween(const Analysis& before, const Analysis& after)
+{
+    std::vector<FileChange> changes;
+    StringMap<const Judged*> earlier = byPath(before);
+    for (const Judged& now : after.binaries) {
+        const auto match = earlier.extract(now.path);
+        if (!match) {
+            changes.push_back({after.display(now.path), std::nullopt, now.verdict,
+                               now.reason.empty() ? "it is now reached" : now.reason});
+            continue;
+        }
+        const Judged& was = *match.mapped();
+        const std::string copy = otherCopy(before, was, after, now);
+        if (was.verdict == now.verdict && copy.empty())
+            continue;
+        std::string reason = was.verdict == now.verdict || now.reason.empty() ? copy : now.reason;
+        if (reason.empty())
+            reason = "no longer: " + was.reason;
+        changes.push_back({after.display(now.path), was.verdict, now.verdict, std::move(reason)});
+    }
+    for (const Judged& was : before.binaries) {
+        if (!earlier.contains(was.path))
+            continue;
+        const bool gone = !after.environment.source->isFile(was.path);
+        changes.push_back(
+            {before.display(was.path), was.verdict, std::nullopt, gone ? "it is hidden" : "nothing reaches it now"});
+    }
+    std::ranges::stable_sort(changes, {}, [](const FileChange& change) {
+        const bool flips = change.before && change.after && change.before != change.after;
+        return flips ? (change.after == Verdict::Fails ? 0 : 1) : (change.before == change.after ? 3 : 2);
+    });
+    return changes;
+}
+
+} // namespace
+
+Strings whatIfVariables(Os os)
+{
+    if (os == Os::MacOs)
+        return {"DYLD_LIBRARY_PATH", "DYLD_FALLBACK_LIBRARY_PATH", "DYLD_FRAMEWORK_PATH", "PYTHONPATH"};
+    if (os == Os::Windows)
+        return {"PATH", "PYTHONPATH"};
+    return {"LD_LIBRARY_PATH", "LD_PRELOAD", "GLIBC_TUNABLES", "PYTHONPATH"};
+}
+
+Conditions conditionsOf(const Analysis& analysis)
+{
+    Conditions conditions{.imports = analysis.request.imports, .hidden = analysis.request.hidden};
+    const Variables& set = analysis.environment.variables;
+    for (const std::string& name : whatIfVariables(analysis.environment.platform.os))
+        conditions.variables[name] = set.contains(name) ? set.at(name) : "";
+    return conditions;
+}
+
+Result<WhatIf> tryWhatIf(const Analysis& original, const Conditions& conditions, const Job& job)
+{
+    Request request = original.request;
+    for (const auto& [name, value] : conditions.variables)
+        request.variables[name] = value;
+    request.imports = conditions.imports;
+    request.hidden = conditions.hidden;
+    return analyze(original.target, request, job).transform([&original](const AnalysisPtr& changed) {
+        return WhatIf{changed, changesBetween(original, *changed), newFindings(original, *changed),
+                      newFindings(*changed, original)};
+    });
+}
+
+} // namespace ldscope

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/analysis.h"
+
+namespace ldscope {
+
+// What a what-if may change. Nothing on disk is touched.
+struct Conditions {
+    Variables variables; // an empty value unsets; those not named stay
+    Strings imports;
+    Strings hidden; // paths as reports give them
+    bool operator==(const Conditions&) const = default;
+};
+
+struct FileChange {
+    std::string path;              // as reports give it
+    std::optional<Verdict> before; // none where the file is hidden, or nothing reaches it
+    std::optional<Verdict> after;
+    std::string reason;
+};
+
+struct WhatIf {
+    AnalysisPtr analysis;
+    // Files whose verdict changes, failures first, and then those that get another copy of a library.
+    std::vector<FileChange> changes;
+    std::vector<Finding> newFindings;
+    std::vector<Finding> fixedFindings;
+};
+
+// The variables worth trying on a platform: those that its loader reads, then Python's.
+Strings whatIfVariables(Os os);
+// As `analysis` was made, with an entry for each of those variables.
+Conditions conditionsOf(const Analysis& analysis);
+Result<WhatIf> tryWhatIf(const Analysis& original, const Conditions& conditions, const Job& job = {});
+
+} // namespace ldscope
