@@ -1,5 +1,7 @@
 #include "core/environment/environment.h"
 
+#include "core/base/paths.h"
+
 #include <fmt/format.h>
 
 #include <array>
@@ -27,6 +29,11 @@ PackageId Environment::findPackage(std::string_view name) const
                 && normalPackageName(packages[i].*field) == wanted)
                 return static_cast<PackageId>(i);
     return PackageId::None;
+}
+
+std::string displayPath(const Environment& environment, std::string_view path)
+{
+    return std::string(path == environment.root ? "." : relativeTo(path, environment.root));
 }
 
 std::string normalPackageName(std::string_view name)

@@ -86,6 +86,8 @@ struct Environment {
     PackageId findPackage(std::string_view name) const; // by either name, normalised
 };
 
+// As reports give a path: relative to the root when inside it.
+std::string displayPath(const Environment& environment, std::string_view path);
 std::string normalPackageName(std::string_view name); // PEP 503
 std::string_view nameOf(Os os);
 std::string_view nameOf(Installer installer);

@@ -40,6 +40,12 @@ BinaryId Catalog::add(Known file)
 
 Catalog::Probe Catalog::probe(const std::string& path)
 {
+    const auto found = look(path);
+    return found.kind == Probe::Kind::File && found.binary == m_hidden ? Probe{} : found;
+}
+
+Catalog::Probe Catalog::look(const std::string& path)
+{
     if (const auto known = m_byRealPath.find(path); known != m_byRealPath.end())
         return {Probe::Kind::File, known->second};
     const auto [entry, isNew] = m_probes.try_emplace(path);

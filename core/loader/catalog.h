@@ -27,6 +27,8 @@ public:
     // What a loader finds when it opens `path`, through any links. A relative path starts at the working
     // directory.
     Probe probe(const std::string& path);
+    // Makes `probe` overlook one file, to see what a loader would do without it. None shows it again.
+    void hide(BinaryId binary) { m_hidden = binary; }
 
     std::size_t size() const { return m_files.size(); }
     const std::string& path(BinaryId id) const { return at(id).path; }
@@ -42,11 +44,13 @@ private:
     };
     const Known& at(BinaryId id) const { return m_files[static_cast<std::size_t>(id)]; }
     BinaryId add(Known file);
+    Probe look(const std::string& path);
 
     const Environment& m_environment;
     std::deque<Known> m_files;
     StringMap<BinaryId> m_byRealPath;
     StringMap<Probe> m_probes;
+    BinaryId m_hidden = BinaryId::None;
 };
 
 } // namespace ldscope

@@ -266,7 +266,9 @@ private:
             auto path = m_flow.reach(call.function, call.arguments.first(findOutside(call.arguments, ",")));
             step.global = all.global;
             step.lazy = all.lazy;
-            step.name = path.words.size() == 1 && !path.buildsPath ? path.words.front() : "";
+            // A wrapper from elsewhere makes a path of its own from the name that it is given.
+            const bool isVerbatim = path.words.size() == 1 && !path.buildsPath && !step.name.contains("load_");
+            step.name = isVerbatim ? path.words.front() : "";
             if (step.kind != Kind::SetDlopenFlags)
                 step.words = std::move(path.words);
         }

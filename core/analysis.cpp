@@ -1,0 +1,70 @@
+#include "core/analysis.h"
+
+#include "core/base/paths.h"
+
+#include <algorithm>
+#include <array>
+
+namespace ldscope {
+
+std::vector<BinaryId> Analysis::ids() const
+{
+    std::vector<BinaryId> all(binaries.size());
+    for (std::size_t i = 0; i < all.size(); ++i)
+        all[i] = static_cast<BinaryId>(i);
+    return all;
+}
+
+std::string Analysis::display(std::string_view path) const
+{
+    return displayPath(environment, path);
+}
+
+std::string Analysis::display(BinaryId id) const
+{
+    return display(binary(id).path);
+}
+
+std::string_view Analysis::packageName(BinaryId id) const
+{
+    const auto package = binary(id).package;
+    return package == PackageId::None ? std::string_view() : environment.package(package).name;
+}
+
+BinaryId Analysis::find(std::string_view path) const
+{
+    const auto absolute = joinPath(environment.root, path);
+    auto found = std::ranges::find(binaries, absolute, &Judged::path);
+    if (found == binaries.end())
+        found = std::ranges::find(binaries, environment.source->realPath(absolute).value_or(""), &Judged::path);
+    return found == binaries.end() ? BinaryId::None : static_cast<BinaryId>(found - binaries.begin());
+}
+
+std::vector<BinaryId> Analysis::match(std::string_view name) const
+{
+    for (const auto& path : {std::string(name), joinPath(environment.workingDirectory, name)})
+        if (const auto exact = find(path); exact != BinaryId::None)
+            return {exact};
+    const auto ending = "/" + std::string(name);
+    std::vector<BinaryId> found;
+    for (const auto id : ids()) {
+        const auto& one = binary(id);
+        if (!name.empty() && (one.module == name || one.path.ends_with(ending) || one.facts->soname == name))
+            found.push_back(id);
+    }
+    return found;
+}
+
+std::string_view nameOf(Role role)
+{
+    static constexpr std::array names{"interpreter", "extension", "plugin", "library", "executable", "archive"};
+    return names.at(std::to_underlying(role));
+}
+
+std::string_view nameOf(Verdict verdict)
+{
+    static constexpr std::array names{"loads", "fails", "unknown"};
+    return names.at(std::to_underlying(verdict));
+}
+
+} // namespace ldscope

@@ -1,0 +1,101 @@
+#include "core/diagnosis/inquiry.h"
+
+#include "core/base/paths.h"
+#include "core/environment/requirements.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace ldscope {
+namespace {
+
+template <class T, class Key> void appendNew(std::vector<T>& items, std::vector<T>& more, Key key)
+{
+    std::unordered_set<std::string> known;
+    for (const auto& item : items)
+        known.insert(std::invoke(key, item));
+    for (auto& item : more)
+        if (known.insert(std::invoke(key, item)).second)
+            items.push_back(std::move(item));
+}
+
+} // namespace
+
+Inquiry::Inquiry(Analysis& analysis, Simulation& simulation, const Judgement& judgement)
+    : m_analysis(analysis)
+    , m_simulation(simulation)
+    , m_judgement(judgement)
+{
+}
+
+std::string Inquiry::path(BinaryId id) const
+{
+    return m_analysis.display(realPath(id));
+}
+
+std::string Inquiry::name(BinaryId id) const
+{
+    return std::string(fileName(realPath(id)));
+}
+
+PackageId Inquiry::owner(BinaryId id) const
+{
+    return id == BinaryId::None ? PackageId::None : m_simulation.ownership().ownerOf(realPath(id));
+}
+
+std::string Inquiry::label(BinaryId id) const
+{
+    return owner(id) == PackageId::None ? name(id) : environment().package(owner(id)).label();
+}
+
+std::string Inquiry::party(BinaryId id) const
+{
+    if (owner(id) == PackageId::None)
+        return path(id);
+    const auto& package = environment().package(owner(id));
+    return normalPackageName(package.distribution.empty() ? package.name : package.distribution);
+}
+
+std::string Inquiry::within(BinaryId id) const
+{
+    return owner(id) == PackageId::None ? path(id) : fmt::format("{} in {}", name(id), label(id));
+}
+
+void Inquiry::involve(Finding& finding, PackageId package) const
+{
+    if (package == PackageId::None)
+        return;
+    const auto& involved = environment().package(package);
+    const auto [why, isNew] = m_whyInstalled.try_emplace(package);
+    if (isNew)
+        why->second = whyInstalled(environment(), package);
+    FindingPackage entry{involved.name, involved.version, why->second};
+    if (!std::ranges::contains(finding.packages, entry))
+        finding.packages.push_back(std::move(entry));
+}
+
+void Inquiry::add(Finding finding)
+{
+    auto& findings = m_analysis.findings;
+    const auto same = std::ranges::find_if(
+        findings, [&](const Finding& other) { return other.kind == finding.kind && other.cause == finding.cause; });
+    if (same == findings.end()) {
+        findings.push_back(std::move(finding));
+        return;
+    }
+    if (finding.severity < same->severity)
+        std::swap(*same, finding);
+    for (const auto list : {&Finding::binaries, &Finding::related})
+        appendNew((*same).*list, finding.*list, std::identity());
+    appendNew(same->symbols, finding.symbols, &FindingSymbol::name);
+    appendNew(same->packages, finding.packages, &FindingPackage::name);
+}
+
+void Inquiry::addInventory(std::string title, Strings lines)
+{
+    m_analysis.inventory.emplace_back(std::move(title), std::move(lines));
+}
+
+} // namespace ldscope

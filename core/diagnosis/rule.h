@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/diagnosis/inquiry.h"
+
+namespace ldscope {
+
+// Who gets to explain a failure first. A file that cannot be used at all makes every other cause moot.
+enum class Precedence : std::uint8_t {
+    UnusableFile,
+    NotAsInstalled,
+    WrongLibc,
+    Runtime,  // an old system library, another Python, another accelerator
+    Order,    // the right copy exists, and the process does not get it
+    Specific, // a cause that the symbols or the search show
+    Fallback,
+};
+
+// A file core/diagnosis/rules/some_name_rule.cpp defines `Rule someNameRule()`, with either or both functions.
+struct Rule {
+    Precedence precedence = Precedence::Specific;
+
+    // Names the cause of an incident, or passes. A rule that accounts for only some of the failures takes
+    // them out with `take`, and later rules see the rest. The finding needs a kind, a summary and a cause.
+    // The loader's message and the broken files are filled in, and a file that nothing loads never gets more
+    // than a warning.
+    std::optional<Finding> (*explain)(Inquiry&, Incident&) = nullptr;
+
+    // Looks for what no failed load shows, and reports it through Inquiry::add. Runs after all `explain`s.
+    void (*survey)(Inquiry&) = nullptr;
+};
+
+// Moves the failures that match out of the incident.
+std::vector<Failure> take(Incident& incident, const std::function<bool(const Failure&)>& matches);
+
+} // namespace ldscope

@@ -1,0 +1,137 @@
+#include "core/environment/requirements.h"
+
+#include "core/environment/platform_names.h"
+#include "core/environment/python/lexer.h"
+#include "core/environment/version_range.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace ldscope {
+namespace {
+
+enum class Holds : std::uint8_t { No, Maybe, Yes };
+
+std::optional<std::string> markerValue(const Environment& environment, std::string_view name)
+{
+    static constexpr std::array platforms{"linux", "darwin", "win32"};
+    static constexpr std::array systems{"Linux", "Darwin", "Windows"};
+    const auto& platform = environment.platform;
+    if (name == "sys_platform")
+        return platforms.at(std::to_underlying(platform.os));
+    if (name == "platform_system")
+        return systems.at(std::to_underlying(platform.os));
+    if (name == "os_name")
+        return platform.os == Os::Windows ? "nt" : "posix";
+    if (name == "platform_machine" && platform.os == Os::Linux)
+        return unameMachine(platform);
+    if (name == "python_version" && environment.interpreter)
+        return fmt::format("3.{}", environment.interpreter->minor);
+    if (name == "python_full_version" && environment.interpreter)
+        return environment.interpreter->version;
+    return std::nullopt;
+}
+
+Holds evaluate(const Environment& environment, python::Tokens marker, int depth = 0)
+{
+    constexpr int deepest = 20;
+    if (marker.empty() || depth > deepest)
+        return Holds::Maybe;
+    for (const std::string_view word : {"or", "and"}) {
+        const auto parts = python::splitOutside(marker, word);
+        if (parts.size() < 2)
+            continue;
+        std::vector<Holds> values;
+        values.reserve(parts.size());
+        for (const auto part : parts)
+            values.push_back(evaluate(environment, part, depth + 1));
+        return word == "or" ? std::ranges::max(values) : std::ranges::min(values);
+    }
+    if (marker.front().is("("))
+        return evaluate(environment, python::bracketed(marker), depth + 1);
+    const auto value = markerValue(environment, marker.front().text);
+    if (!value || marker.size() < 3 || !marker.back().isString())
+        return Holds::Maybe;
+    std::string sign;
+    for (const auto& token : marker.subspan(1, marker.size() - 2))
+        sign += token.text;
+    const auto other = marker.back().text;
+    if (marker.front().text.starts_with("python_") && !sign.ends_with("in"))
+        return isInRange(*value, sign + std::string(other)) ? Holds::Yes : Holds::No;
+    if (sign != "==" && sign != "!=")
+        return Holds::Maybe;
+    return (*value == other) == (sign == "==") ? Holds::Yes : Holds::No;
+}
+
+std::string_view nameIn(std::string_view text)
+{
+    text = trim(text);
+    return text.substr(0, text.find_first_of(" <>=!~[(@;"));
+}
+
+Requirement parse(const Environment& environment, std::string_view text, Requirement::Kind kind, bool conda)
+{
+    text = trim(text);
+    Requirement requirement{.name = std::string(nameIn(text)), .text = std::string(text), .kind = kind, .conda = conda};
+    auto rest = trim(text.substr(requirement.name.size()));
+    if (conda)
+        rest = rest.substr(0, rest.find_first_of(" [")); // a build string follows
+    else if (rest.starts_with('['))
+        rest = trim(rest.substr(std::min(rest.find(']'), rest.size() - 1) + 1));
+    if (!rest.starts_with('@') && rest != "*")
+        std::ranges::copy_if(rest, std::back_inserter(requirement.range),
+                             [](char c) { return !std::string_view("() ").contains(c); });
+    requirement.installed = environment.findPackage(requirement.name);
+    requirement.violated = requirement.installed != PackageId::None
+        && !isInRange(environment.package(requirement.installed).version, requirement.range);
+    return requirement;
+}
+
+} // namespace
+
+std::vector<Requirement> requirementsOf(const Environment& environment, const Package& package)
+{
+    using Kind = Requirement::Kind;
+    std::vector<Requirement> requirements;
+    if (package.installer == Installer::Conda) {
+        for (const auto* list : {&package.depends, &package.constrains})
+            for (const auto& text : *list)
+                if (!text.starts_with("__")) // a virtual package, such as __glibc
+                    requirements.push_back(
+                        parse(environment, text, list == &package.depends ? Kind::Needed : Kind::Constraint, true));
+        return requirements;
+    }
+    for (const std::string_view line : package.requiresDist) {
+        const auto end = line.find(';');
+        const auto holds =
+            end == std::string_view::npos ? Holds::Yes : evaluate(environment, python::tokenize(line.substr(end + 1)));
+        if (holds != Holds::No)
+            requirements.push_back(
+                parse(environment, line.substr(0, end), holds == Holds::Yes ? Kind::Needed : Kind::Optional, false));
+    }
+    return requirements;
+}
+
+std::string whyInstalled(const Environment& environment, PackageId package)
+{
+    const auto& wanted = environment.package(package);
+    const auto mentionsIt = [&](const std::string& line) {
+        const auto name = normalPackageName(nameIn(line));
+        return name == normalPackageName(wanted.name) || name == normalPackageName(wanted.distribution);
+    };
+    const auto needsIt = [&](const Requirement& requirement) {
+        return requirement.installed == package && requirement.kind == Requirement::Kind::Needed;
+    };
+    Strings dependents;
+    for (const auto& other : environment.packages)
+        if (&other != &wanted
+            && (std::ranges::any_of(other.requiresDist, mentionsIt) || std::ranges::any_of(other.depends, mentionsIt))
+            && std::ranges::any_of(requirementsOf(environment, other), needsIt))
+            dependents.push_back(other.name);
+    if (dependents.empty())
+        return wanted.requested ? "installed by name" : "";
+    return (wanted.requested ? "installed by name, and required by " : "required by ") + listInWords(dependents);
+}
+
+} // namespace ldscope

@@ -1,0 +1,84 @@
+#include "core/report/tree.h"
+
+#include "core/base/paths.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+
+namespace ldscope {
+
+std::vector<TreeRow> dependencyTree(const Analysis& analysis, const std::vector<BinaryId>& roots)
+{
+    std::vector<TreeRow> rows;
+    std::set<BinaryId> expanded;
+    for (const auto root : roots) {
+        const auto& judged = analysis.binary(root);
+        for (std::vector pending{TreeRow{.object = judged.object, .binary = root}}; !pending.empty();) {
+            auto& row = rows.emplace_back(std::move(pending.back()));
+            pending.pop_back();
+            if (!row.object || row.object->edges.empty())
+                continue;
+            row.repeated = !expanded.insert(row.binary).second && row.depth > 0;
+            if (!row.repeated)
+                for (const auto& edge : std::views::reverse(row.object->edges))
+                    pending.push_back({row.depth + 1, &edge == &row.object->edges.back(), &edge,
+                                       judged.load->find(edge.target), edge.target});
+        }
+    }
+    return rows;
+}
+
+std::vector<BinaryId> treeRoots(const Analysis& analysis)
+{
+    if (!analysis.environment.focus.empty())
+        return {analysis.find(analysis.environment.focus)};
+    std::vector<BinaryId> entries;
+    std::vector<BinaryId> others;
+    for (const auto id : analysis.ids()) {
+        const auto& binary = analysis.binary(id);
+        if (!binary.inTarget || binary.role == Role::Archive)
+            continue;
+        if (binary.role == Role::Interpreter || binary.role == Role::Extension || binary.role == Role::Plugin)
+            entries.push_back(id);
+        else if (!binary.object || binary.object->loadedBy == BinaryId::None)
+            others.push_back(id);
+    }
+    auto roots = entries.empty() ? std::move(others) : std::move(entries);
+    std::ranges::stable_partition(roots, [&](BinaryId id) { return analysis.binary(id).verdict == Verdict::Fails; });
+    return roots;
+}
+
+std::string reasonInBrief(const Analysis& analysis, const Edge& edge)
+{
+    switch (edge.state) {
+    case Edge::State::Missing:
+        return "not found";
+    case Edge::State::Optional:
+        return "not found, and not required";
+    case Edge::State::Unknown:
+        return "not in the target; a dependency or the system may have it";
+    case Edge::State::Rejected:
+        return edge.candidates.back().reason;
+    case Edge::State::Assumed:
+    case Edge::State::Resolved:
+        break;
+    }
+    if (edge.candidates.empty())
+        return std::string(nameOf(edge.state));
+    const auto& chosen = edge.candidates.back();
+    if (chosen.ruleFrom == BinaryId::None)
+        return std::string(nameOf(chosen.rule));
+    return fmt::format("{} {} {}", nameOf(chosen.rule), chosen.rule == SearchRule::AlreadyLoaded ? "by" : "of",
+                       fileName(analysis.binary(chosen.ruleFrom).path));
+}
+
+std::string_view nameOf(Edge::State state)
+{
+    static constexpr std::array names{"resolved", "assumed", "unknown", "optional", "missing", "rejected"};
+    return names.at(std::to_underlying(state));
+}
+
+} // namespace ldscope

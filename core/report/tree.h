@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/analysis.h"
+
+namespace ldscope {
+
+// A line of a dependency tree. A file's dependencies are listed only where it first appears.
+struct TreeRow {
+    std::size_t depth = 0;
+    bool last = false;          // among its siblings
+    const Edge* edge = nullptr; // null for a root
+    ObjectPtr object;           // null if no file was loaded
+    BinaryId binary = BinaryId::None;
+    bool repeated = false;
+};
+
+// In the order of a printed tree. The rows point into the analysis.
+std::vector<TreeRow> dependencyTree(const Analysis& analysis, const std::vector<BinaryId>& roots);
+// What fails first, then the interpreter, extensions and plugins; without those, whatever nothing else needs.
+std::vector<BinaryId> treeRoots(const Analysis& analysis);
+// "RUNPATH of _C.so", "already loaded", "not found".
+std::string reasonInBrief(const Analysis& analysis, const Edge& edge);
+std::string_view nameOf(Edge::State state);
+
+} // namespace ldscope

@@ -1,0 +1,304 @@
+#include "core/simulation/modules.h"
+
+#include "core/base/paths.h"
+#include "core/base/resources.h"
+#include "core/environment/file_names.h"
+
+#include <algorithm>
+#include <set>
+
+namespace ldscope {
+namespace {
+
+using Kind = Module::Kind;
+
+bool isStandardName(std::string_view name)
+{
+    static const auto table = factTable("python_modules");
+    return std::ranges::binary_search(table, name, {}, [](const auto& row) { return row.front(); });
+}
+
+bool hasSubmodules(const Module& module)
+{
+    return module.kind == Kind::Package || module.kind == Kind::Namespace;
+}
+
+// "..b" in the module a.x.y is "a.b". Empty if it climbs too far.
+std::string absoluteName(const Module& from, std::string_view name)
+{
+    const auto dots = std::min(name.find_first_not_of('.'), name.size());
+    if (dots == 0)
+        return std::string(name);
+    std::string_view base = from.name;
+    for (std::size_t level = from.kind == Kind::Package ? 1 : 0; level < dots; ++level) {
+        if (!base.contains('.'))
+            return {};
+        base = base.substr(0, base.rfind('.'));
+    }
+    return std::string(base) + (dots == name.size() ? "" : ".") + std::string(name.substr(dots));
+}
+
+} // namespace
+
+Modules::Modules(const Environment& environment)
+    : m_environment(environment)
+{
+}
+
+const std::vector<Entry>& Modules::listing(const std::string& folder)
+{
+    const auto [entry, isNew] = m_listings.try_emplace(folder);
+    if (isNew)
+        entry->second = m_environment.source->entries(folder);
+    return entry->second;
+}
+
+std::span<const Entry> Modules::entriesNamedLike(const std::string& folder, std::string_view stem)
+{
+    const auto& entries = listing(folder);
+    const auto start = std::string(stem) + '.';
+    const auto first = std::ranges::lower_bound(entries, start, {}, &Entry::name);
+    return {first,
+            std::find_if(first, entries.end(), [&](const Entry& entry) { return !entry.name.starts_with(start); })};
+}
+
+bool Modules::isExtensionSuffix(std::string_view suffix) const
+{
+    if (m_environment.interpreter)
+        return std::ranges::contains(m_environment.interpreter->extensionSuffixes, suffix);
+    const auto* plain = m_environment.platform.os == Os::Windows ? ".pyd" : ".so";
+    return suffix == plain || (hasAbiTag(suffix) && suffix.ends_with(plain));
+}
+
+bool Modules::isStandardFolder(const std::string& folder)
+{
+    const auto name = fileName(folder);
+    return name == "lib-dynload" || name == "DLLs" || !entriesNamedLike(folder, "os").empty();
+}
+
+// An extension beats a source file, and among extensions the most specific suffix wins.
+bool Modules::findFile(Module& module, const std::string& folder, std::string_view stem)
+{
+    const Entry* best = nullptr;
+    std::size_t bestRank = 0;
+    for (const auto& entry : entriesNamedLike(folder, stem)) {
+        const auto suffix = std::string_view(entry.name).substr(stem.size());
+        std::size_t rank = suffix == ".py" ? 2 : static_cast<std::size_t>(suffix == ".pyc");
+        if (isExtensionSuffix(suffix))
+            rank = 2 + suffix.size();
+        const bool isFile = entry.kind == EntryKind::File
+            || (rank > 0 && entry.kind == EntryKind::Symlink
+                && m_environment.source->isFile(joinPath(folder, entry.name)));
+        if (rank > bestRank && isFile) {
+            best = &entry;
+            bestRank = rank;
+        }
+    }
+    if (best != nullptr) {
+        module.file = joinPath(folder, best->name);
+        module.native = bestRank > 2;
+    }
+    return best != nullptr;
+}
+
+bool Modules::findIn(Module& module, const std::string& folder, std::string_view leaf)
+{
+    const auto& entries = listing(folder);
+    const auto entry = std::ranges::lower_bound(entries, leaf, {}, &Entry::name);
+    const auto below = joinPath(folder, leaf);
+    const bool isFolder = entry != entries.end() && entry->name == leaf
+        && (entry->kind == EntryKind::Directory || m_environment.source->isDirectory(below));
+    if (isFolder && findFile(module, below, "__init__")) {
+        module.kind = Kind::Package;
+        module.folders = {below};
+    } else if (findFile(module, folder, leaf)) {
+        module.kind = module.native ? Kind::Extension : Kind::Source;
+        module.folders.clear();
+    } else if (isFolder) {
+        module.kind = Kind::Namespace;
+        module.folders.push_back(below);
+    }
+    return !module.file.empty();
+}
+
+const Strings& Modules::foldersBelow(ModuleId parent) const
+{
+    return parent == ModuleId::None ? m_environment.importPath : at(parent).folders;
+}
+
+ModuleId Modules::child(ModuleId parent, std::string_view leaf)
+{
+    const auto id = static_cast<ModuleId>(m_modules.size());
+    const bool isTop = parent == ModuleId::None;
+    const auto [known, isNew] = m_byName.try_emplace((isTop ? "" : at(parent).name + '.') + std::string(leaf), id);
+    if (!isNew)
+        return known->second;
+
+    Module module{.name = known->first, .parent = parent, .top = isTop ? id : at(parent).top};
+    module.standard = !isTop && at(parent).standard;
+    for (const auto& folder : foldersBelow(parent)) {
+        if (findIn(module, folder, leaf)) {
+            module.standard = module.standard || (isTop && isStandardFolder(folder));
+            break;
+        }
+    }
+    const auto editable = m_environment.editableModules.find(module.name);
+    if (module.file.empty() && editable != m_environment.editableModules.end())
+        findIn(module, std::string(parentPath(editable->second)), fileName(editable->second));
+    if (isTop && module.file.empty() && isStandardName(leaf))
+        module = {.name = module.name, .kind = Kind::Builtin, .top = id, .standard = true};
+    else if (!isTop && !hasSubmodules(at(parent)))
+        module.kind = at(parent).kind == Kind::Absent ? Kind::Absent : Kind::Builtin;
+    m_modules.push_back(std::move(module));
+    return id;
+}
+
+ModuleId Modules::find(std::string_view name)
+{
+    if (const auto known = m_byName.find(name); known != m_byName.end())
+        return known->second;
+    constexpr std::size_t deepest = 64;
+    auto id = ModuleId::None;
+    for (const auto part : split(name, '.') | std::views::take(deepest))
+        id = child(id, part);
+    return id;
+}
+
+void Modules::scan(Module& module) const
+{
+    const auto& source = *m_environment.source;
+    if (module.file.ends_with(".py"))
+        module.facts = source.realPath(module.file)
+                           .and_then([&](const std::string& real) { return source.open(real); })
+                           .and_then([](const std::unique_ptr<File>& file) { return readPythonFacts(*file); })
+                           .value_or(PythonFacts{});
+    const auto system = 1U << std::to_underlying(m_environment.platform.os);
+    std::erase_if(module.facts.steps, [&](const PythonStep& step) { return (step.systems & system) == 0; });
+    module.imported.resize(module.facts.steps.size());
+    module.scanned = true;
+}
+
+const std::vector<PythonStep>& Modules::steps(ModuleId id)
+{
+    if (!at(id).scanned)
+        scan(edit(id));
+    return at(id).facts.steps;
+}
+
+const std::vector<Module::Imported>& Modules::importedBy(ModuleId id, std::size_t step)
+{
+    const auto& statement = steps(id)[step];
+    auto& imported = edit(id).imported[step];
+    if (imported)
+        return *imported;
+    imported.emplace();
+    const auto name = statement.kind == PythonStep::Kind::Import ? absoluteName(at(id), statement.name) : "";
+    if (name.empty())
+        return *imported;
+    const auto base = find(name);
+    imported->push_back({base, true});
+    if (!hasSubmodules(at(base)))
+        return *imported;
+    for (const auto& word : statement.words) {
+        // Most such names are classes and functions, and deserve no entry.
+        const auto hasEntry = [&](const std::string& folder) {
+            return !entriesNamedLike(folder, word).empty()
+                || std::ranges::binary_search(listing(folder), word, {}, &Entry::name);
+        };
+        if (isIdentifier(word) && (base == id || word == "_C" || std::ranges::any_of(at(base).folders, hasEntry)))
+            imported->push_back({child(base, word), false});
+    }
+    return *imported;
+}
+
+void Modules::prefetch(const std::vector<ModuleId>& roots, Reach reach, const Job& job)
+{
+    std::set<ModuleId> seen;
+    std::vector<ModuleId> level;
+    const auto add = [&](ModuleId id) {
+        for (; id != ModuleId::None && seen.insert(id).second; id = at(id).parent)
+            if (!at(id).scanned)
+                level.push_back(id);
+    };
+    std::ranges::for_each(roots, add);
+    for (int depth = 0; !level.empty(); ++depth) {
+        job.report("Reading Python files", seen.size());
+        const auto current = std::exchange(level, {});
+        parallelFor(current.size(), [&](std::size_t i) { scan(edit(current[i])); }, job.stop);
+        if (job.stopped() || (reach == Reach::Surface && depth == surfaceDepth))
+            return;
+        for (const auto id : current)
+            for (std::size_t step = 0; step < steps(id).size(); ++step)
+                if (steps(id)[step].function.empty() && steps(id)[step].handlerOf == 0)
+                    for (const auto& imported : importedBy(id, step))
+                        if (reach == Reach::Everything || at(imported.module).top == at(id).top)
+                            add(imported.module);
+    }
+}
+
+std::string Modules::nameOfFile(std::string_view path) const
+{
+    std::string best;
+    const auto consider = [&](std::string_view relative, const std::string& prefix) {
+        const auto stem = stemOf(fileName(relative));
+        const auto dotted = relative.substr(0, relative.size() - fileName(relative).size() + stem.size());
+        if (!std::ranges::all_of(split(dotted, '/'), isIdentifier))
+            return;
+        auto name = prefix + replaceAll(dotted, "/", ".");
+        if (name.ends_with(".__init__"))
+            name.resize(name.rfind('.'));
+        if (best.empty() || name.size() < best.size())
+            best = std::move(name);
+    };
+    for (const auto& folder : m_environment.importPath)
+        if (isInside(path, folder))
+            consider(relativeTo(path, folder), "");
+    for (const auto& [name, folder] : m_environment.editableModules)
+        if (isInside(path, folder))
+            consider(relativeTo(path, folder), name + '.');
+    return best;
+}
+
+std::vector<ModuleId> Modules::topLevel()
+{
+    std::set<std::string, std::less<>> names;
+    for (const auto& folder : m_environment.importPath) {
+        if (isStandardFolder(folder))
+            continue;
+        // Loose files in a project's folder are scripts, such as setup.py.
+        const bool isSite = std::ranges::contains(m_environment.sitePackages, folder);
+        for (const auto& entry : listing(folder))
+            if (!entry.name.contains('.') || (isSite && entry.name.ends_with(".py")))
+                names.emplace(stemOf(entry.name));
+    }
+    for (const auto& [name, folder] : m_environment.editableModules)
+        names.insert(name);
+    std::vector<ModuleId> found;
+    for (const auto& name : names)
+        if (isIdentifier(name))
+            if (const auto id = find(name); !at(id).file.empty() && !at(id).standard)
+                found.push_back(id);
+    return found;
+}
+
+std::vector<ModuleId> Modules::sourcesIn(ModuleId package)
+{
+    std::vector<ModuleId> found{package};
+    for (const auto& folder : at(package).folders)
+        for (const auto& entry : listing(folder))
+            if (entry.name.ends_with(".py") && !entry.name.starts_with("__") && isIdentifier(stemOf(entry.name)))
+                found.push_back(child(package, stemOf(entry.name)));
+    return found;
+}
+
+Strings Modules::filesNamedLike(ModuleId module)
+{
+    const auto& name = at(module).name;
+    Strings files;
+    for (const auto& folder : foldersBelow(at(module).parent))
+        for (const auto& entry : entriesNamedLike(folder, std::string_view(name).substr(name.rfind('.') + 1)))
+            files.push_back(joinPath(folder, entry.name));
+    return files;
+}
+
+} // namespace ldscope

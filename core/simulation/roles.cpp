@@ -1,0 +1,107 @@
+#include "core/simulation/roles.h"
+
+#include "core/base/paths.h"
+#include "core/environment/file_names.h"
+#include "core/simulation/python_process.h"
+
+#include <algorithm>
+
+namespace ldscope {
+namespace {
+
+std::string_view suffixOf(std::string_view path)
+{
+    const auto name = fileName(path);
+    return name.substr(stemOf(name).size());
+}
+
+// ".so", ".pyd", or one of them after a tag. "MPI.mpich.cpython-311-….so" has more, and is no module.
+bool isModuleSuffix(std::string_view suffix)
+{
+    return suffix == ".so" || suffix == ".pyd"
+        || (std::ranges::count(suffix, '.') == 2 && hasAbiTag(suffix)
+            && isLibraryName(std::string("x").append(suffix)));
+}
+
+bool exportsAnyInit(const Binary& binary)
+{
+    return std::ranges::any_of(binary.exports, [](const Export& symbol) {
+        return symbol.name.starts_with("PyInit_") || symbol.name.starts_with("_PyInit_");
+    });
+}
+
+Role roleOf(const Judged& binary, std::string_view module)
+{
+    const auto& facts = *binary.facts;
+    const auto name = fileName(binary.path);
+    if (facts.format == Format::Archive)
+        return Role::Archive;
+    if (facts.kind == BinaryKind::Executable || facts.kind == BinaryKind::PieExecutable)
+        return isLibraryName(name) && hasAbiTag(name) ? Role::Extension : Role::Executable;
+    if (!isModuleSuffix(suffixOf(name)))
+        return hasAbiTag(name) ? Role::Plugin : Role::Library;
+    if (hasInitFunction(facts, module.empty() ? stemOf(name) : module))
+        return Role::Extension;
+    // A tag alone proves nothing: setuptools also puts one on libraries that are meant for ctypes.
+    if (hasAbiTag(name))
+        return facts.defect != Defect::None || exportsAnyInit(facts) ? Role::Extension : Role::Plugin;
+    return module.contains('.') && !name.starts_with("lib") ? Role::Plugin : Role::Library;
+}
+
+} // namespace
+
+Judged describeBinary(Simulation& simulation, BinaryId binary)
+{
+    const auto& catalog = simulation.catalog();
+    Judged judged{.path = catalog.path(binary),
+                  .facts = catalog.shared(binary),
+                  .inTarget = static_cast<std::size_t>(binary) < simulation.ownCount(),
+                  .package = simulation.ownership().ownerOf(catalog.path(binary))};
+    auto module = simulation.modules().nameOfFile(judged.path);
+    judged.role = binary == simulation.interpreter() ? Role::Interpreter : roleOf(judged, module);
+    if (judged.role == Role::Extension)
+        judged.module = std::move(module);
+    return judged;
+}
+
+ModuleId homeOf(Simulation& simulation, const Judged& binary)
+{
+    auto& modules = simulation.modules();
+    const auto isPackage = [&](ModuleId id) {
+        return modules.at(id).kind == Module::Kind::Package && !modules.at(id).standard;
+    };
+    const auto& roots = simulation.environment().importPath;
+    // The file's own name, and folders such as .dylibs, need not be importable.
+    std::string name;
+    for (auto path = std::string_view(binary.path); name.empty() && path.size() > 1; path = parentPath(path)) {
+        if (std::ranges::contains(roots, path))
+            break;
+        name = modules.nameOfFile(joinPath(parentPath(path), "__init__.py"));
+    }
+    for (std::size_t end = 0; end < name.size();) {
+        end = std::min(name.find('.', end + 1), name.size());
+        if (const auto id = modules.find(std::string_view(name).substr(0, end)); isPackage(id))
+            return id;
+    }
+
+    if (binary.package != PackageId::None) {
+        const auto& owner = simulation.environment().package(binary.package);
+        const auto likely = replaceAll(normalPackageName(owner.distribution), "-", "_");
+        auto names = owner.topLevel;
+        std::ranges::stable_partition(names, [&](const std::string& top) { return lowercase(top) == likely; });
+        for (const auto& top : names)
+            if (isPackage(modules.find(top)))
+                return modules.find(top);
+    }
+    if (binary.module.empty())
+        return ModuleId::None;
+    const auto self = modules.find(binary.module);
+    return modules.at(self).standard || !modules.at(self).native ? ModuleId::None : self;
+}
+
+bool hasForeignTag(const Modules& modules, const Judged& binary)
+{
+    return !binary.module.empty() && !modules.isExtensionSuffix(suffixOf(binary.path));
+}
+
+} // namespace ldscope

@@ -1,0 +1,58 @@
+#include "core/simulation/simulation.h"
+
+#include "core/base/paths.h"
+#include "core/environment/file_names.h"
+
+#include <algorithm>
+
+namespace ldscope {
+namespace {
+
+Strings realFiles(const Environment& environment, const Job& job)
+{
+    Strings paths = environment.files;
+    if (environment.interpreter && !environment.interpreter->path.empty())
+        paths.push_back(environment.interpreter->path);
+    const auto& source = *environment.source;
+    const auto resolve = [&](std::size_t i) {
+        auto real = source.realPath(paths[i]);
+        paths[i] = real && source.isFile(*real) ? *std::move(real) : "";
+    };
+    parallelFor(paths.size(), resolve, job.stop);
+    std::erase(paths, "");
+    std::ranges::sort(paths);
+    paths.erase(std::ranges::unique(paths).begin(), paths.end());
+    return paths;
+}
+
+// Scripts, object files and linker scripts are no business of a loader's, unless something asks it for one.
+bool isWorthJudging(const std::string& path, const Binary& binary)
+{
+    if (binary.format == Format::LinkerScript || binary.format == Format::Unknown)
+        return binary.format == Format::Unknown && isLibraryName(fileName(path));
+    return binary.kind != BinaryKind::Object || isLibraryName(fileName(path));
+}
+
+} // namespace
+
+Simulation::Simulation(const Environment& environment, Job job)
+    : m_environment(environment)
+    , m_job(std::move(job))
+    , m_catalog(environment)
+    , m_modules(environment)
+    , m_ownership(environment)
+    , m_namedFiles(environment)
+{
+    m_catalog.addAll(realFiles(environment, m_job), isWorthJudging, m_job);
+    m_ownCount = m_catalog.size();
+    if (environment.interpreter && !environment.interpreter->path.empty()) {
+        const auto found = m_catalog.probe(environment.interpreter->path).binary;
+        if (found != BinaryId::None && m_catalog.binary(found).format == environment.platform.format()
+            && m_catalog.binary(found).defect == Defect::None)
+            m_interpreter = found;
+    }
+    m_started = makeProcess(m_catalog);
+    m_interpreterLoad = std::make_shared<Load>(m_started->start(m_interpreter));
+}
+
+} // namespace ldscope
