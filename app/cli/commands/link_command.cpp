@@ -1,0 +1,125 @@
+#include "app/cli/command.h"
+#include "app/cli/print_link.h"
+#include "core/base/paths.h"
+#include "core/link/link_json.h"
+#include "core/link/needed_names.h"
+#include "core/source/folder_source.h"
+
+#include <nlohmann/json.hpp>
+
+#include <filesystem>
+
+namespace ldscope::cli {
+namespace {
+
+using namespace linking;
+
+Result<LinkPtr> openLink(const Arguments& arguments, const SourcePtr& source, const std::string& here)
+{
+    const auto words = arguments.values("COMMAND");
+    const auto directory = normalPath(joinPath(here, arguments.value("--directory")));
+    if (!source->isDirectory(directory))
+        return fail(Error::Kind::NotFound, directory + ": no such folder");
+    if (namesOnlyArchives(*source, words, directory))
+        return listArchives(source, words, directory, arguments.job);
+    return parseLinkCommand(*source, words, directory).and_then([&](LinkCommand command) {
+        return replayLink(source, std::move(command), !arguments.has("--no-compiler"), arguments.job);
+    });
+}
+
+Result<Strings> neededNames(const Arguments& arguments, const SourcePtr& source, const std::string& here)
+{
+    Strings names;
+    for (const auto& text : arguments.values("--need")) {
+        if (neededName(text).empty())
+            return fail(Error::Kind::Invalid, "--need was given no name");
+        addUnique(names, neededName(text));
+    }
+    for (const auto& file : arguments.values("--need-from")) {
+        const auto listed = readNeededNames(source, joinPath(here, file), arguments.job);
+        if (!listed)
+            return listed;
+        for (const auto& name : *listed)
+            addUnique(names, name);
+    }
+    return names;
+}
+
+Result<std::vector<UnitId>> membersNamed(const Link& link, const Strings& names)
+{
+    std::vector<UnitId> units;
+    for (const auto& name : names) {
+        const auto found = link.membersNamed(name);
+        if (found.empty())
+            return fail(Error::Kind::NotFound, "no archive in the command has a member " + name);
+        units.insert(units.end(), found.begin(), found.end());
+    }
+    return units;
+}
+
+Result<void> extractAll(const Link& link, const Advice& advice)
+{
+    return extractMembers(link, advice.proposal).and_then([&] {
+        return advice.smaller ? extractMembers(link, *advice.smaller) : Result<void>();
+    });
+}
+
+Result<int> runLink(const Arguments& arguments, Terminal& terminal)
+{
+    const auto source = openFolder();
+    const auto here = std::filesystem::current_path().string();
+    const auto needs = neededNames(arguments, source, here);
+    if (!needs)
+        return std::unexpected(needs.error());
+    const auto opened = openLink(arguments, source, here);
+    if (!opened)
+        return std::unexpected(opened.error());
+    const auto& link = **opened;
+    const auto keep = membersNamed(link, arguments.values("--keep"));
+    const auto why = membersNamed(link, arguments.values("--why"));
+    if (!keep || !why)
+        return std::unexpected(keep ? why.error() : keep.error());
+
+    const bool extracts = arguments.has("--out-dir");
+    const auto outDir = extracts ? joinPath(here, arguments.value("--out-dir")) : std::string();
+    const auto advice = advise(link, {*needs, *keep, outDir}, arguments.job);
+    if (!advice)
+        return std::unexpected(advice.error());
+    if (const auto extracted = extracts ? extractAll(link, *advice) : Result<void>(); !extracted)
+        return std::unexpected(extracted.error());
+
+    if (arguments.has("--json"))
+        terminal.json(linkReport(link, *advice));
+    else
+        printLink(terminal, link, *advice, {arguments.has("--all"), extracts, *why, here});
+    return countOf(advice->findings, Severity::Error) > 0 ? exitErrorsFound : exitClean;
+}
+
+} // namespace
+
+Command linkCommand()
+{
+    using enum Parameter::Kind;
+    return {
+        "link",
+        "Find the archive members that a static link drops, and keep only those that are needed",
+        "This is the only command that runs anything, and it runs only the compiler that COMMAND names: to compile\n"
+        "COMMAND's source files into a temporary folder, and with -### to learn which libraries that compiler adds.\n"
+        "It never links, and never changes an archive.\n\n"
+        "  ldscope link --need aten::mul --out-dir kept -- g++ main.cpp libtorch_cpu.a libc10.a -o app\n"
+        "  ldscope link --need-from model.pt -- build/CMakeFiles/app.dir/link.txt\n"
+        "  ldscope link libfoo.a",
+        {{"COMMAND", Values, "", "After --: a link command, a file that holds one, or archives to list", true},
+         {"--need", Values, "TEXT", "A name that the program must find registered, such as aten::mul"},
+         {"--need-from", Values, "FILE", "The same for each name in a list or a TorchScript model"},
+         {"--keep", Values, "MEMBER", "Keep this member: bar.o, or libfoo.a(bar.o)"},
+         {"--out-dir", Value, "DIR", "Extract the members that -u cannot keep into this folder"},
+         {"--why", Values, "MEMBER", "Show the chain of references that pulls this member in"},
+         {"-C,--directory", Value, "DIR", "The folder in which COMMAND runs"},
+         {"--no-compiler", Flag, "", "Run nothing; the compiler's own libraries are then left out"},
+         {"--all", Flag, "", "List every member, and cut no list short"},
+         jsonFlag()},
+        runLink};
+}
+
+} // namespace ldscope::cli

@@ -1,0 +1,126 @@
+#include "core/link/advice.h"
+
+#include "core/base/paths.h"
+#include "core/link/link_findings.h"
+#include "core/link/words.h"
+#include "core/names/demangle.h"
+
+#include <algorithm>
+#include <map>
+
+namespace ldscope::linking {
+namespace {
+
+// Weak evidence that fits more members than this tells nothing about any of them.
+constexpr std::ptrdiff_t mostGuesses = 4;
+
+// A schema and its kernel are often in different members, so each of the two gets its own best evidence.
+std::vector<Candidate> choose(const Link& link, const std::vector<Trace>& traces, const Outcome& outcome)
+{
+    std::vector<Candidate> candidates;
+    std::map<UnitId, std::size_t> places;
+    const bool implemented =
+        std::ranges::any_of(traces, [](const Trace& trace) { return trace.isStrong() && !trace.isSchema; });
+    for (const auto& trace : traces) {
+        const auto best = std::ranges::find(traces, trace.isSchema, &Trace::isSchema)->kind;
+        const auto isRival = [&](const Trace& other) { return other.kind == best && other.isSchema == trace.isSchema; };
+        const bool isBestGuess = trace.kind == best && best != Trace::Kind::Mention && !implemented
+            && std::ranges::count_if(traces, isRival) <= mostGuesses;
+        const auto [place, isNew] = places.try_emplace(trace.unit, candidates.size());
+        if (isNew)
+            candidates.push_back({trace, false, outcome.isLinked(trace.unit) || link.isCopiedAsObject(trace.unit)});
+        auto& candidate = candidates[place->second];
+        candidate.chosen |= (trace.isStrong() || isBestGuess) && !candidate.linked;
+    }
+    return candidates;
+}
+
+// PyTorch's interpreter learns of the dispatcher's operators through a listener, whose member names none of them.
+std::vector<Candidate> findListeners(const Link& link, const Outcome& outcome)
+{
+    std::vector<Candidate> listeners;
+    for (UnitId id = 0; id < link.graph.units().size(); ++id) {
+        if (!link.unit(id).mayRegister() || outcome.isLinked(id) || link.isCopiedAsObject(id))
+            continue;
+        for (const auto& use : link.unit(id).references) {
+            if (const auto name = link.graph.name(use.symbol); name.contains("addRegistrationListener")) {
+                const auto readable = readableName(name);
+                listeners.push_back(
+                    {{id, Trace::Kind::Symbol, false, "calls " + readable.substr(0, readable.find('('))}, true});
+                break;
+            }
+        }
+    }
+    return listeners;
+}
+
+struct Selection {
+    std::vector<Need> needs;
+    std::vector<Candidate> listeners;
+    std::vector<UnitId> units;
+};
+
+Selection select(const Link& link, const Wishes& wishes, const std::vector<std::vector<Trace>>& traces,
+                 const Outcome& outcome)
+{
+    Selection selection{.units = wishes.keep};
+    std::erase_if(selection.units, [&](UnitId unit) { return outcome.isLinked(unit); });
+    const auto keepChosen = [&](const std::vector<Candidate>& candidates) {
+        for (const auto& candidate : candidates)
+            if (candidate.chosen)
+                selection.units.push_back(candidate.trace.unit);
+    };
+    for (std::size_t i = 0; i < traces.size(); ++i)
+        keepChosen(selection.needs.emplace_back(wishes.needs[i], choose(link, traces[i], outcome)).candidates);
+    if (std::ranges::any_of(traces, [](const auto& found) { return !found.empty(); }))
+        selection.listeners = findListeners(link, outcome);
+    keepChosen(selection.listeners);
+    return selection;
+}
+
+} // namespace
+
+bool Need::isMet() const
+{
+    return std::ranges::any_of(candidates, [](const Candidate& candidate) {
+        return candidate.chosen || (candidate.linked && candidate.trace.kind != Trace::Kind::Mention);
+    });
+}
+
+Result<Advice> advise(const Link& link, const Wishes& wishes, const Job& job)
+{
+    const auto traces = findTraces(link, wishes.needs, job);
+    const auto outDir = wishes.outDir.empty() ? joinPath(link.command.directory, "ldscope-members") : wishes.outDir;
+    auto selection = select(link, wishes, traces, link.outcome);
+    Advice advice{std::move(selection.needs), std::move(selection.listeners)};
+    if (link.isListing())
+        advice.proposal.outcome = link.outcome;
+    else
+        advice.proposal = propose(link, selection.units, false, outDir, job);
+
+    const auto& steps = link.files.plan.steps;
+    if ((!wishes.needs.empty() || !wishes.keep.empty())
+        && std::ranges::any_of(steps, [](const Step& step) { return step.whole && step.argument != none; })) {
+        const auto plain = replay(link.graph, withoutWhole(link.files.plan), job);
+        const auto narrow = select(link, wishes, traces, plain);
+        if (!narrow.units.empty() || std::ranges::all_of(narrow.needs, &Need::isMet))
+            advice.smaller = propose(link, narrow.units, true, joinPath(outDir, "smaller"), job);
+    }
+    advice.findings = diagnose(link, advice, job);
+    if (job.stopped())
+        return cancelled();
+    return advice;
+}
+
+bool changesCommand(const Link& link, const Proposal& proposal)
+{
+    return !proposal.keep.empty() || proposal.regroups || link.files.leavesWholeOpen
+        || std::ranges::any_of(link.command.arguments, [](const Argument& given) { return !given.mistyped.empty(); });
+}
+
+std::string commandLine(const Link& link, const Proposal& proposal)
+{
+    return joinCommand(proposal.command, link.command.isForWindowsShell());
+}
+
+} // namespace ldscope::linking

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/diagnosis/finding.h"
+#include "core/link/proposal.h"
+#include "core/link/traces.h"
+
+namespace ldscope::linking {
+
+struct Wishes {
+    Strings needs;            // names that must be registered when the program runs
+    std::vector<UnitId> keep; // members to keep whatever they show
+    std::string outDir;       // for extracted members, absolute; by default ldscope-members in the command's folder
+};
+
+struct Candidate {
+    Trace trace;
+    bool chosen = false; // it is dropped, and the evidence is good enough to keep it
+    bool linked = false; // already, itself or as an extracted copy
+};
+
+struct Need {
+    std::string name;
+    std::vector<Candidate> candidates; // a member once, the best first
+
+    bool isMet() const; // by a member that is linked or chosen
+};
+
+// What is wrong with a link, and what to run instead.
+struct Advice {
+    std::vector<Need> needs;
+    std::vector<Candidate> listeners; // needed whatever the name: they pass registrations on to another registry
+    Proposal proposal;
+    // Where the command links archives whole: the same needs met without that.
+    std::optional<Proposal> smaller;
+    std::vector<Finding> findings; // worst first
+};
+
+Result<Advice> advise(const Link& link, const Wishes& wishes, const Job& job = {});
+// Whether the proposal differs from what the user gave.
+bool changesCommand(const Link& link, const Proposal& proposal);
+std::string commandLine(const Link& link, const Proposal& proposal); // quoted for the command's own shell
+
+} // namespace ldscope::linking

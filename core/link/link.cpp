@@ -1,0 +1,208 @@
+#include "core/link/link.h"
+
+#include "core/base/paths.h"
+#include "core/names/demangle.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+namespace ldscope::linking {
+namespace {
+
+Result<std::string> bytesOf(const Source& source, const Unit& unit)
+{
+    return openMember(source, *unit.member).and_then([](const std::unique_ptr<File>& file) {
+        return file->read(0, file->size());
+    });
+}
+
+std::vector<UnitId> findCopied(const Source& source, const SymbolGraph& graph, const Job& job)
+{
+    std::multimap<std::uint64_t, const Unit*> objectsBySize;
+    for (const auto& unit : graph.units())
+        if (!unit.isMember() && unit.member->object.hasInitializer())
+            objectsBySize.emplace(unit.member->size, &unit);
+    std::vector<UnitId> copied;
+    for (UnitId id = 0; id < graph.units().size() && !job.stopped(); ++id) {
+        const auto& unit = graph.units()[id];
+        const auto [first, end] = objectsBySize.equal_range(unit.member->size);
+        if (!unit.mayRegister() || first == end)
+            continue;
+        const auto bytes = bytesOf(source, unit);
+        if (bytes
+            && std::any_of(first, end, [&](const auto& object) { return bytesOf(source, *object.second) == *bytes; }))
+            copied.push_back(id);
+    }
+    return copied;
+}
+
+std::vector<DroppedInitializer> findDropped(const Link& link, const Job& job)
+{
+    const auto& graph = link.graph;
+    const auto& outcome = link.outcome;
+    std::vector<UnitId> units;
+    for (UnitId id = 0; id < graph.units().size(); ++id)
+        if (graph.units()[id].mayRegister() && !outcome.isLinked(id) && !link.isCopiedAsObject(id))
+            units.push_back(id);
+    const auto costs = costsOfKeeping(graph, outcome, units, job);
+    std::vector<DroppedInitializer> dropped;
+    dropped.reserve(units.size());
+    for (std::size_t i = 0; i < units.size(); ++i)
+        dropped.push_back({units[i], costs[i]});
+    std::ranges::stable_sort(dropped, {}, [](const DroppedInitializer& member) { return member.cost.bytes; });
+    return dropped;
+}
+
+Result<LinkPtr> assemble(SourcePtr source, LinkCommand command, Result<LinkInputs> inputs, const Job& job)
+{
+    if (!inputs)
+        return std::unexpected(inputs.error());
+    job.report("Replaying the link");
+    auto link = std::make_shared<const Link>(std::move(source), std::move(command), *std::move(inputs), job);
+    if (job.stopped())
+        return cancelled();
+    return link;
+}
+
+} // namespace
+
+Link::Link(SourcePtr tree, LinkCommand parsed, LinkInputs read, const Job& job)
+    : source(std::move(tree))
+    , command(std::move(parsed))
+    , files(std::move(read))
+    , graph(files, job)
+    , outcome(replay(graph, files.plan, job))
+    , copied(findCopied(*source, graph, job))
+{
+    dropped = findDropped(*this, job);
+}
+
+bool Link::isCopiedAsObject(UnitId id) const
+{
+    return std::ranges::binary_search(copied, id);
+}
+
+std::vector<UnitId> Link::members() const
+{
+    std::vector<UnitId> found;
+    for (UnitId id = 0; id < graph.units().size(); ++id)
+        if (unit(id).isMember() && (!unit(id).input->implicit || outcome.isLinked(id)))
+            found.push_back(id);
+    return found;
+}
+
+std::vector<UnitId> Link::membersNamed(std::string_view name) const
+{
+    auto found = members();
+    std::erase_if(found, [&](UnitId id) {
+        const auto& member = unit(id);
+        return fileName(member.member->name) != name && member.label() != name && member.path() != name;
+    });
+    return found;
+}
+
+Cost Link::costOf(UnitId id) const
+{
+    const auto found = std::ranges::find(dropped, id, &DroppedInitializer::unit);
+    return found == dropped.end() ? Cost{} : found->cost;
+}
+
+std::string Link::reason(UnitId id) const
+{
+    const auto& pull = outcome.pulls[id];
+    const auto symbol = pull.symbol == none ? std::string() : readableName(graph.name(pull.symbol));
+    switch (pull.kind) {
+    case Pull::Kind::Named:
+        return "the command names it";
+    case Pull::Kind::Whole:
+        return "its whole archive is linked";
+    case Pull::Kind::Root:
+        return fmt::format("{} asks for {}", files.plan.roots[pull.by].option, symbol);
+    case Pull::Kind::Reference:
+        return fmt::format("{} needs {}", unit(pull.by).label(), symbol);
+    case Pull::Kind::Dropped:
+        break;
+    }
+    if (const auto& object = unit(id).member->object; !object.problem.empty())
+        return "unknown: " + object.problem;
+    if (isListing())
+        return "no link was given";
+    if (isCopiedAsObject(id))
+        return "dropped, but the command names a copy of it as an object";
+    for (const auto& use : unit(id).definitions) {
+        const auto late = std::ranges::lower_bound(outcome.unresolved, use.symbol, {}, &Unresolved::symbol);
+        if (late != outcome.unresolved.end() && late->symbol == use.symbol)
+            return fmt::format("dropped: {} needs {} only after the linker has left this archive",
+                               unit(late->neededBy).label(), readableName(graph.name(use.symbol)));
+    }
+    for (const auto& use : unit(id).definitions)
+        if (const auto definer = outcome.definers[use.symbol];
+            definer != none && use.binding == ObjectSymbol::Binding::Strong)
+            return fmt::format("dropped: {} defines {} first", unit(definer).label(),
+                               readableName(graph.name(use.symbol)));
+    return "dropped: nothing that is linked needs it";
+}
+
+std::vector<UnitId> Link::chain(UnitId id) const
+{
+    std::vector<UnitId> units{id};
+    while (outcome.pulls[units.back()].kind == Pull::Kind::Reference)
+        units.push_back(outcome.pulls[units.back()].by);
+    std::ranges::reverse(units);
+    return units;
+}
+
+Result<LinkPtr> replayLink(SourcePtr source, LinkCommand command, bool mayRunCompiler, const Job& job)
+{
+    auto inputs = readInputs(*source, command, mayRunCompiler, job);
+    return assemble(std::move(source), std::move(command), std::move(inputs), job);
+}
+
+Result<LinkPtr> listArchives(SourcePtr source, const Strings& paths, const std::string& directory, const Job& job)
+{
+    LinkInputs listed;
+    for (const auto& path : paths) {
+        auto archive = readArchive(*source, joinPath(directory, path), job);
+        if (!archive)
+            return std::unexpected(archive.error());
+        listed.inputs.push_back({Input::Kind::Archive, path, false, *std::move(archive)});
+    }
+    return assemble(std::move(source), {directory}, std::move(listed), job);
+}
+
+bool namesOnlyArchives(const Source& source, const Strings& words, const std::string& directory)
+{
+    return !words.empty() && std::ranges::all_of(words, [&](const std::string& word) {
+        const auto path = joinPath(directory, word);
+        const auto file = source.realPath(path).and_then([&](const std::string& real) { return source.open(real); });
+        const bool byName = (word.ends_with(".a") || word.ends_with(".lib")) && !word.contains(' ');
+        return byName || (file && looksLikeArchive(**file));
+    });
+}
+
+Sizes sizesOf(const Link& link, const Outcome& proposed, std::uint32_t input)
+{
+    const auto count = static_cast<UnitId>(link.graph.units().size());
+    const auto [first, end] = input == none ? std::pair<UnitId, UnitId>(0, count) : link.graph.unitsOf(input);
+    Sizes sizes;
+    for (auto id = first; id < end; ++id) {
+        const auto& unit = link.unit(id);
+        const auto bytes = unit.member->object.codeSize;
+        sizes.linked += link.outcome.isLinked(id) ? bytes : 0;
+        sizes.proposed += proposed.isLinked(id) ? bytes : 0;
+        sizes.whole += !unit.input->implicit || link.outcome.isLinked(id) || proposed.isLinked(id) ? bytes : 0;
+    }
+    return sizes;
+}
+
+std::string sizeInWords(std::uint64_t bytes)
+{
+    if (bytes < 1000)
+        return fmt::format("{} B", bytes);
+    const auto value = static_cast<double>(bytes);
+    return bytes < 999'950 ? fmt::format("{:.1f} kB", value / 1e3) : fmt::format("{:.1f} MB", value / 1e6);
+}
+
+} // namespace ldscope::linking

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "core/link/replay.h"
+
+namespace ldscope::linking {
+
+struct DroppedInitializer {
+    UnitId unit;
+    Cost cost;
+};
+
+// A link command with its inputs read and the linker's choice replayed. Immutable, and shared by pointer.
+struct Link {
+    Link(SourcePtr tree, LinkCommand parsed, LinkInputs read, const Job& job);
+    Link(const Link&) = delete;
+    Link& operator=(const Link&) = delete;
+
+    SourcePtr source;
+    LinkCommand command;
+    LinkInputs files;
+    SymbolGraph graph;
+    Outcome outcome;
+    std::vector<UnitId> copied;              // members with initializers that the command also names as objects
+    std::vector<DroppedInitializer> dropped; // of the user's own archives, the cheapest first
+
+    const Unit& unit(UnitId id) const { return graph.units()[id]; }
+    // Archives opened by themselves: nothing is linked, so nothing counts as dropped.
+    bool isListing() const { return command.program.empty(); }
+    bool isCopiedAsObject(UnitId id) const;
+    // Every member of the user's archives, and those that the link takes from the compiler's.
+    std::vector<UnitId> members() const;
+    std::vector<UnitId> membersNamed(std::string_view name) const; // "bar.o" or "libfoo.a(bar.o)"
+    Cost costOf(UnitId id) const;                                  // zero unless it is in `dropped`
+
+    std::string reason(UnitId id) const;        // "main.o needs foo()", or why it was dropped
+    std::vector<UnitId> chain(UnitId id) const; // from a file that the command names, down to this one
+};
+using LinkPtr = std::shared_ptr<const Link>;
+
+// Runs the command's compiler if `mayRunCompiler`, and nothing else.
+Result<LinkPtr> replayLink(SourcePtr source, LinkCommand command, bool mayRunCompiler, const Job& job = {});
+Result<LinkPtr> listArchives(SourcePtr source, const Strings& paths, const std::string& directory, const Job& job = {});
+bool namesOnlyArchives(const Source& source, const Strings& words, const std::string& directory);
+
+// Bytes of code and data in the linked objects and members, before the linker merges or collects any.
+struct Sizes {
+    std::uint64_t linked = 0;
+    std::uint64_t proposed = 0;
+    std::uint64_t whole = 0; // with every archive of the user's taken whole
+};
+Sizes sizesOf(const Link& link, const Outcome& proposed, std::uint32_t input = none); // of one input, or of all
+std::string sizeInWords(std::uint64_t bytes);                                         // "1.4 MB"
+
+} // namespace ldscope::linking

@@ -1,0 +1,207 @@
+#include "core/link/options.h"
+
+#include "core/base/resources.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+namespace ldscope::linking {
+namespace {
+
+struct Option {
+    Dialect dialect;
+    std::string_view name;
+    std::size_t values;
+    Meaning meaning;
+};
+
+const std::vector<Option>& allOptions()
+{
+    using enum Meaning;
+    static const auto options = [] {
+        const std::map<std::string_view, Dialect> dialects{
+            {"driver", Dialect::Driver}, {"gnu", Dialect::Gnu}, {"apple", Dialect::Apple}, {"msvc", Dialect::Msvc}};
+        const std::map<std::string_view, Meaning> meanings{{"-", Other},
+                                                           {"file", File},
+                                                           {"library", Library},
+                                                           {"framework", Framework},
+                                                           {"file-list", FileList},
+                                                           {"script", Script},
+                                                           {"search", SearchPath},
+                                                           {"sysroot", Sysroot},
+                                                           {"output", Output},
+                                                           {"arch", Architecture},
+                                                           {"whole", Whole},
+                                                           {"no-whole", NoWhole},
+                                                           {"force-load", ForceLoad},
+                                                           {"all-load", AllLoad},
+                                                           {"group-start", GroupStart},
+                                                           {"group-end", GroupEnd},
+                                                           {"lib-start", LibStart},
+                                                           {"lib-end", LibEnd},
+                                                           {"static", Static},
+                                                           {"dynamic", Dynamic},
+                                                           {"as-needed", AsNeeded},
+                                                           {"no-as-needed", NoAsNeeded},
+                                                           {"push", PushState},
+                                                           {"pop", PopState},
+                                                           {"undefined", Undefined},
+                                                           {"entry", Entry},
+                                                           {"wrap", Wrap},
+                                                           {"define", Define},
+                                                           {"keyword", Keyword},
+                                                           {"gc", CollectGarbage},
+                                                           {"allow-multiple", AllowMultiple},
+                                                           {"allow-undefined", AllowUndefined},
+                                                           {"no-undefined", NoUndefined},
+                                                           {"language", Language},
+                                                           {"no-link", NoLink},
+                                                           {"side-effect", SideEffect}};
+        std::vector<Option> rows;
+        for (const auto& row : factTable("link_options"))
+            rows.push_back({dialects.at(row.at(0)), row.at(1), parseNumber(row.at(2)).value(), meanings.at(row.at(3))});
+        return rows;
+    }();
+    return options;
+}
+
+// GNU's and Apple's options hardly overlap, so a linker's words are read without knowing which of the two it is.
+bool belongs(const Option& option, Dialect dialect)
+{
+    return option.dialect == dialect || (dialect == Dialect::Gnu && option.dialect == Dialect::Apple);
+}
+
+const Option* findOption(Dialect dialect, std::string_view name)
+{
+    const auto found = std::ranges::find_if(
+        allOptions(), [&](const Option& option) { return belongs(option, dialect) && option.name == name; });
+    return found == allOptions().end() ? nullptr : &*found;
+}
+
+std::size_t editDistance(std::string_view left, std::string_view right)
+{
+    std::vector<std::size_t> row(right.size() + 1);
+    std::iota(row.begin(), row.end(), std::size_t{0});
+    for (const char c : left) {
+        auto diagonal = row[0]++;
+        for (std::size_t i = 0; i < right.size(); ++i)
+            diagonal = std::exchange(row[i + 1], std::min({row[i] + 1, row[i + 1] + 1, diagonal + (c != right[i])}));
+    }
+    return row.back();
+}
+
+// Linkers have hundreds of options that are not in the table, so only a near miss of a long name counts as a slip.
+const Option* meantOption(Dialect dialect, std::string_view name)
+{
+    const Option* best = nullptr;
+    std::size_t bestDistance = 3;
+    for (const auto& option : allOptions()) {
+        if (!belongs(option, dialect) || option.name.size() < 8 || name.size() > option.name.size() + 2)
+            continue;
+        const auto distance = editDistance(name, option.name);
+        if (distance < bestDistance && distance <= (option.name.size() > 10 ? 2U : 1U)) {
+            best = &option;
+            bestDistance = distance;
+        }
+    }
+    return best;
+}
+
+std::string take(std::span<const std::string>& words)
+{
+    auto word = words.front();
+    words = words.subspan(1);
+    return word;
+}
+
+// "-name", "--name", "--name=value", "--name value" or "-Xvalue".
+Argument takeDashed(std::span<const std::string>& words, Dialect dialect)
+{
+    auto word = take(words);
+    Argument argument{.dialect = dialect};
+    // What word processors and web pages make of two dashes.
+    if (word.starts_with("–") || word.starts_with("—"))
+        argument.mistyped =
+            std::exchange(word, "--" + word.substr(std::min(word.find_first_not_of('-', 3), word.size())));
+    if (word.size() < 2 || word.front() != '-')
+        return {Meaning::File, {word}, word, dialect};
+
+    const std::size_t dashes = word[1] == '-' ? 2 : 1;
+    const auto equals = std::min(word.find('='), word.size());
+    const auto name = word.substr(dashes, equals - dashes);
+    const Option* option = findOption(dialect, name);
+    // The value of -l or -L is anybody's word, however near to an option.
+    const bool mayBeSlip = dialect != Dialect::Driver && (dashes == 2 || (word[1] != 'l' && word[1] != 'L'));
+    if (!option && mayBeSlip) {
+        option = meantOption(dialect, name);
+        if (option)
+            argument.mistyped = std::exchange(word, word.substr(0, dashes).append(option->name) + word.substr(equals));
+    }
+    argument.words = {word};
+    if (option && word.contains('=')) {
+        argument.value = word.substr(word.find('=') + 1);
+    } else if (option) {
+        for (std::size_t i = 0; i < option->values && !words.empty(); ++i)
+            argument.value = argument.words.emplace_back(take(words));
+    } else if (dashes == 1 && std::string_view("lLuTozx").contains(word[1]) && !word.starts_with("-undef")) {
+        option = findOption(dialect, word.substr(1, 1));
+        argument.value = word.substr(2);
+    }
+    if (!option)
+        return argument;
+    argument.meaning = option->meaning;
+    argument.dialect = option->dialect;
+    // Apple's -undefined sets a policy, where GNU's names a symbol.
+    if (name == "undefined" && (argument.value == "dynamic_lookup" || argument.value == "suppress"))
+        argument.meaning = Meaning::AllowUndefined;
+    return argument;
+}
+
+// "/NAME:value" or "-name:value". Paths start with a slash too, on the systems where ldscope runs.
+std::optional<Argument> readMsvcOption(const std::string& word, bool msvc)
+{
+    const auto colon = std::min(word.find(':'), word.size());
+    if (word.size() < 2 || (word[0] != '/' && word[0] != '-') || (!msvc && word[0] == '-' && colon == word.size()))
+        return std::nullopt;
+    const auto name = lowercase(word.substr(1, colon - 1));
+    Argument argument{Meaning::Other, {word}, word.substr(std::min(colon + 1, word.size())), Dialect::Msvc};
+    const Option* option = findOption(Dialect::Msvc, name);
+    if (!option && msvc) {
+        option = meantOption(Dialect::Msvc, name);
+        if (option)
+            argument.mistyped =
+                std::exchange(argument.words[0], word[0] + std::string(option->name) + word.substr(colon));
+    }
+    if (option)
+        argument.meaning =
+            option->meaning == Meaning::ForceLoad && argument.value.empty() ? Meaning::AllLoad : option->meaning;
+    const bool isPath = word[0] == '/' && colon == word.size() && name.contains('.') && !name.starts_with("fe");
+    return option || (msvc && !isPath) ? std::optional(argument) : std::nullopt;
+}
+
+} // namespace
+
+Argument takeDriverArgument(std::span<const std::string>& words)
+{
+    // A compiler refuses the linker's own options unless -Wl, hands them on.
+    auto rest = words;
+    if (auto meant = takeDashed(rest, Dialect::Gnu); words.front().starts_with("--") && meant.meaning >= Meaning::Whole
+        && meant.meaning <= Meaning::PopState && meant.meaning != Meaning::Static) {
+        meant.mistyped = words.front();
+        words = rest;
+        return meant;
+    }
+    return takeDashed(words, Dialect::Driver);
+}
+
+Argument takeLinkerArgument(std::span<const std::string>& words, bool msvc)
+{
+    if (auto option = readMsvcOption(words.front(), msvc)) {
+        take(words);
+        return *std::move(option);
+    }
+    return takeDashed(words, msvc ? Dialect::Msvc : Dialect::Gnu);
+}
+
+} // namespace ldscope::linking

@@ -1,0 +1,272 @@
+#include "core/link/replay.h"
+
+#include <algorithm>
+
+// A linker takes a member out of an archive only to define a symbol that is undefined at that moment; a weak
+// reference takes nothing. GNU ld searches each archive where it stands, until it yields no more, and never
+// returns to it except inside a group. lld, Apple's ld and link.exe remember what every archive offers, so a
+// later reference still takes a member, from the first archive that offered the symbol.
+namespace ldscope::linking {
+namespace {
+
+using Binding = ObjectSymbol::Binding;
+
+class Replay {
+public:
+    Replay(const SymbolGraph& graph, const Plan& plan, const Job& job)
+        : m_graph(graph)
+        , m_plan(plan)
+        , m_job(job)
+        , m_symbols(graph.symbolCount())
+    {
+        m_outcome.pulls.resize(graph.units().size());
+    }
+
+    Outcome run()
+    {
+        if (m_plan.linker != Linker::Lld) // which makes its own definitions after searching the archives
+            predefine();
+        for (std::uint32_t i = 0; i < m_plan.roots.size(); ++i)
+            if (const auto symbol = m_graph.find(m_plan.roots[i].symbol); symbol != none)
+                m_symbols[symbol].wanted = {Pull::Kind::Root, symbol, i};
+        auto steps = m_plan.steps;
+        if (m_plan.linker == Linker::Apple || m_plan.linker == Linker::Msvc) // these read all objects first
+            std::ranges::stable_partition(steps, [&](const Step& step) { return !isSearched(step); });
+        walk(steps);
+        predefine();
+
+        for (SymbolId id = 0; id < m_symbols.size(); ++id) {
+            const auto& symbol = m_symbols[id];
+            m_outcome.definers.push_back(symbol.definer);
+            if (symbol.isUndefined() && symbol.neededBy != none)
+                m_outcome.unresolved.push_back({id, symbol.neededBy});
+        }
+        return std::move(m_outcome);
+    }
+
+private:
+    enum class Strength : std::uint8_t { None, Shared, Weak, Common, Strong };
+
+    struct Symbol {
+        Strength strength = Strength::None;
+        UnitId definer = none;
+        UnitId offeredBy = none;
+        UnitId neededBy = none; // the first object or member; a shared library's needs may be met at run time
+        Pull wanted;
+
+        bool isUndefined() const { return strength == Strength::None && wanted.kind != Pull::Kind::Dropped; }
+    };
+
+    const Unit& unit(UnitId id) const { return m_graph.units()[id]; }
+
+    void predefine()
+    {
+        for (const auto symbol : m_graph.predefined())
+            m_symbols[symbol].strength = std::max(m_symbols[symbol].strength, Strength::Weak);
+    }
+
+    bool isSearched(const Step& step) const
+    {
+        if (step.kind != Step::Kind::Load)
+            return false;
+        const auto [first, end] = m_graph.unitsOf(step.input);
+        return first == end || unit(first).isShared() || (unit(first).isMember() && !step.whole);
+    }
+
+    void walk(const std::vector<Step>& steps)
+    {
+        struct Group {
+            std::size_t start;
+            std::size_t loadedBefore;
+        };
+        std::vector<Group> groups;
+        std::size_t furthest = 0; // a group goes over its steps again, but names them only once
+        for (std::size_t i = 0; i < steps.size() && !m_job.stopped(); ++i) {
+            const auto& step = steps[i];
+            if (step.kind == Step::Kind::GroupStart) {
+                groups.push_back({i, m_loaded});
+            } else if (step.kind == Step::Kind::LoadMember) {
+                load(step.unit, {Pull::Kind::Named});
+            } else if (step.kind == Step::Kind::Load) {
+                if (i >= std::exchange(furthest, std::max(furthest, i + 1)))
+                    clashWithItself(step);
+                visit(step);
+            } else if (!groups.empty() && std::exchange(groups.back().loadedBefore, m_loaded) != m_loaded) {
+                i = groups.back().start;
+            } else if (!groups.empty()) {
+                groups.pop_back();
+            }
+            // GNU ld ends a group that is still open at the end of the command.
+            if (i + 1 == steps.size() && !groups.empty()
+                && std::exchange(groups[0].loadedBefore, m_loaded) != m_loaded) {
+                groups.resize(1);
+                i = groups[0].start;
+            }
+        }
+    }
+
+    // The ELF linkers load a file again each time that it is named, or its archive is taken whole.
+    void clashWithItself(const Step& step)
+    {
+        if (isSearched(step) || m_plan.linker == Linker::Apple || m_plan.linker == Linker::Msvc)
+            return;
+        const auto [first, end] = m_graph.unitsOf(step.input);
+        for (auto id = first; id < end; ++id)
+            for (const auto& use : unit(id).definitions)
+                if (m_outcome.isLinked(id) && use.binding == Binding::Strong)
+                    m_outcome.clashes.push_back({use.symbol, id, id});
+    }
+
+    void visit(const Step& step)
+    {
+        const auto [first, end] = m_graph.unitsOf(step.input);
+        if (first == end)
+            return;
+        const bool remembers = m_plan.linker != Linker::Gnu;
+        if (!unit(first).isMember()) {
+            // GNU ld forgets an --as-needed library that nothing needs yet.
+            const bool skipped = unit(first).isShared() && step.asNeeded && !remembers
+                && std::ranges::none_of(unit(first).definitions, [&](const Use& use) { return takes(use, false); });
+            if (!skipped)
+                load(first, {Pull::Kind::Named});
+            return;
+        }
+        for (auto before = SIZE_MAX; std::exchange(before, m_loaded) != m_loaded && !m_job.stopped();) {
+            for (auto member = first; member < end; ++member) {
+                if (step.whole)
+                    load(member, {Pull::Kind::Whole});
+                else if (!m_outcome.isLinked(member))
+                    consider(member, remembers);
+            }
+            if (remembers)
+                break;
+        }
+    }
+
+    // GNU ld also takes a member that gives a common variable its initial value.
+    bool takes(const Use& definition, bool forCommon) const
+    {
+        const auto& symbol = m_symbols[definition.symbol];
+        return symbol.isUndefined()
+            || (forCommon && symbol.strength == Strength::Common && definition.binding == Binding::Strong
+                && !definition.isFunction);
+    }
+
+    void consider(UnitId member, bool remembers)
+    {
+        for (const auto& use : unit(member).definitions) {
+            auto& symbol = m_symbols[use.symbol];
+            if (takes(use, !remembers))
+                return load(member,
+                            symbol.isUndefined() ? symbol.wanted
+                                                 : Pull{Pull::Kind::Reference, use.symbol, symbol.definer});
+            if (remembers && symbol.offeredBy == none)
+                symbol.offeredBy = member;
+        }
+    }
+
+    // Depth first, as lld does, but without recursion: chains of members can be thousands long.
+    void load(UnitId first, Pull why)
+    {
+        if (m_outcome.isLinked(first))
+            return;
+        std::vector<std::pair<UnitId, std::size_t>> stack{{first, 0}};
+        define(first, why);
+        while (!stack.empty()) {
+            const auto [current, next] = stack.back();
+            if (next == unit(current).references.size()) {
+                stack.pop_back();
+                continue;
+            }
+            ++stack.back().second;
+            const auto& use = unit(current).references[next];
+            if (use.binding == Binding::WeakUndefined)
+                continue;
+            auto& symbol = m_symbols[use.symbol];
+            if (symbol.wanted.kind == Pull::Kind::Dropped)
+                symbol.wanted = {Pull::Kind::Reference, use.symbol, current};
+            if (symbol.neededBy == none && !unit(current).isShared())
+                symbol.neededBy = current;
+            if (symbol.isUndefined() && symbol.offeredBy != none && !m_outcome.isLinked(symbol.offeredBy)) {
+                stack.emplace_back(symbol.offeredBy, 0);
+                define(symbol.offeredBy, symbol.wanted);
+            }
+        }
+    }
+
+    void define(UnitId id, Pull why)
+    {
+        m_outcome.pulls[id] = why;
+        ++m_loaded;
+        for (const auto& use : unit(id).definitions) {
+            auto strength = use.binding == Binding::Strong ? Strength::Strong : Strength::Weak;
+            if (unit(id).isShared())
+                strength = Strength::Shared;
+            else if (use.binding == Binding::Common)
+                strength = Strength::Common;
+            auto& symbol = m_symbols[use.symbol];
+            if (strength == Strength::Strong && symbol.strength == Strength::Strong && symbol.definer != id)
+                m_outcome.clashes.push_back({use.symbol, symbol.definer, id});
+            if (strength > symbol.strength) {
+                symbol.strength = strength;
+                symbol.definer = id;
+            }
+        }
+    }
+
+    const SymbolGraph& m_graph;
+    const Plan& m_plan;
+    const Job& m_job;
+    std::vector<Symbol> m_symbols;
+    Outcome m_outcome;
+    std::size_t m_loaded = 0;
+};
+
+// For each dropped member, the dropped members that it would pull in directly.
+std::vector<std::vector<UnitId>> droppedDependencies(const SymbolGraph& graph, const Outcome& outcome)
+{
+    std::vector<std::vector<UnitId>> all(graph.units().size());
+    for (UnitId id = 0; id < all.size(); ++id) {
+        if (outcome.isLinked(id))
+            continue;
+        for (const auto& use : graph.units()[id].references) {
+            const auto definer = graph.firstDefiner(use.symbol);
+            if (use.binding == Binding::Undefined && outcome.definers[use.symbol] == none && definer != none
+                && graph.units()[definer].isMember())
+                all[id].push_back(definer);
+        }
+        std::ranges::sort(all[id]);
+        all[id].erase(std::ranges::unique(all[id]).begin(), all[id].end());
+    }
+    return all;
+}
+
+} // namespace
+
+Outcome replay(const SymbolGraph& graph, const Plan& plan, const Job& job)
+{
+    return Replay(graph, plan, job).run();
+}
+
+std::vector<Cost> costsOfKeeping(const SymbolGraph& graph, const Outcome& outcome, const std::vector<UnitId>& units,
+                                 const Job& job)
+{
+    const auto dependencies = droppedDependencies(graph, outcome);
+    std::vector<Cost> costs(units.size());
+    const auto measure = [&](std::size_t index) {
+        std::vector<std::uint8_t> seen(dependencies.size());
+        std::vector<UnitId> reached{units[index]};
+        seen[units[index]] = 1;
+        for (std::size_t next = 0; next < reached.size(); ++next) {
+            costs[index].bytes += graph.units()[reached[next]].member->object.codeSize;
+            for (const auto dependency : dependencies[reached[next]])
+                if (std::exchange(seen[dependency], 1) == 0)
+                    reached.push_back(dependency);
+        }
+        costs[index].members = reached.size();
+    };
+    parallelFor(units.size(), measure, job.stop);
+    return costs;
+}
+
+} // namespace ldscope::linking

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/link/symbol_graph.h"
+
+namespace ldscope::linking {
+
+// Why a unit is in the program.
+struct Pull {
+    enum class Kind : std::uint8_t { Dropped, Named, Whole, Root, Reference };
+    Kind kind = Kind::Dropped;
+    SymbolId symbol = none;  // that it was taken for
+    std::uint32_t by = none; // the unit that refers to it, or an index into Plan::roots
+};
+
+struct Clash {
+    SymbolId symbol;
+    UnitId first;
+    UnitId second;
+};
+
+struct Unresolved {
+    SymbolId symbol;
+    UnitId neededBy;
+};
+
+struct Outcome {
+    std::vector<Pull> pulls;      // by unit
+    std::vector<UnitId> definers; // by symbol; none where nothing linked defines it
+    std::vector<Unresolved> unresolved;
+    std::vector<Clash> clashes;
+
+    bool isLinked(UnitId unit) const { return pulls[unit].kind != Pull::Kind::Dropped; }
+};
+
+// Which members the linker takes out of the archives, and why.
+Outcome replay(const SymbolGraph& graph, const Plan& plan, const Job& job);
+
+struct Cost {
+    std::uint64_t bytes = 0;
+    std::size_t members = 0; // itself among them
+};
+
+// What keeping each of the dropped `units` would add, with all the dropped members that it needs in turn.
+std::vector<Cost> costsOfKeeping(const SymbolGraph& graph, const Outcome& outcome, const std::vector<UnitId>& units,
+                                 const Job& job);
+
+} // namespace ldscope::linking
