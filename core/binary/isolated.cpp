@@ -177,6 +177,11 @@ ReaderStop::ReaderStop(std::stop_token stop)
 {
 }
 
+bool ReaderStop::requested()
+{
+    return threadStop.stop_requested();
+}
+
 ReaderStop::~ReaderStop()
 {
     threadStop = std::move(m_outer);

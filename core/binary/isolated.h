@@ -33,6 +33,8 @@ public:
     ReaderStop& operator=(const ReaderStop&) = delete;
     ~ReaderStop();
 
+    static bool requested();
+
 private:
     std::stop_token m_outer;
 };

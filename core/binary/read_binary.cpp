@@ -3,6 +3,8 @@
 #include "core/binary/elf/read_elf.h"
 #include "core/binary/facts_codec.h"
 #include "core/binary/impostors.h"
+#include "core/binary/macho/read_macho.h"
+#include "core/binary/macho/text_stub.h"
 #include "core/binary/pe/read_pe.h"
 
 namespace ldscope {
@@ -18,12 +20,16 @@ Binary decodeFile(const File& file)
     return *std::move(binary);
 }
 
-void readAnyFormat(const File& file, Machine /*wanted*/, Binary& binary)
+void readAnyFormat(const File& file, Machine wanted, Binary& binary)
 {
     const FileParts parts(file);
     const auto head = parts.head();
     if (head.starts_with("\177ELF"))
         readElf(parts, binary);
+    else if (isMachO(head))
+        readMachO(parts, wanted, binary);
+    else if (isTextStub(head))
+        readTextStub(parts, wanted, binary);
     else if (head.starts_with("MZ"))
         readPe(parts, binary);
     else if (head.starts_with("!<arch>\n") || head.starts_with("!<thin>\n"))

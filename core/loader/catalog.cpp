@@ -1,6 +1,7 @@
 #include "core/loader/catalog.h"
 
 #include "core/base/paths.h"
+#include "core/binary/isolated.h"
 #include "core/binary/read_binary.h"
 
 #include <atomic>
@@ -19,6 +20,7 @@ void Catalog::addAll(const Strings& realPaths, const std::function<bool(const st
     std::vector<Known> files(realPaths.size());
     std::atomic<std::size_t> done = 0;
     const auto read = [&](std::size_t i) {
+        const ReaderStop stop(job.stop);
         const auto& path = realPaths[i];
         files[i] = {path, readBinary(source, path, m_environment.platform.machine),
                     source.status(path).value_or(Status{}).identity};

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/binary/byte_view.h"
+
+namespace ldscope {
+
+bool isMachO(std::string_view head); // thin or fat
+// Fills `binary` from the slice for `wanted`, as far as the file allows, and may then throw BadBinary.
+void readMachO(const FileParts& file, Machine wanted, Binary& binary);
+
+} // namespace ldscope
