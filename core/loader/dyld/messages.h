@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/loader/catalog.h"
+
+// dyld's own words, as macOS 13 and later print them.
+namespace ldscope::dyld {
+
+inline constexpr std::string_view missingSignature = "missing code signature";
+
+// Why dyld passes over this file; empty if it takes it. Bundles and programs can be opened, but not linked.
+std::string refusalOf(const Catalog& catalog, const Candidate& candidate, bool isDlopen);
+
+std::string triedList(const Edge& edge); // "tried: 'P' (no such file), …"
+std::string notLoadedMessage(const Catalog& catalog, const Edge& edge, const LoadedObject& requester);
+std::string symbolMessage(const Catalog& catalog, const Import& symbol, const LoadedObject& requester,
+                          const LoadedObject* expectedIn);
+
+// The LC_RPATH that a file lists twice, if any, and whether dyld refuses it for that on this version of macOS.
+std::string duplicateRpath(const Binary& binary);
+bool refusesDuplicateRpath(const Binary& binary, std::string_view macOsVersion);
+
+} // namespace ldscope::dyld
