@@ -178,9 +178,10 @@ private:
 
     std::uint64_t countBySysvHash() const
     {
-        const bool wide = m_is64Bit && m_binary.machine == Machine::S390;
-        const auto header = m_layout.read(require(Tag::Hash), wide ? 16 : 8);
-        return m_layout.view(header).word(wide ? 8 : 4, wide);
+        // For s390x, GNU ld writes entries of 64 bits and lld of 32. The first, a count, is never zero.
+        const auto bytes = m_layout.read(require(Tag::Hash), 16);
+        const auto header = m_layout.view(bytes);
+        return m_binary.machine == Machine::S390 && header.u32(0) == 0 ? header.u64(8) : header.u32(4);
     }
 
     // The last symbol ends the chain of the highest bucket, which its lowest bit marks.

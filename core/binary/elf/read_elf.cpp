@@ -1,5 +1,6 @@
 #include "core/binary/elf/read_elf.h"
 
+#include "core/binary/elf/lief_reader.h"
 #include "core/binary/elf/narrow_reader.h"
 #include "core/binary/find_markers.h"
 
@@ -11,7 +12,7 @@ void readElf(const FileParts& file, Binary& binary)
     if (!layout.dynamicSegment())
         return;
     if (!elf::readDynamicTables(layout, binary))
-        throw BadBinary{Defect::BeyondReader, "its dynamic tables are of an unusual kind"};
+        binary = elf::readWithLief(file, binary);
     if (usesPythonImports(binary))
         binary.markers = findMarkers(file, layout.constantData());
 }
