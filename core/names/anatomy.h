@@ -48,6 +48,8 @@ struct Anatomy {
     std::vector<NamePart> parts; // their texts, joined, give the name
 
     bool complete() const; // no part is Unknown
+    // For each byte of `demangled`, the narrowest part that shows there; parts.size() where none does.
+    std::vector<std::size_t> partsBySignatureByte() const;
 };
 
 // Takes any name apart. A plain C name is one part.

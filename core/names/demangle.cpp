@@ -28,6 +28,17 @@ std::string readableName(std::string_view name)
     return text == name ? text : names::fold(text);
 }
 
+std::string_view undecorated(std::string_view name)
+{
+    if (constexpr std::string_view slot = "__imp_"; name.size() > slot.size() && name.starts_with(slot))
+        name.remove_prefix(slot.size());
+    // In MSVC's names @ is punctuation, and _f@8 is a __stdcall function.
+    const std::size_t at = name.find('@');
+    const bool hasVersion = at != std::string_view::npos && at > 0 && !name.starts_with('?')
+        && name.find_first_not_of("@0123456789", at) != std::string_view::npos;
+    return hasVersion ? name.substr(0, at) : name;
+}
+
 std::optional<names::Signature> names::parseSignature(std::string_view name)
 {
     if (!isMangled(name))

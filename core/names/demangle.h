@@ -11,5 +11,7 @@ bool isMangled(std::string_view name);
 std::string demangle(std::string_view name);
 // Demangled, with the standard library's noise folded: std::string, default allocators, inline namespaces.
 std::string readableName(std::string_view name);
+// Without what linkers and nm put around a name: MSVC's __imp_, and ELF's @VERSION.
+std::string_view undecorated(std::string_view name);
 
 } // namespace ldscope

@@ -171,7 +171,8 @@ std::optional<Phrase> Scanner::specialSymbol()
         seesOneOf("67") ? take(1, Structure, "the symbol is a table") : refuse();
         Phrase whole = qualifier("the table") += name;
         while (!m_failed && !sees("@"))
-            whole += typeName();
+            if (whole += typeName(); whole.size > longestSignature)
+                return refuse();
         expect("@", Structure, "ends the list of base classes that the table serves");
         return whole;
     }

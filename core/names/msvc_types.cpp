@@ -139,6 +139,8 @@ Phrase Scanner::parameters()
     Phrase list;
     auto& earlier = m_memory.parameters;
     while (!m_failed && !seesOneOf("@Z")) {
+        if (list.size > longestSignature)
+            return refuse();
         if (seesOneOf("0123456789")) {
             const std::size_t index = m_rest.front() - '0';
             if (index >= earlier.size())
@@ -164,7 +166,8 @@ Phrase Scanner::templateArguments()
 {
     Phrase list;
     while (!m_failed && !sees("@"))
-        list += templateArgument();
+        if (list += templateArgument(); list.size > longestSignature)
+            return refuse();
     return list += expect("@", Template, "ends the template arguments", ">");
 }
 
