@@ -67,13 +67,16 @@ void printSymbols(Terminal& terminal, const std::vector<FindingSymbol>& symbols,
 
 } // namespace
 
-void printFinding(Terminal& terminal, const Finding& finding, bool everything)
+void printFinding(Terminal& terminal, const Finding& finding, bool everything,
+                  const std::vector<std::pair<std::string, std::string>>& rows)
 {
     static constexpr std::array styles{Style::Red, Style::Yellow, Style::Cyan};
     const std::size_t most = everything ? SIZE_MAX : 5;
     terminal.spans({{std::string(nameOf(finding.severity)), styles.at(std::to_underlying(finding.severity))},
                     {fmt::format(" [{}]", nameOf(finding.kind)), Style::Dim}});
     terminal.paragraph({"  "}, finding.summary, Style::Bold);
+    for (const auto& [title, text] : rows)
+        terminal.paragraph(label(title), text);
     printList(terminal, "Files", finding.binaries, most);
     Strings packages;
     for (const auto& package : finding.packages)

@@ -5,6 +5,8 @@
 namespace ldscope::cli {
 
 // With its evidence, aligned signatures and fix. Long lists are cut unless `everything` is set.
-void printFinding(Terminal& terminal, const Finding& finding, bool everything = false);
+// `rows` are further labels and texts, which go under the summary.
+void printFinding(Terminal& terminal, const Finding& finding, bool everything = false,
+                  const std::vector<std::pair<std::string, std::string>>& rows = {});
 
 } // namespace ldscope::cli
