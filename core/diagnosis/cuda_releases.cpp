@@ -8,7 +8,7 @@ bool isCudaLibrary(std::string_view name)
 {
     static const RE2 library(
         R"((?i)(?:lib)?(?:cu(?:dart|blas|fft|rand|solver|sparse|pti|dnn|file|tensor)|nccl|npp[cis]|)"
-        R"(nv(?:rtc|JitLink|jpeg|ToolsExt|shmem))[\w-]*\.(?:so[.\d]*|dll))");
+        R"(nv(?:rtc|JitLink|jpeg|ToolsExt|shmem))[\w.-]*\.(?:so[.\d]*|dll))");
     return RE2::FullMatch(name, library);
 }
 
@@ -22,7 +22,7 @@ std::string cudaMajorOf(std::string_view name)
 {
     // Windows runs the major and the minor together in some: cudart64_110.dll, cudart64_92.dll.
     static const RE2 library(R"((?i)(?:lib)?(?:cudart|cublas(?:Lt)?|nvrtc|nvJitLink|nvjpeg|npp[a-z]+))"
-                             R"((?:-[0-9a-f]{8})?(?:\.so\.|(?:64)?_)(1\d|[7-9])[\w.]*)");
+                             R"((?:[-.][0-9a-f]{8})?(?:\.so\.|(?:64)?_)(1\d|[7-9])[\w.]*)");
     std::string major;
     RE2::FullMatch(name, library, &major);
     return major;

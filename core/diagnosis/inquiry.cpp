@@ -93,6 +93,14 @@ void Inquiry::add(Finding finding)
     appendNew(same->packages, finding.packages, &FindingPackage::name);
 }
 
+void Inquiry::markFailing(BinaryId id, std::string reason)
+{
+    if (auto& binary = m_analysis.binaries.at(static_cast<std::size_t>(id)); binary.verdict != Verdict::Fails) {
+        binary.verdict = Verdict::Fails;
+        binary.reason = std::move(reason);
+    }
+}
+
 void Inquiry::addInventory(std::string title, Strings lines)
 {
     m_analysis.inventory.emplace_back(std::move(title), std::move(lines));

@@ -31,6 +31,8 @@ public:
 
     // Folds it into an earlier finding of the same kind and cause.
     void add(Finding finding);
+    // For a file that the loader accepts, and whose import fails all the same.
+    void markFailing(BinaryId id, std::string reason);
     void addInventory(std::string title, Strings lines);
 
 private:

@@ -1,0 +1,139 @@
+#include "core/base/paths.h"
+#include "core/diagnosis/cuda_releases.h"
+#include "core/diagnosis/cuda_survey.h"
+#include "core/diagnosis/rule.h"
+#include "core/environment/platform_names.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace ldscope {
+namespace {
+
+// How the loader answered each request for a CUDA library, in the loads that some code makes.
+struct Requests {
+    std::map<std::string, Strings> answers;
+    std::set<std::string> loaded; // real paths
+    Strings missing;
+};
+
+Requests requestsFor(const Inquiry& inquiry)
+{
+    Requests requests;
+    for (const auto& binary : inquiry.analysis().binaries) {
+        if (!binary.object || (binary.need == Need::Unused && binary.role != Role::Extension))
+            continue;
+        for (const auto& edge : binary.object->edges) {
+            if (!isCudaLibrary(edge.name))
+                continue;
+            if (edge.broken())
+                addUnique(requests.missing, edge.name);
+            if (edge.state != Edge::State::Resolved || !requests.loaded.insert(inquiry.realPath(edge.target)).second)
+                continue;
+            const auto rule = edge.candidates.empty() ? SearchRule::AlreadyLoaded : edge.candidates.back().rule;
+            requests.answers[edge.name].push_back(
+                inquiry.path(edge.target)
+                + (rule == SearchRule::AlreadyLoaded ? "" : fmt::format(" (by {})", nameOf(rule))));
+        }
+    }
+    return requests;
+}
+
+std::set<std::string> cudnnCopies(const Inquiry& inquiry, const std::vector<CudaToolkit>& toolkits)
+{
+    const auto& environment = inquiry.environment();
+    const auto& source = *environment.source;
+    Strings folders;
+    for (const auto& toolkit : toolkits)
+        folders.insert(folders.end(), toolkit.libraryFolders.begin(), toolkit.libraryFolders.end());
+    if (environment.platform.os == Os::Linux && environment.platform.hasSystem)
+        for (auto& folder : systemLibraryFolders(source, environment.platform))
+            folders.push_back(std::move(folder));
+    if (const auto path = environment.variables.find("LD_LIBRARY_PATH"); path != environment.variables.end())
+        for (const auto folder : split(path->second, ':'))
+            folders.push_back(joinPath(environment.workingDirectory, folder));
+
+    std::set<std::string> copies;
+    const auto consider = [&](const std::string& path) {
+        if (const auto name = fileName(path); name.starts_with("libcudnn.so") || matchesGlob("cudnn64_*.dll", name))
+            if (const auto real = source.realPath(path))
+                copies.insert(*real);
+    };
+    std::ranges::for_each(environment.files, consider);
+    for (const auto& folder : folders)
+        for (const auto& entry : source.entries(folder))
+            if (entry.name.starts_with("libcudnn"))
+                consider(joinPath(folder, entry.name));
+    return copies;
+}
+
+std::string describeCudnn(const Inquiry& inquiry, const std::string& path, bool loaded)
+{
+    const auto owner = inquiry.simulation().ownership().ownerOf(path);
+    return fmt::format("cuDNN: {}{}{}", inquiry.analysis().display(path),
+                       owner == PackageId::None ? "" : ", from " + inquiry.environment().package(owner).label(),
+                       loaded ? "; this copy loads" : "");
+}
+
+std::string describeDriver(const Inquiry& inquiry, const std::optional<NvidiaDriver>& driver)
+{
+    const auto& platform = inquiry.environment().platform;
+    if (platform.os != Os::Linux || !platform.hasSystem)
+        return "Driver and toolkits: unknown, as the target does not hold a Linux system's files";
+    if (!driver)
+        return "Driver: none, so nothing runs on a GPU here";
+    return fmt::format("Driver: {}{}", driver->version.empty() ? "" : driver->version + ", in ", driver->path);
+}
+
+void survey(Inquiry& inquiry)
+{
+    const auto& environment = inquiry.environment();
+    const auto builds = findCudaBuilds(inquiry);
+    const auto requests = requestsFor(inquiry);
+    const auto forGpu = [](const CudaBuild& build) { return !build.majors.empty(); };
+    if (std::ranges::none_of(builds, forGpu) && requests.answers.empty() && requests.missing.empty())
+        return;
+
+    Strings rows;
+    for (const auto& build : builds)
+        rows.push_back(fmt::format("{} was built for {}: {}", environment.package(build.package).label(),
+                                   build.target(), build.shownBy));
+    const bool seesSystem = environment.platform.os == Os::Linux && environment.platform.hasSystem;
+    const auto driver = seesSystem ? findNvidiaDriver(inquiry) : std::nullopt;
+    rows.push_back(describeDriver(inquiry, driver));
+    const auto toolkits = findCudaToolkits(environment);
+    for (const auto& toolkit : toolkits)
+        rows.push_back(
+            fmt::format("Toolkit: {}{}{}{}", toolkit.version.empty() ? "" : "CUDA " + toolkit.version + ", in ",
+                        toolkit.root, toolkit.lacks.empty() ? "" : ", without " + listInWords(toolkit.lacks),
+                        toolkits.size() > 1 && &toolkit == &toolkits.front() ? "; a build takes this one" : ""));
+    for (const auto& path : cudnnCopies(inquiry, toolkits))
+        rows.push_back(describeCudnn(inquiry, path, requests.loaded.contains(path)));
+    for (const auto& [name, answers] : requests.answers)
+        rows.push_back(fmt::format("{} loads from {}", name, listInWords(answers)));
+
+    auto toRun = requests.missing;
+    if (seesSystem && !driver)
+        toRun.emplace_back("NVIDIA's driver");
+    if (!toRun.empty())
+        rows.push_back("Missing to run on a GPU: " + listInWords(toRun, 8));
+    const auto* torch = torchAmong(builds);
+    const auto build = torch != nullptr && forGpu(*torch) ? builds.begin() + (torch - builds.data())
+                                                          : std::ranges::find_if(builds, forGpu);
+    if (seesSystem && build != builds.end()) {
+        const auto obstacle = obstacleToCompiling(*build, toolkits);
+        rows.push_back(fmt::format("To compile an extension for {}: {}", build->target(),
+                                   obstacle.empty() ? "the toolkit is complete" : obstacle));
+    }
+    inquiry.addInventory("CUDA", std::move(rows));
+}
+
+} // namespace
+
+Rule cudaInventoryRule()
+{
+    return {.precedence = Precedence::Fallback, .survey = survey};
+}
+
+} // namespace ldscope

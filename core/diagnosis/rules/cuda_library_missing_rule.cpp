@@ -1,0 +1,91 @@
+#include "core/base/paths.h"
+#include "core/diagnosis/cuda_releases.h"
+#include "core/diagnosis/cuda_survey.h"
+#include "core/diagnosis/remedy.h"
+#include "core/diagnosis/rule.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+// A CUDA build that lacks the libraries to run.
+namespace ldscope {
+namespace {
+
+bool isInTarget(const Environment& environment, std::string_view name)
+{
+    return std::ranges::any_of(environment.files,
+                               [&](const std::string& path) { return equalIgnoringCase(fileName(path), name); });
+}
+
+std::string copyInToolkits(const Environment& environment, std::string_view name)
+{
+    for (const auto& toolkit : findCudaToolkits(environment))
+        for (const auto& folder : toolkit.libraryFolders)
+            if (auto path = joinPath(folder, name); environment.source->isFile(path))
+                return path;
+    return {};
+}
+
+void proposeInstalling(const Inquiry& inquiry, Finding& finding, PackageId package)
+{
+    if (package == PackageId::None)
+        return;
+    const auto& environment = inquiry.environment();
+    Strings absent;
+    for (const auto& requirement : requirementsOf(environment, environment.package(package))) {
+        const auto name = normalPackageName(requirement.name);
+        const bool ofCuda =
+            name.starts_with("nvidia-") || name.starts_with("cud") || name.starts_with("libcu") || name == "nccl";
+        if (ofCuda && requirement.kind == Requirement::Kind::Needed && requirement.installed == PackageId::None) {
+            finding.evidence.push_back(describeViolation(environment, package, requirement));
+            absent.push_back(requirement.conda ? requirement.name + requirement.range : requirement.text);
+        }
+    }
+    if (!absent.empty()) {
+        finding.fix = fmt::format("Install the CUDA packages that {} requires.", environment.package(package).label());
+        addCommand(finding, installCommand(environment, package, absent));
+    }
+}
+
+std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
+{
+    const auto& environment = inquiry.environment();
+    const std::string name(fileName(incident.failures.front().name));
+    if (incident.kind() != Failure::Kind::LibraryMissing || incident.file == BinaryId::None || !isCudaLibrary(name)
+        || isInTarget(environment, name))
+        return std::nullopt;
+    const auto who = inquiry.label(incident.file);
+    Finding finding{.kind = FindingKind::CudaToolkitIncomplete,
+                    .severity = incident.need == Need::Always ? Severity::Error : Severity::Warning,
+                    .summary =
+                        fmt::format("{} is a CUDA build, and CUDA libraries that it needs are not installed.", who),
+                    .fix = fmt::format("Install those libraries into the environment, or the CPU build of {}.", who),
+                    .cause = inquiry.party(incident.file)};
+    inquiry.involve(finding, incident.file);
+    if (const auto copy = copyInToolkits(environment, name); !copy.empty()) {
+        finding.kind = FindingKind::LibraryNotOnPath;
+        finding.summary =
+            fmt::format("{} needs {}, which is in a CUDA toolkit that the loader does not search.", who, name);
+        finding.fix = fmt::format("Add {} to LD_LIBRARY_PATH before starting Python.", parentPath(copy));
+        finding.related = {inquiry.analysis().display(copy)};
+        finding.cause = parentPath(copy);
+        return finding;
+    }
+    Strings missing;
+    for (const auto& failure : incident.attempt.load->failures)
+        if (failure.kind == Failure::Kind::LibraryMissing && isCudaLibrary(failure.name))
+            addUnique(missing, failure.name);
+    finding.evidence.push_back(fmt::format("Not found: {}.", listInWords(missing, 12)));
+    proposeInstalling(inquiry, finding, inquiry.owner(incident.file));
+    return finding;
+}
+
+} // namespace
+
+Rule cudaLibraryMissingRule()
+{
+    return {.precedence = Precedence::Runtime, .explain = explain};
+}
+
+} // namespace ldscope
