@@ -56,9 +56,10 @@ Strings symbolsBlamedIn(std::string_view text)
          R"(([^'\n]*\)(?: const)?|[^'\n]*?(?:, version|$)))",
          RE2::Latin1},
         {R"((?i)(?:undefined symbol:|symbol not found:?|in flat namespace|unresolved external symbol|entry point|)"
-         R"((?:export|init) function|LNK2005:|: symbol)[ (]+([\w$@]*\w))",
+         R"((?:export|init) function|LNK2005:)[ (]+([\w$@]*\w))",
          RE2::Latin1},
         {R"(([\w$]+): symbol not found)", RE2::Latin1},
+        {R"(: symbol ([\w$]+),? version )", RE2::Latin1},
     };
     Strings found;
     for (const RE2& expression : expressions)

@@ -76,14 +76,6 @@ public:
         return {std::move(found)};
     }
 
-    // Matches for the very name come before those that differ in case.
-    void putFirst(std::string_view name, Symbols& found) const
-    {
-        if (const auto id = m_index.find(name))
-            if (const auto place = std::ranges::find(found, *id); place != found.end())
-                std::rotate(found.begin(), place, place + 1);
-    }
-
 private:
     int interest(SymbolId id) const
     {
@@ -179,7 +171,8 @@ Result<Pattern> patternFor(std::string_view text, QueryMode mode)
 Result<SymbolMatches> searchSymbols(const SymbolIndex& index, const SymbolQuery& query, const Job& job)
 {
     if (query.text.size() > SymbolQuery::longestText)
-        return fail(Error::Kind::TooLarge, "the query is longer than 64 KB; `ldscope explain` reads whole logs");
+        return fail(Error::Kind::TooLarge,
+                    "longer than the 64 KB that a query may be; `ldscope explain` reads whole logs");
     const std::string_view text = trim(query.text);
     const Searcher searcher(index, job);
     SymbolMatches matches;
@@ -191,7 +184,9 @@ Result<SymbolMatches> searchSymbols(const SymbolIndex& index, const SymbolQuery&
         return std::unexpected(pattern.error());
     if (job.stopped())
         return cancelled();
-    searcher.putFirst(text, matches.symbols);
+    // The very name comes before those that differ in case, and is found however it reads as a message.
+    if (const auto id = index.find(text); id && (std::erase(matches.symbols, *id) > 0 || query.mode == QueryMode::Auto))
+        matches.symbols.insert(matches.symbols.begin(), *id);
     std::erase_if(matches.symbols, [&](SymbolId id) { return !passesFilters(index, id, query); });
     return matches;
 }

@@ -27,7 +27,7 @@ struct SymbolMatches {
     std::optional<SymbolId> nearest;
 };
 
-// Looks in each name as stored and as C++, ignoring case. Fails for a malformed pattern.
+// Looks in each name as stored and as C++, ignoring case. An Error says what the text is: "not a glob".
 Result<SymbolMatches> searchSymbols(const SymbolIndex& index, const SymbolQuery& query, const Job& job = {});
 
 } // namespace ldscope
