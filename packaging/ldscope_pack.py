@@ -1,0 +1,316 @@
+#!/usr/bin/env python3
+"""Packs a Python environment into a zip that ldscope can examine on another machine.
+
+The zip holds code: the environment's binaries and Python sources, with its metadata, the OS version and the
+loader's variables. Share it only with someone who may have those. Nothing in the environment is run or imported.
+Needs Python 3.8 or later, and only its standard library.
+"""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import glob
+import os
+import platform
+import re
+import shutil
+import stat
+import sys
+import zipfile
+from collections.abc import Iterator
+
+ON_WINDOWS = os.name == "nt"
+LIBRARY = re.compile(r"\.(dll|pyd|exe|dylib|bundle|so(\.\d[^.]*)*)$", re.IGNORECASE)
+ARCHIVE = re.compile(r"\.(a|lib)$", re.IGNORECASE)
+TEXT = re.compile(r"\.(py|pyi|pth|egg-info|egg-link)$|^pyvenv\.cfg$|^\.load-order")
+METADATA_FOLDER = re.compile(r"(\.dist-info|\.egg-info|conda-meta)$")
+PROGRAM_FOLDER = re.compile(r"/(bin|sbin|MacOS)$|/libexec|\.framework")
+URL_SECRET = re.compile(rb'(?<=://)[^/@"\s]+@|(?<=/)t/[\w-]{20,}/')
+STORED_PATH = re.compile(rb"(?:@rpath|@loader_path)?/[\x20-\x7e]{2,1000}(?=\0)")
+# The system's own DLLs are only listed. These are not part of Windows, and their versions matter.
+ADDED_TO_WINDOWS = re.compile(r"(msvcp1|vcruntime|vcomp|concrt|libi?omp|libssl|libcrypto|mkl_|zlib)", re.IGNORECASE)
+LOADER_VARIABLE = re.compile(r"DYLD_\w+|LD_LIBRARY_PATH|LD_PRELOAD|PYTHONPATH|PYTHONNOUSERSITE|CUDA_HOME|CUDA_PATH")
+USER_SITES = (
+    ".local/lib/python3*/site-packages",
+    "Library/Python/3*/lib/python/site-packages",
+    "AppData/Roaming/Python/Python3*/site-packages",
+)
+
+
+def inside_pack(path: str) -> str:
+    """C:\\Python becomes /C:/Python."""
+    if not ON_WINDOWS:
+        return path
+    path = path.replace("\\", "/")
+    return "/" + (path[0].upper() + path[1:] if path[1:2] == ":" else path.lstrip("/"))
+
+
+def read_lines(path: str) -> list[str]:
+    try:
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            return [line.strip() for line in file]
+    except OSError:
+        return []
+
+
+def matching(folder: str, pattern: str) -> list[str]:
+    return sorted(glob.glob(os.path.join(glob.escape(folder), pattern)))
+
+
+class Pack:
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self.archive = archive
+        self.written: set[str] = set()
+        self.walked: set[str] = set()
+        self.problems: list[str] = []
+
+    @contextlib.contextmanager
+    def noting_problems(self, path: str) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            if error.filename is None:  # a failed write or read, such as on a full disk, spoils the whole zip
+                raise
+            self.problems.append(f"{path}: {error.strerror}")
+        except UnicodeError:
+            self.problems.append(f"{path!a}: its name is not valid Unicode")
+
+    def entry(self, path: str, kind: int) -> zipfile.ZipInfo | None:
+        """None if the pack holds that path already."""
+        name = "root" + inside_pack(path).rstrip("/")
+        name.encode()
+        if name in self.written:
+            return None
+        self.written.add(name)
+        info = zipfile.ZipInfo(name + ("/" if kind == stat.S_IFDIR else ""))
+        info.external_attr = (kind | 0o755) << 16
+        info.compress_type = zipfile.ZIP_DEFLATED if kind == stat.S_IFREG else zipfile.ZIP_STORED
+        return info
+
+    def put(self, path: str, kind: int, content: bytes = b"") -> None:
+        info = self.entry(path, kind)
+        if info:
+            self.archive.writestr(info, content)
+
+    def follow(self, path: str, links_left: int = 40) -> str:
+        """The real path. Every link on the way is packed, because loaders go by the names of links."""
+        if ON_WINDOWS:
+            return os.path.abspath(path)
+        real = "/"
+        for name in os.path.join(os.getcwd(), path).split("/"):
+            real = os.path.normpath(os.path.join(real, name))
+            if links_left and os.path.islink(real):
+                target = os.readlink(real)
+                self.put(real, stat.S_IFLNK, os.fsencode(target))
+                real = self.follow(os.path.join(os.path.dirname(real), target), links_left - 1)
+        return real
+
+    def add_file(self, path: str) -> None:
+        with self.noting_problems(path):
+            path = self.follow(path)
+            if not os.path.isfile(path):
+                return
+            with open(path, "rb") as file:
+                info = self.entry(path, stat.S_IFREG)
+                if not info:
+                    return
+                if ARCHIVE.search(path):
+                    self.archive.writestr(info, file.read(8))  # nothing loads it, so its first word will do
+                elif path.endswith(".json"):
+                    self.archive.writestr(info, URL_SECRET.sub(b"", file.read()))
+                else:
+                    info.file_size = os.fstat(file.fileno()).st_size
+                    with self.archive.open(info, "w") as member:
+                        shutil.copyfileobj(file, member, 1 << 20)
+            if not ON_WINDOWS and (LIBRARY.search(path) or "." not in os.path.basename(path)):
+                self.add_libraries_named_in(path)
+
+    def add_libraries_named_in(self, path: str) -> None:
+        """A Mac binary names outside libraries, such as Homebrew's, by path. A search for text finds those."""
+        with open(path, "rb") as file:
+            names = [name.decode() for name in STORED_PATH.findall(file.read(1 << 16))]
+        names = [name.replace("@loader_path", os.path.dirname(path)) for name in names]
+        folders = [name for name in names if name.startswith("/") and os.path.isdir(name)]
+        for name in names:
+            if name.endswith(".dylib") or ".framework/" in name:
+                places = [name.replace("@rpath", folder) for folder in folders] if name[0] == "@" else [name]
+                for place in places:
+                    if os.path.isfile(place) and not place.startswith(("/usr/lib/", "/System/")):
+                        self.add_file(place)
+
+    def add_folder(self, folder: str, deep: bool = True, without: tuple[str, ...] = ()) -> None:
+        with self.noting_problems(folder):
+            folder = self.follow(folder)
+            if not os.path.isdir(folder) or os.path.realpath(folder) in self.walked:
+                return
+            if deep and not without:
+                self.walked.add(os.path.realpath(folder))
+            self.put(folder, stat.S_IFDIR)
+            is_site = os.path.basename(folder) in ("site-packages", "dist-packages")
+            for name in sorted(os.listdir(folder)):
+                path = os.path.join(folder, name)
+                if not os.path.isdir(path):
+                    if is_wanted(inside_pack(folder), name):
+                        self.add_file(path)
+                elif os.path.islink(path) and not is_site and not ON_WINDOWS:
+                    self.follow(path)
+                elif deep and name not in (*without, "__pycache__", ".git"):
+                    self.add_folder(path)
+            if is_site:
+                for source in source_folders(folder):
+                    self.add_folder(source)
+
+    def list_dlls(self, folder: str) -> None:
+        for path in matching(os.path.abspath(folder), "*.dll"):
+            if ADDED_TO_WINDOWS.match(os.path.basename(path)):
+                self.add_file(path)
+            with self.noting_problems(path):
+                self.put(path, stat.S_IFREG)
+
+
+def is_wanted(folder: str, name: str) -> bool:
+    if METADATA_FOLDER.search(folder):
+        return name != "history"
+    if "." not in name or re.fullmatch(r"python3\.\d+\w?", name):
+        return bool(PROGRAM_FOLDER.search(folder))
+    return any(pattern.search(name) for pattern in (LIBRARY, ARCHIVE, TEXT))
+
+
+def source_folders(site: str) -> Iterator[str]:
+    """What .pth files and editable installs add to the import path."""
+    for file in matching(site, "*.pth"):
+        for line in read_lines(file):
+            if line and not line.startswith(("#", "import ", "import\t")):
+                yield os.path.join(site, line)
+    for file in matching(site, "__editable__*_finder.py"):
+        for line in read_lines(file):
+            if line.startswith("MAPPING"):
+                yield from (path.replace("\\\\", "\\") for path in re.findall(r"': '([^']+)'", line))
+
+
+def add_installation(pack: Pack, prefix: str, with_packages: bool) -> None:
+    """Only Python's own parts, since the prefix may be all of /usr/local."""
+    for folder in ("", "lib", "Library/bin", "Library/usr/bin", "Library/mingw-w64/bin"):
+        pack.add_folder(os.path.join(prefix, folder), deep=False)
+    for program in matching(prefix, "bin/python*"):
+        pack.add_file(program)
+    if os.path.isdir(os.path.join(prefix, "conda-meta")):
+        pack.put(pack.follow(os.path.join(prefix, "conda-meta")), stat.S_IFDIR)
+    is_windows = os.path.isfile(os.path.join(prefix, "python.exe"))
+    for pattern in ("DLLs", "Lib") if is_windows else ("lib*/python3*", "Resources"):
+        for folder in matching(prefix, pattern):
+            pack.add_folder(folder, without=() if with_packages else ("site-packages",))
+
+
+def add_environment(pack: Pack, prefix: str) -> None:
+    pairs = (line.partition("=") for line in read_lines(os.path.join(prefix, "pyvenv.cfg")))
+    config = {name.strip().lower(): value.strip() for name, _, value in pairs}
+    shares_packages = config.get("include-system-site-packages", "true").lower() == "true"
+    is_conda = os.path.isdir(os.path.join(prefix, "conda-meta"))
+    if not config and not is_conda and (matching(prefix, "python.exe") or matching(prefix, "bin/python3*")):
+        add_installation(pack, prefix, with_packages=True)
+    else:
+        pack.add_folder(prefix, without=("pkgs", "envs", "include") if config or is_conda else ())
+    if config.get("home"):
+        base = config["home"]
+        if not os.path.isfile(os.path.join(base, "python.exe")):
+            program = os.path.realpath(os.path.join(prefix, "bin", "python"))
+            is_link = os.path.isfile(program) and not program.startswith(prefix + os.sep)
+            base = os.path.dirname(os.path.dirname(program) if is_link else base)
+        add_installation(pack, base, shares_packages)
+    if shares_packages:
+        for pattern in USER_SITES:
+            for site in matching(os.path.expanduser("~"), pattern):
+                pack.add_folder(site)
+
+
+def add_system(pack: Pack) -> dict[str, str]:
+    """Returns the variables that the loader reads."""
+    variables = {name: value for name, value in os.environ.items() if LOADER_VARIABLE.fullmatch(name)}
+    for name, value in variables.items():
+        if name.endswith("PATH") and name != "CUDA_PATH":
+            for folder in filter(None, value.split(os.pathsep)):
+                pack.add_folder(folder, deep=name == "PYTHONPATH" or "FRAMEWORK" in name)
+    if ON_WINDOWS:
+        variables["SystemRoot"] = windows = os.environ.get("SYSTEMROOT", "C:\\Windows")
+        # A 32-bit Python sees SysWOW64 under the name System32, just as its loader does.
+        systems = [os.path.join(windows, "System32"), os.path.join(windows, "SysWOW64")]
+        variables["PATH"] = os.environ.get("PATH", "")
+        others = [folder for folder in variables["PATH"].split(";") if folder]
+        listed = set()
+        for folder in systems + others:
+            key = os.path.normcase(os.path.abspath(folder))
+            if key not in listed:
+                listed.add(key)
+                pack.list_dlls(folder)
+    return variables
+
+
+def manifest(prefix: str, variables: dict[str, str]) -> str:
+    fields = {
+        "format": "1",
+        "target": inside_pack(prefix),
+        "os": {"win32": "Windows", "darwin": "macOS"}.get(sys.platform, "Linux"),
+        "os-version": platform.mac_ver()[0] or (platform.win32_ver()[1] if ON_WINDOWS else ""),
+        "machine": platform.machine(),
+        "home": inside_pack(os.path.expanduser("~")),
+        "working-directory": inside_pack(os.getcwd()),
+        **{f"variable.{name}": value for name, value in variables.items()},
+    }
+    return "".join(f"{name}={value}\n" for name, value in fields.items() if "\n" not in value)
+
+
+def prefix_of(target: str) -> str:
+    """The folder itself, or the environment that an interpreter starts in."""
+    if os.path.isdir(target):
+        return os.path.realpath(target)
+    folder = os.path.dirname(os.path.abspath(target))
+    for prefix in (folder, os.path.dirname(folder)):
+        if os.path.isfile(os.path.join(prefix, "pyvenv.cfg")):
+            return os.path.realpath(prefix)
+    folder = os.path.dirname(os.path.realpath(target))
+    return folder if target.lower().endswith(".exe") else os.path.dirname(folder)
+
+
+def write_pack(prefix: str, output: str) -> Pack:
+    partial = output + ".part"
+    try:
+        with zipfile.ZipFile(partial, "w") as archive:
+            pack = Pack(archive)
+            add_environment(pack, prefix)
+            text = manifest(prefix, add_system(pack))
+            archive.writestr("ldscope-pack.txt", text.encode(errors="replace"))
+        os.replace(partial, output)
+    finally:
+        with contextlib.suppress(FileNotFoundError):
+            os.remove(partial)
+    return pack
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument(
+        "environment", nargs="?", default=sys.executable, help="its folder or its python (default: this Python's)"
+    )
+    parser.add_argument("-o", "--output", default="environment.zip", help="the zip to write (default: %(default)s)")
+    arguments = parser.parse_args()
+    if not os.path.exists(arguments.environment):
+        parser.error(f"{arguments.environment}: no such file or folder")
+    prefix = prefix_of(arguments.environment)
+    if os.path.normcase(os.path.realpath(arguments.output)).startswith(os.path.normcase(os.path.join(prefix, ""))):
+        parser.error(f"{arguments.output} would lie inside the environment: choose another place with -o")
+    try:
+        pack = write_pack(prefix, arguments.output)
+    except OSError as error:
+        parser.exit(2, f"{parser.prog}: {arguments.output}: {error.strerror}\n")
+    for problem in pack.problems:
+        print(f"left out {problem}", file=sys.stderr)
+    size = os.path.getsize(arguments.output) / 1e6
+    print(f"Packed {prefix} into {arguments.output} ({size:.1f} MB). Examine it with `ldscope check`.")
+    print("Unlike a snapshot, this zip holds code: the environment's binaries and Python sources.")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
