@@ -101,6 +101,11 @@ void Inquiry::markFailing(BinaryId id, std::string reason)
     }
 }
 
+void Inquiry::addEvidence(std::size_t finding, std::string sentence)
+{
+    addUnique(m_analysis.findings.at(finding).evidence, std::move(sentence));
+}
+
 void Inquiry::addInventory(std::string title, Strings lines)
 {
     m_analysis.inventory.emplace_back(std::move(title), std::move(lines));

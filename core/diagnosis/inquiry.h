@@ -33,6 +33,7 @@ public:
     void add(Finding finding);
     // For a file that the loader accepts, and whose import fails all the same.
     void markFailing(BinaryId id, std::string reason);
+    void addEvidence(std::size_t finding, std::string sentence); // by its index in analysis().findings
     void addInventory(std::string title, Strings lines);
 
 private:

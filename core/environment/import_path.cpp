@@ -2,6 +2,7 @@
 
 #include "core/base/paths.h"
 #include "core/environment/python/lexer.h"
+#include "core/environment/windows_paths.h"
 
 namespace ldscope {
 namespace {
@@ -17,7 +18,7 @@ void readEditableMapping(Environment& environment, std::string_view code, String
         for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
             if (!tokens[i].isString() || !tokens[i + 1].is(":") || !tokens[i + 2].isString())
                 continue;
-            const std::string path(tokens[i + 2].text);
+            const auto path = normalPath(fromWindowsPath(tokens[i + 2].text));
             const auto real = environment.source->realPath(path);
             environment.editableModules.emplace(tokens[i].text, real.value_or(path));
             if (environment.source->isDirectory(path))
@@ -49,7 +50,9 @@ Strings addSiteFolder(Environment& environment, const std::string& folder)
                 if (trim(line).empty() || line.starts_with('#') || line.starts_with("import ")
                     || line.starts_with("import\t"))
                     continue;
-                const auto path = source.realPath(normalPath(joinPath(folder, replaceAll(trim(line), "\\", "/"))));
+                const auto path = source.realPath(trim(line).contains('\\')
+                                                      ? WindowsPaths(source).find(trim(line), folder)
+                                                      : normalPath(joinPath(folder, fromWindowsPath(trim(line)))));
                 if (path && source.isDirectory(*path)) {
                     addUnique(environment.importPath, *path);
                     addUnique(added, *path);

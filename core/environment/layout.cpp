@@ -1,6 +1,7 @@
 #include "core/environment/layout.h"
 
 #include "core/base/paths.h"
+#include "core/environment/windows_paths.h"
 
 #include <algorithm>
 
@@ -107,8 +108,8 @@ void readWindowsLayout(const Source& source, Layout& layout, const std::string& 
 {
     if (layout.kind == TargetKind::Venv) {
         // A venv's python.exe only starts the base's. A drive such as C: is a folder at the top of a Source.
-        const auto base = replaceAll(home, "\\", "/");
-        layout.basePrefix = base.starts_with('/') ? base : "/" + base;
+        const auto base = WindowsPaths(source).find(home);
+        layout.basePrefix = source.realPath(base).value_or(base);
     }
     layout.program = firstFile(source, {joinPath(layout.basePrefix, "python.exe")});
     if (const auto version = versionFromDlls(source, layout.basePrefix); !version.empty()) {

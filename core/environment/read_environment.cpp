@@ -6,6 +6,7 @@
 #include "core/environment/platform_detection.h"
 #include "core/environment/platform_names.h"
 #include "core/environment/scan.h"
+#include "core/environment/windows_paths.h"
 
 #include <fmt/format.h>
 
@@ -93,6 +94,17 @@ Result<std::optional<Layout>> place(const Target& target, Environment& environme
     return layout;
 }
 
+// From the home folder.
+std::string userSiteFolder(const Layout& layout)
+{
+    const auto version = layout.version.substr(0, layout.version.find('.', 2));
+    if (layout.program.ends_with(".exe"))
+        return fmt::format("AppData/Roaming/Python/Python{}/site-packages", replaceAll(version, ".", ""));
+    if (layout.basePrefix.contains("Python.framework/"))
+        return fmt::format("Library/Python/{}/lib/python/site-packages", version);
+    return fmt::format(".local/lib/python{}/site-packages", version);
+}
+
 void usePython(const Layout& layout, Environment& environment)
 {
     const auto& source = *environment.source;
@@ -107,17 +119,14 @@ void usePython(const Layout& layout, Environment& environment)
 
     auto& roots = environment.scanRoots;
     if (const auto extra = environment.variables.find("PYTHONPATH"); extra != environment.variables.end())
-        for (const auto entry : split(extra->second, ':'))
-            if (const auto real = source.realPath(joinPath(environment.workingDirectory, entry));
-                real && !entry.empty())
+        for (const auto& entry : splitPathList(extra->second))
+            if (const auto real = source.realPath(joinPath(environment.workingDirectory, entry)))
                 addUnique(environment.importPath, *real);
     for (const auto& folder : layout.standardLibrary)
         addUnique(environment.importPath, folder);
 
     // The user's own site folder comes before a conda prefix's, and is a common source of mixed builds.
-    const auto version = layout.version.substr(0, layout.version.find('.', 2));
-    const auto userSite =
-        source.realPath(fmt::format("{}/.local/lib/python{}/site-packages", environment.home, version));
+    const auto userSite = source.realPath(joinPath(environment.home, userSiteFolder(layout)));
     auto sites = layout.sitePackages;
     if (userSite && !environment.home.empty() && layout.allowsUserSite
         && !environment.variables.contains("PYTHONNOUSERSITE"))

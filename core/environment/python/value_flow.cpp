@@ -70,10 +70,15 @@ void ValueFlow::addStatement(std::string_view function, Tokens statement)
              && (statement[2].is("append") || statement[2].is("extend") || statement[2].is("insert")))
         bind(function, statement.first(1), rest(2));
 
-    for (std::size_t i = 0; i + 1 < statement.size(); ++i)
-        if (statement[i].kind == Token::Kind::Name && statement[i + 1].is("("))
-            m_calls.emplace(statement[i].text,
-                            Value{function, bracketed(rest(i).first(std::min(rest(i).size(), longestCall)))});
+    for (std::size_t i = 0; i + 1 < statement.size(); ++i) {
+        if (statement[i].kind != Token::Kind::Name)
+            continue;
+        const auto following = rest(i).first(std::min(rest(i).size(), longestCall));
+        if (following.front().is("("))
+            m_calls.emplace(statement[i].text, Value{function, bracketed(following)});
+        else if (following.front().is(":=")) // as in delvewheel's patch
+            bind(function, statement.subspan(i, 1), following.subspan(1));
+    }
 }
 
 void ValueFlow::addFunction(std::string_view name, Tokens parameters)

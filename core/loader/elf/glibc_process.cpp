@@ -1,4 +1,5 @@
 #include "core/base/paths.h"
+#include "core/diagnosis/releases.h"
 #include "core/loader/elf/elf_process.h"
 #include "core/loader/elf/glibc_search.h"
 
@@ -123,11 +124,24 @@ private:
         return fallback;
     }
 
+    // Where glibc is assumed, a platform tag may still give its version.
+    bool isNewerThanPlatform(std::string_view label) const
+    {
+        const auto& version = environment().platform.version;
+        return !version.empty() && compareVersions(glibcForLabel(label), version) > 0;
+    }
+
     void checkBeforeBinding(Loading& loading, LoadedObject& object) override
     {
         checkStack(loading, object);
         for (const auto& needed : facts(object.binary).versions) {
             const auto edge = std::ranges::find(object.edges, needed.file, &Edge::name);
+            if (!needed.weak && edge != object.edges.end() && edge->state == Edge::State::Assumed
+                && isNewerThanPlatform(needed.name))
+                addFailure(loading, object,
+                           {Failure::Kind::VersionMissing, object.binary, BinaryId::None, needed.file, needed.name,
+                            fmt::format("{}: version `{}' not found (required by {})", needed.file, needed.name,
+                                        object.openedAs)});
             if (needed.weak || edge == object.edges.end() || edge->state != Edge::State::Resolved)
                 continue;
             const auto& provider = facts(edge->target);

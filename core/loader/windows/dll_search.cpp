@@ -46,47 +46,22 @@ bool add(Edge& edge, Candidate candidate)
 
 } // namespace
 
-std::string fromWindowsPath(std::string_view path)
-{
-    auto turned = replaceAll(path, "\\", "/");
-    return turned.size() > 1 && turned[1] == ':' ? "/" + turned : turned;
-}
-
 DllSearch::DllSearch(Catalog& catalog)
     : m_catalog(catalog)
+    , m_paths(*catalog.environment().source)
 {
-}
-
-// A tree that was unpacked on Linux may hold both Lib and lib, so a name that is there as written wins.
-std::string DllSearch::asStored(const std::string& path)
-{
-    if (path.size() <= 1)
-        return path;
-    const auto& source = *m_catalog.environment().source;
-    if (source.follow(path))
-        return path;
-    const auto folder = asStored(std::string(parentPath(path)));
-    const auto [listing, isNew] = m_listings.try_emplace(folder);
-    if (isNew)
-        for (auto& entry : source.entries(folder))
-            listing->second.emplace(lowercase(entry.name), entry.name);
-    const auto found = listing->second.find(lowercase(fileName(path)));
-    return joinPath(folder, found == listing->second.end() ? fileName(path) : found->second);
 }
 
 Candidate DllSearch::examine(const DllFolder& folder, const std::string& name, Machine machine)
 {
-    constexpr std::size_t longestPath = 4096;
-    Candidate candidate{.path = normalPath(joinPath(folder.path, name)), .rule = folder.rule, .ruleFrom = folder.from};
-    if (candidate.path.size() > longestPath)
-        return candidate;
-    candidate.path = asStored(candidate.path);
+    Candidate candidate{.path = m_paths.find(name, folder.path), .rule = folder.rule, .ruleFrom = folder.from};
     const auto found = m_catalog.probe(candidate.path);
     if (found.kind != Catalog::Probe::Kind::File)
         return candidate;
     const auto& binary = m_catalog.binary(found.binary);
     // A pack lists most of the system's DLLs as empty files.
-    if (folder.rule == SearchRule::SystemFolder && binary.fileSize == 0)
+    if ((folder.rule == SearchRule::SystemFolder || folder.rule == SearchRule::PathVariable) && binary.fileSize == 0
+        && !isInside(candidate.path, m_catalog.environment().root))
         return {candidate.path, SearchRule::Assumed, Outcome::Chosen};
     candidate.binary = found.binary;
     std::tie(candidate.outcome, candidate.reason) = judge(binary, machine);
@@ -123,8 +98,7 @@ void DllSearch::decideAbsence(Edge& edge, bool systemIsKnown) const
 
 void DllSearch::openPath(Edge& edge, Machine machine)
 {
-    auto candidate =
-        examine({m_catalog.environment().workingDirectory, SearchRule::Path}, fromWindowsPath(edge.name), machine);
+    auto candidate = examine({m_catalog.environment().workingDirectory, SearchRule::Path}, edge.name, machine);
     if (candidate.outcome == Outcome::Skipped)
         candidate.outcome = Outcome::Fatal;
     add(edge, std::move(candidate));
@@ -137,10 +111,10 @@ DllFolder DllSearch::systemFolder(Machine machine)
     // Where Windows is not on C:, a pack says so.
     const auto root = environment.variables.find("SystemRoot");
     const auto folder = root == environment.variables.end() ? native : fromWindowsPath(root->second) + "/System32";
-    if (auto narrow = asStored(joinPath(parentPath(folder), "SysWOW64"));
+    if (auto narrow = m_paths.find(joinPath(parentPath(folder), "SysWOW64"));
         machine == Machine::X86 && environment.source->isDirectory(narrow))
         return {std::move(narrow)};
-    return {asStored(folder)};
+    return {m_paths.find(folder)};
 }
 
 std::vector<DllFolder> DllSearch::condaFolders(SearchRule rule)
@@ -151,7 +125,7 @@ std::vector<DllFolder> DllSearch::condaFolders(SearchRule rule)
     if (prefix.empty() || !environment.source->isDirectory(joinPath(prefix, "conda-meta")))
         return folders;
     for (const auto* name : {".", "Library/mingw-w64/bin", "Library/usr/bin", "Library/bin", "Scripts", "bin"})
-        if (auto path = asStored(normalPath(joinPath(prefix, name))); environment.source->isDirectory(path))
+        if (auto path = m_paths.find(name, prefix); environment.source->isDirectory(path))
             folders.push_back({std::move(path), rule});
     return folders;
 }
@@ -161,8 +135,8 @@ std::vector<DllFolder> DllSearch::pathFolders() const
     const auto& variables = m_catalog.environment().variables;
     std::vector<DllFolder> folders;
     if (const auto path = variables.find("PATH"); path != variables.end())
-        for (const auto entry : split(path->second, ';'))
-            if (auto folder = fromWindowsPath(replaceAll(entry, "\"", "")); folder.starts_with('/'))
+        for (auto& folder : splitPathList(path->second))
+            if (folder.starts_with('/'))
                 folders.push_back({std::move(folder), SearchRule::PathVariable});
     return folders;
 }

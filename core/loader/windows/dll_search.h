@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/environment/windows_paths.h"
 #include "core/loader/catalog.h"
 
 namespace ldscope {
@@ -25,15 +26,11 @@ public:
     bool targetHolds(std::string_view name) const; // a DLL of that name, in any folder
 
 private:
-    std::string asStored(const std::string& path);
     Candidate examine(const DllFolder& folder, const std::string& name, Machine machine);
     void decideAbsence(Edge& edge, bool systemIsKnown) const;
 
     Catalog& m_catalog;
-    StringMap<StringMap<std::string>> m_listings; // a folder's names, by their lower case
+    WindowsPaths m_paths;
 };
-
-// "C:\Python" as a Source has it: "/C:/Python". Other paths only have their slashes turned.
-std::string fromWindowsPath(std::string_view path);
 
 } // namespace ldscope

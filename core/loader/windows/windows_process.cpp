@@ -339,7 +339,12 @@ private:
         });
         for (const auto& object : load.group)
             load.scope.push_back(object->binary);
+        const auto own = static_cast<std::ptrdiff_t>(load.failures.size());
         settle(load, loading.fresh, keepOnFailure);
+        // Of the files that had failed before, the earliest is the one that users were told about.
+        std::ranges::stable_sort(load.failures.begin() + own, load.failures.end(), {}, [&](const Failure& failure) {
+            return std::ranges::find(held(), failure.requester, &LoadedObject::binary);
+        });
         return std::move(load);
     }
 

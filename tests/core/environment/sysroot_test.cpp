@@ -1,0 +1,109 @@
+#include "tests/support/python_env.h"
+#include "tests/support/zip_files.h"
+
+#include <QTest>
+
+using namespace ldscope;
+using namespace ldscope::test;
+
+namespace {
+
+// An unpacked image for any CPU, with a stand-in for its C library.
+class Image : public Workshop {
+public:
+    Image(std::string triple, const std::string& libraries)
+        : m_triple(std::move(triple))
+    {
+        build(libraries + "/libc.so.6", "int puts(const char* s) { return 0; }");
+    }
+
+    std::string build(const std::string& name, std::string_view source, const Strings& flags = {}) const
+    {
+        auto file = write("root" + name, "");
+        Strings command{toolchainProgram("clang"),
+                        "--no-default-config",
+                        "--target=" + m_triple,
+                        "-fuse-ld=lld",
+                        "-nostdlib",
+                        "-shared",
+                        "-fPIC",
+                        write("source.c", source),
+                        "-o",
+                        file,
+                        "-Wl,-soname," + name.substr(name.rfind('/') + 1)};
+        command.insert(command.end(), flags.begin(), flags.end());
+        mustRun(command);
+        return file;
+    }
+
+    AnalysisPtr check(const std::string& target, const Variables& caller = {}) const
+    {
+        return mustAnalyze({.target = target, .sysroot = path("root"), .caller = caller});
+    }
+
+private:
+    std::string m_triple;
+};
+
+constexpr auto provider = "int f(void) { return 0; }";
+constexpr auto user = "int f(void); int g(void) { return f(); }";
+
+} // namespace
+
+class SysrootTest : public QObject {
+    Q_OBJECT
+private slots:
+    void absoluteLinksResolveInsideForEveryCpu()
+    {
+        for (const std::string triple :
+             {"x86_64-linux-gnu", "aarch64-linux-gnu", "i386-linux-gnu", "powerpc64-linux-gnu"}) {
+            const Image image(triple, "/usr/lib/" + triple);
+            image.build("/app/libuser.so", user, {image.build("/opt/real/libdep.so", provider)});
+            QCOMPARE(kindsOf(*image.check("/app")), "error library-missing");
+            image.link("root/usr/lib/" + triple + "/libdep.so", "/opt/real/libdep.so");
+            const auto analysis = image.check(image.path("root/app"));
+            QCOMPARE(kindsOf(*analysis), "");
+            QCOMPARE(verdictOf(*analysis, "libuser.so"), "loads");
+            QVERIFY(analysis->find("/opt/real/libdep.so") != BinaryId::None);
+        }
+    }
+
+    void theImagesOwnCacheIsRead()
+    {
+        const Image image("x86_64-linux-gnu", "/usr/lib/x86_64-linux-gnu");
+        image.build("/app/libuser.so", user, {image.build("/opt/vendor/libdep.so.1", provider)});
+        image.write("root/etc/ld.so.conf", "/opt/vendor\n");
+        QCOMPARE(verdictOf(*image.check("/app"), "libuser.so"), "fails");
+        image.mustRun({"/sbin/ldconfig", "-r", image.path("root")});
+        QCOMPARE(verdictOf(*image.check("/app"), "libuser.so"), "loads");
+    }
+
+    void nothingOfTheHostLeaksIn()
+    {
+        const Image image("x86_64-linux-gnu", "/usr/lib/x86_64-linux-gnu");
+        const auto onHost = image.library("host/libdep.so", provider);
+        image.build("/app/libuser.so", user, {onHost, "-Wl,-rpath," + image.path("host") + ":$ORIGIN/../../host"});
+        image.build("/app/libmath.so", "", {image.library("host/libm.so.6", "")});
+        image.link("root/usr/lib/libdep.so", onHost);
+        const auto analysis = image.check("/app", {{"LD_LIBRARY_PATH", image.path("host")}});
+        QCOMPARE(verdictOf(*analysis, "libuser.so"), "fails");
+        QCOMPARE(verdictOf(*analysis, "libmath.so"), "fails");
+        QVERIFY(!analyze({.target = image.path("host"), .sysroot = image.path("root")}));
+    }
+
+    void aWheelFromOutsideIsJudgedOnTheImage()
+    {
+        const Image image("aarch64-linux-gnu", "/usr/lib/aarch64-linux-gnu");
+        image.build("/usr/lib/_m.abi3.so", std::string(user) + "int PyInit__m(void) { return 0; }",
+                    {image.build("/usr/lib/libGL.so.1", provider)});
+        const auto wheel = buildWheel(
+            image, "house/p-1.0-cp38-abi3-manylinux_2_17_aarch64.whl",
+            {{"p/__init__.py", "from . import _m\n"}, {"p/_m.abi3.so", image.read("root/usr/lib/_m.abi3.so")}});
+        QCOMPARE(verdictOf(*image.check(wheel), "p._m"), "loads");
+        image.remove("root/usr/lib/libGL.so.1");
+        QCOMPARE(kindsOf(*image.check(image.path("house"))), "error library-missing");
+    }
+};
+
+QTEST_GUILESS_MAIN(SysrootTest)
+#include "sysroot_test.moc"
