@@ -86,6 +86,7 @@ Graph groupedByPackage(const Graph& files, const GraphScope& scope)
         package.health = std::max(package.health, file.health);
         package.mark = package.mark == file.mark ? file.mark : Mark::Changed;
         package.system = package.system && file.system;
+        package.beyond = std::max(package.beyond, file.beyond);
         package.entry = package.entry || file.entry;
         package.detail = counted(tally.files, "file");
         if (tally.failing > 0)
@@ -163,6 +164,18 @@ GraphScope deepestReadable(const Graph& files, GraphScope scope)
     return scope;
 }
 
+GraphScope withFarPackagesFolded(const Graph& files, GraphScope scope)
+{
+    auto near = scope;
+    near.depth = 1;
+    for (const auto& node : applyScope(files, near).nodes) {
+        if (node.key != scope.focus && !node.group.empty())
+            addUnique(scope.expanded, node.group);
+    }
+    scope.byPackage = true;
+    return scope;
+}
+
 } // namespace
 
 std::string packageKey(std::string_view group)
@@ -178,9 +191,12 @@ std::string groupOfKey(std::string_view key)
 Graph applyScope(const Graph& files, const GraphScope& scope)
 {
     auto graph = scope.hideSystem ? withoutSystem(files, scope) : files;
+    // A focus needs some files of a package, and not what the package's other files need.
+    if (!scope.focus.empty())
+        graph = neighbourhood(std::move(graph), scope);
     if (scope.byPackage)
         graph = groupedByPackage(graph, scope);
-    if (!scope.focus.empty() || scope.depth != GraphScope::anyDepth)
+    if (scope.focus.empty() && scope.depth != GraphScope::anyDepth)
         graph = neighbourhood(std::move(graph), scope);
     if (scope.hideImplied)
         graph = withoutImpliedEdges(std::move(graph), scope.pinned);
@@ -194,7 +210,13 @@ GraphScope scopeAround(const Graph& files, std::string key)
     // What needs nothing is best seen with its users.
     if (applyScope(files, scope).nodes.size() == 1)
         scope.direction = Direction::Both;
-    scope = deepestReadable(files, scope);
+    const auto limited = deepestReadable(files, scope);
+    if (node && limited.depth != GraphScope::anyDepth) {
+        const auto folded = withFarPackagesFolded(files, scope);
+        if (applyScope(files, folded).nodes.size() <= readableNodes)
+            return folded;
+    }
+    scope = limited;
     if (applyScope(files, scope).nodes.size() > 2 * readableNodes)
         scope.byPackage = true;
     return scope;

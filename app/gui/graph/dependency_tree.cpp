@@ -4,6 +4,7 @@
 #include "app/gui/widgets/rich_text.h"
 
 #include <map>
+#include <utility>
 
 namespace ldscope::gui {
 
@@ -15,9 +16,7 @@ void DependencyTree::show(FileGraphPtr files, const GraphScope& scope)
     beginResetModel();
     m_files = std::move(files);
     m_scope = scope;
-    m_root.children.clear();
-    if (m_files)
-        adopt(m_root, topRows());
+    m_root = {};
     endResetModel();
 }
 
@@ -66,15 +65,19 @@ std::vector<DependencyTree::Row> DependencyTree::childrenOf(const Row& row) cons
     return rows;
 }
 
-void DependencyTree::adopt(Row& parent, std::vector<Row> children)
+const std::vector<DependencyTree::Row>& DependencyTree::madeChildren(const QModelIndex& parent) const
 {
-    for (auto& child : children) {
-        child.parent = &parent;
-        child.position = static_cast<int>(parent.children.size());
-        for (const auto* above = &parent; above; above = above->parent)
+    const auto& row = rowAt(parent);
+    if (!m_files || std::exchange(row.childrenMade, true))
+        return row.children;
+    row.children = parent.isValid() ? childrenOf(row) : topRows();
+    for (int position = 0; auto& child : row.children) {
+        child.parent = &row;
+        child.position = position++;
+        for (const auto* above = &row; above; above = above->parent)
             child.cycle = child.cycle || (child.node && above->node == child.node);
-        parent.children.push_back(std::make_unique<Row>(std::move(child)));
     }
+    return row.children;
 }
 
 const DependencyTree::Row& DependencyTree::rowAt(const QModelIndex& index) const
@@ -97,7 +100,7 @@ QModelIndex DependencyTree::index(int row, int column, const QModelIndex& parent
 {
     if (!hasIndex(row, column, parent))
         return {};
-    return createIndex(row, column, rowAt(parent).children[static_cast<std::size_t>(row)].get());
+    return createIndex(row, column, &madeChildren(parent)[static_cast<std::size_t>(row)]);
 }
 
 QModelIndex DependencyTree::parent(const QModelIndex& child) const
@@ -108,34 +111,12 @@ QModelIndex DependencyTree::parent(const QModelIndex& child) const
 
 int DependencyTree::rowCount(const QModelIndex& parent) const
 {
-    return parent.column() > 0 ? 0 : static_cast<int>(rowAt(parent).children.size());
+    return parent.column() > 0 ? 0 : static_cast<int>(madeChildren(parent).size());
 }
 
 int DependencyTree::columnCount(const QModelIndex& /*parent*/) const
 {
     return 2;
-}
-
-bool DependencyTree::hasChildren(const QModelIndex& parent) const
-{
-    return rowCount(parent) > 0 || canFetchMore(parent);
-}
-
-bool DependencyTree::canFetchMore(const QModelIndex& parent) const
-{
-    const auto& row = rowAt(parent);
-    return parent.column() == 0 && row.children.empty() && (!row.node || !childrenOf(row).empty());
-}
-
-void DependencyTree::fetchMore(const QModelIndex& parent)
-{
-    if (!canFetchMore(parent))
-        return;
-    auto& row = *static_cast<Row*>(parent.internalPointer());
-    auto children = childrenOf(row);
-    beginInsertRows(parent, 0, static_cast<int>(children.size()) - 1);
-    adopt(row, std::move(children));
-    endInsertRows();
 }
 
 QString DependencyTree::noteOf(const Row& row) const
@@ -158,8 +139,11 @@ QVariant DependencyTree::data(const QModelIndex& index, int role) const
         return isName ? shown(node ? node->label : row.group) : noteOf(row);
     if (role == Qt::ToolTipRole)
         return tooltip(shown(node ? node->key : row.group));
-    if (role == Qt::DecorationRole && isName && row.health != Health::Good)
-        return iconOf(row.health == Health::Broken ? Verdict::Fails : Verdict::Unknown);
+    if (role == Qt::DecorationRole && isName) {
+        const auto sign = iconOf(row.health == Health::Broken ? Verdict::Fails : Verdict::Unknown);
+        // A pixmap, since an icon would take the look of a pressed button while its row is expanded.
+        return (row.health == Health::Good ? icon(node ? "binary" : "package") : sign).pixmap(16);
+    }
     if (role == Qt::ForegroundRole && !isName)
         return row.edge && row.health == Health::Broken ? theme().error : theme().muted;
     return {};

@@ -30,15 +30,12 @@ public:
     QModelIndex parent(const QModelIndex& child) const override;
     int rowCount(const QModelIndex& parent = {}) const override;
     int columnCount(const QModelIndex& parent = {}) const override;
-    bool hasChildren(const QModelIndex& parent = {}) const override;
-    bool canFetchMore(const QModelIndex& parent) const override;
-    void fetchMore(const QModelIndex& parent) override;
     QVariant data(const QModelIndex& index, int role) const override;
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
 private:
     struct Row {
-        Row* parent = nullptr;
+        const Row* parent = nullptr;
         int position = 0;
         std::string group;               // of a package's row
         std::optional<std::size_t> node; // of a file's row
@@ -46,12 +43,13 @@ private:
         Health health = Health::Good;
         bool upward = false; // its children are the files that need it
         bool cycle = false;
-        std::vector<std::unique_ptr<Row>> children;
+        mutable std::vector<Row> children; // made once, so their addresses last
+        mutable bool childrenMade = false;
     };
     const Row& rowAt(const QModelIndex& index) const;
     std::vector<Row> childrenOf(const Row& row) const;
     std::vector<Row> topRows() const;
-    static void adopt(Row& parent, std::vector<Row> children);
+    const std::vector<Row>& madeChildren(const QModelIndex& parent) const;
     QString noteOf(const Row& row) const;
 
     FileGraphPtr m_files;

@@ -17,6 +17,7 @@ constexpr qreal padding = 11;
 constexpr qreal nodeHeight = 38;
 constexpr qreal smallestLegibleScale = 0.3;
 constexpr qreal faded = 0.3;
+constexpr std::size_t mostSmoothEdges = 400;
 
 qreal scaleOf(const QPainter& painter)
 {
@@ -89,6 +90,17 @@ void paintArrow(QPainter& painter, const QPainterPath& path, const QColor& color
     painter.drawConvexPolygon(QPolygonF{tip, tip - back + side, tip - back - side});
 }
 
+// Qt draws an opaque hairline without antialiasing many times as fast as any other line.
+void paintRoughEdge(QPainter& painter, const QPainterPath& path)
+{
+    painter.setOpacity(1);
+    painter.setRenderHint(QPainter::Antialiasing, false);
+    painter.strokePath(path, QPen(theme().border, 0));
+    if (scaleOf(painter) >= smallestLegibleScale)
+        paintArrow(painter, path, theme().border, 8);
+    painter.setRenderHint(QPainter::Antialiasing);
+}
+
 bool isOnPath(const GraphEdge& edge, const std::vector<std::size_t>& path)
 {
     const auto joins = [&](std::size_t from, std::size_t to) { return from == edge.from && to == edge.to; };
@@ -149,7 +161,6 @@ void paintEdgeLine(QPainter& painter, const GraphEdge& edge, const QPainterPath&
         color = strong ? theme().accent : theme().muted;
     if (!notable && !strong)
         color.setAlphaF(static_cast<float>(std::clamp(scaleOf(painter), 0.25, 0.7)));
-    // Hairlines take Qt's fast path, which is what keeps thousands of edges smooth.
     QPen pen(color, (notable || strong ? 2 : 1) + (notable && strong ? 1 : 0));
     pen.setCosmetic(scaleOf(painter) < 1 || pen.width() == 1);
     if (edge.health == Health::Broken || edge.mark == Mark::Removed)
@@ -219,7 +230,7 @@ std::optional<std::size_t> GraphDrawing::edgeAt(QPointF point, qreal tolerance) 
     return nearest;
 }
 
-void GraphDrawing::paint(QPainter& painter, const QRectF& area, const Emphasis& emphasis) const
+void GraphDrawing::paint(QPainter& painter, const QRectF& area, const Emphasis& emphasis, Medium medium) const
 {
     const bool legible = scaleOf(painter) >= smallestLegibleScale;
     painter.save();
@@ -236,7 +247,7 @@ void GraphDrawing::paint(QPainter& painter, const QRectF& area, const Emphasis& 
         if (legible && !rect.isNull())
             painter.drawText(title, painter.fontMetrics().elidedText(name, Qt::ElideRight, qRound(title.width())));
     }
-    paintEdges(painter, area, emphasis);
+    paintEdges(painter, area, emphasis, medium == Medium::Screen && m_graph.edges.size() > mostSmoothEdges);
     for (std::size_t node = 0; node < m_graph.nodes.size(); ++node) {
         const auto& rect = m_layout.nodes[node];
         if (!area.intersects(rect.adjusted(-8, -8, 8, 8)))
@@ -260,7 +271,7 @@ void GraphDrawing::paint(QPainter& painter, const QRectF& area, const Emphasis& 
     painter.restore();
 }
 
-void GraphDrawing::paintEdges(QPainter& painter, const QRectF& area, const Emphasis& emphasis) const
+void GraphDrawing::paintEdges(QPainter& painter, const QRectF& area, const Emphasis& emphasis, bool rough) const
 {
     for (const bool onTop : {false, true}) {
         for (std::size_t index = 0; index < m_graph.edges.size(); ++index) {
@@ -272,6 +283,10 @@ void GraphDrawing::paintEdges(QPainter& painter, const QRectF& area, const Empha
             if (onTop != (strong || edge.health == Health::Broken)
                 || !area.intersects(path.controlPointRect().adjusted(-8, -8, 8, 8)))
                 continue;
+            if (rough && !onTop && edge.health == Health::Good && edge.mark == Mark::None) {
+                paintRoughEdge(painter, path);
+                continue;
+            }
             painter.setOpacity(emphasis.path.empty() || strong ? 1 : faded);
             paintEdgeLine(painter, edge, path, strong);
         }
@@ -288,7 +303,7 @@ void GraphDrawing::paintEdgeLabels(QPainter& painter, const Emphasis& emphasis) 
             continue;
         const auto text = shown(edge.label);
         QRectF rect(0, 0, QFontMetricsF(m_detailFont).horizontalAdvance(text) + 6, 15);
-        rect.moveCenter(m_layout.edges[index].pointAtPercent(0.5) - QPointF(0, broken ? 16 : 11));
+        rect.moveCenter(m_layout.labels[index]);
         painter.fillRect(rect, theme().base);
         painter.setPen(broken ? theme().error : theme().accent);
         painter.drawText(rect, Qt::AlignCenter, text);

@@ -15,6 +15,8 @@ struct Emphasis {
     std::vector<std::size_t> path;   // nodes that are lit, with the edges between them, while the rest fades
 };
 
+enum class Medium : std::uint8_t { Screen, File }; // on the screen, speed comes first
+
 // A graph with its layout, ready to paint on the screen, an image or an SVG file.
 class GraphDrawing {
 public:
@@ -31,14 +33,14 @@ public:
     std::optional<std::size_t> boxAt(QPointF point) const;
 
     // Paints what lies in `area`, and leaves out detail that is too small to see at the painter's scale.
-    void paint(QPainter& painter, const QRectF& area, const Emphasis& emphasis) const;
+    void paint(QPainter& painter, const QRectF& area, const Emphasis& emphasis, Medium medium) const;
 
 private:
     struct Text {
         QString label;
         QString detail;
     };
-    void paintEdges(QPainter& painter, const QRectF& area, const Emphasis& emphasis) const;
+    void paintEdges(QPainter& painter, const QRectF& area, const Emphasis& emphasis, bool rough) const;
     void paintEdgeLabels(QPainter& painter, const Emphasis& emphasis) const;
     void paintText(QPainter& painter, std::size_t node) const;
 

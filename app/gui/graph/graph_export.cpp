@@ -19,7 +19,7 @@ void paintWhole(QPaintDevice& device, const GraphDrawing& drawing, const Emphasi
     painter.scale(scale, scale);
     painter.translate(-drawing.bounds().topLeft());
     painter.fillRect(drawing.bounds().adjusted(-2, -2, 2, 2), theme().base);
-    drawing.paint(painter, drawing.bounds(), emphasis);
+    drawing.paint(painter, drawing.bounds(), emphasis, Medium::File);
 }
 
 bool writePng(QIODevice& file, const GraphDrawing& drawing, const Emphasis& emphasis)

@@ -174,7 +174,9 @@ void GraphView::frame()
         return;
     }
     const auto anchor = graph().find(m_anchor);
-    const auto zoom = m_framing == Framing::Readable && anchor ? std::max(fittingZoom(), readableZoom) : fittingZoom();
+    // With nothing to point at, a small part of a large graph says less than its outline.
+    const bool enlarge = m_framing == Framing::Readable && (anchor || fittingZoom() > readableZoom / 2);
+    const auto zoom = enlarge ? std::max(fittingZoom(), readableZoom) : fittingZoom();
     const auto bounds = m_drawing.bounds();
     const auto wanted = anchor ? m_drawing.layout().nodes[*anchor].center() : bounds.center();
     moveTo({centreWithin(wanted.x(), canvas().width() / zoom, bounds.left(), bounds.right()),
@@ -280,7 +282,7 @@ void GraphView::paintEvent(QPaintEvent* /*event*/)
     QPainter painter(this);
     painter.fillRect(rect(), theme().base);
     painter.setTransform(transform());
-    m_drawing.paint(painter, visibleArea(), m_emphasis);
+    m_drawing.paint(painter, visibleArea(), m_emphasis, Medium::Screen);
     painter.resetTransform();
     painter.setPen(theme().muted);
     if (m_task.isRunning()) {

@@ -98,7 +98,8 @@ public:
             auto* added = m_edges.emplace_back(agedge(m_root, m_nodes[edge.from], m_nodes[edge.to], nullptr, 1));
             if (edge.health == Health::Broken && !large) {
                 set(added, "weight", "8");
-                set(added, "minlen", "2"); // room for its label
+                set(added, "label", std::string(edge.label.size() + 1, 'n')); // as wide as the real one
+                set(added, "fontsize", "14");
             }
         }
     }
@@ -127,6 +128,9 @@ public:
             layout.edges.push_back(spline && spline->size > 0
                                        ? routedPath(spline->list[0])
                                        : directPath(layout.nodes[edge.from], layout.nodes[edge.to]));
+            const auto* label = ED_label(m_edges[index]);
+            layout.labels.push_back(label ? flipped(label->pos) - QPointF(0, 6)
+                                          : layout.edges.back().pointAtPercent(0.5) - QPointF(0, 15));
             layout.bounds |= layout.edges.back().boundingRect();
         }
         return layout;

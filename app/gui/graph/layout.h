@@ -12,6 +12,7 @@ namespace ldscope::gui {
 struct GraphLayout {
     std::vector<QRectF> nodes;
     std::vector<QPainterPath> edges; // each ends where its arrow points
+    std::vector<QPointF> labels;     // the centre of each edge's label; only a broken edge has room kept for it
     std::vector<QRectF> boxes;       // null for a group with no node
     QRectF bounds;
 };

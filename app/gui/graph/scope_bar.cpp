@@ -4,7 +4,6 @@
 #include "app/gui/graph/graph_view.h"
 
 #include <QComboBox>
-#include <QLayout>
 #include <QLineEdit>
 #include <QMenu>
 #include <QToolButton>
@@ -17,8 +16,7 @@ ScopeBar::ScopeBar(GraphView* view)
     , m_depth(new QComboBox)
 {
     setAccessibleName("Graph controls");
-    layout()->setSpacing(6);
-    layout()->setContentsMargins(8, 6, 8, 6);
+    setStyleSheet("QToolBar { spacing: 6px; }");
     const auto addButton = [this](const QString& text, const QString& name, const QString& tip) {
         auto* button = new QToolButton;
         button->setText(text);

@@ -46,7 +46,8 @@ QString describeFile(const FileGraph& files, std::size_t index)
 {
     const auto& node = files.graph().nodes[index];
     const auto& analysis = files.analysis();
-    const auto users = html::escaped(counted(files.adjacency().incoming[index].size(), "file"));
+    const auto userCount = files.adjacency().incoming[index].size();
+    const auto users = html::escaped(userCount == 0 ? "no file" : counted(userCount, "file"));
     if (node.binary == BinaryId::None)
         return paragraph("<b>" + nameLink(node) + "</b>: " + html::escaped(node.detail) + ". Needed by " + users + ".");
     const auto& file = analysis.binary(node.binary);
@@ -56,8 +57,7 @@ QString describeFile(const FileGraph& files, std::size_t index)
         + paragraph(QString("%1 of %2. Needs %3; needed by %4.")
                         .arg(html::escaped(nameOf(file.role)).replace(0, 1, QChar(nameOf(file.role)[0]).toUpper()),
                              file.package == PackageId::None ? "no package" : groupLink(analysis, node.group),
-                             html::escaped(counted(files.adjacency().outgoing[index].size(), "library", "libraries")),
-                             users))
+                             html::escaped(counted(file.facts->dependencies.size(), "library", "libraries")), users))
         + (findings.isEmpty() && !node.note.empty() ? paragraph(html::escaped(node.note)) : findings);
 }
 

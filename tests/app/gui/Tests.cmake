@@ -14,3 +14,6 @@ target_link_libraries(ldscope_gui_test_support INTERFACE $<TARGET_OBJECTS:ldscop
 
 file(GLOB_RECURSE gui_tests CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*_test.cpp)
 ldscope_add_tests(ldscope_gui_test_support ${gui_tests})
+
+add_executable(graph_bench EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/graph_bench.cpp)
+target_link_libraries(graph_bench PRIVATE ldscope_gui)

@@ -89,6 +89,20 @@ private slots:
         QCOMPARE(edgesOf(applyScope(graph, {.byPackage = true, .expanded = {"b"}})), "a>b1 a>b2 b1>b2");
     }
 
+    void aFocusReachesOnlyTheFilesThatItNeeds()
+    {
+        QCOMPARE(edgesOf(applyScope(graphOf("A>b1 b2>c"), {.focus = "A", .byPackage = true})), "A>b");
+    }
+
+    void aDeepFocusOpensWithItsFarPackagesFolded()
+    {
+        std::string edges = "A>b1 b1>b2";
+        for (int index = 0; index < 80; ++index)
+            edges += " b2>c" + std::to_string(index);
+        const auto graph = graphOf(edges);
+        QCOMPARE(edgesOf(applyScope(graph, scopeAround(graph, "A"))), "A>b1 b1>b2 b2>c");
+    }
+
     void aLargeGraphOpensOnFewNodes()
     {
         Strings edges;
