@@ -1,5 +1,6 @@
 #include "core/base/paths.h"
 #include "core/environment/file_names.h"
+#include "core/environment/layout.h"
 #include "core/environment/packages.h"
 
 #include <nlohmann/json.hpp>
@@ -73,7 +74,8 @@ private:
     {
         std::ranges::replace(path, '\\', '/');
         const auto name = fileName(path);
-        if (isBinaryName(name) || (!name.contains('.') && (path.contains("bin/") || path.starts_with("libexec/"))))
+        const bool isPlainName = !name.contains('.') || isPythonProgramName(name);
+        if (isBinaryName(name) || (isPlainName && (path.contains("bin/") || path.starts_with("libexec/"))))
             m_package.nativeFiles.push_back(joinPath(m_prefix, path));
         constexpr std::string_view site = "site-packages/";
         const auto at = path.find(site);
