@@ -2,6 +2,7 @@
 #include "core/environment/discovery.h"
 #include "core/environment/packed.h"
 #include "core/environment/wheel_install.h"
+#include "core/loader/dyld/shared_cache.h"
 #include "core/snapshot/snapshot.h"
 #include "core/source/folder_source.h"
 
@@ -13,7 +14,6 @@
 namespace ldscope {
 namespace {
 
-constexpr std::string_view sdkFolder = "/ldscope-sdk";
 constexpr std::string_view wheelFolder = "/ldscope-downloads";
 
 // The machine that ldscope runs on, where the paths that the user typed are.
@@ -207,7 +207,7 @@ Result<Target> addSdk(Target target, const Request& request, const Host& host)
     if (request.sdk.empty())
         return target;
     return host.folder(request.sdk, "--sdk").transform([&](const std::string& sdk) {
-        target.source = overlay(target.source, {{std::string(sdkFolder), openFolder(sdk)}});
+        target.source = overlay(target.source, {{std::string(dyld::sdkFolder), openFolder(sdk)}});
         return std::move(target);
     });
 }

@@ -136,7 +136,7 @@ State Binder::stateOfAbsent(const LoadedObject& object, const Import& symbol) co
     const auto provides = [&](const std::string& library) { return mayBeAnything || mayExport(library, symbol.name); };
     if (std::ranges::any_of(m_assumedLibraries, provides))
         return State::Assumed;
-    return m_hasGaps || !m_catalog.environment().complete ? State::Unknown : State::Unresolved;
+    return m_hasGaps ? State::Unknown : State::Unresolved;
 }
 
 } // namespace ldscope::dyld

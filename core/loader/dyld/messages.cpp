@@ -31,9 +31,8 @@ std::string imageName(const Binary& binary, std::string_view path, std::string_v
 std::string referencedFrom(const Catalog& catalog, const LoadedObject& requester)
 {
     const auto& binary = catalog.binary(requester.binary);
-    const auto& running = catalog.environment().platform.version;
     auto text = "\n  Referenced from: " + imageName(binary, requester.openedAs);
-    if (!running.empty() && compareVersions(binary.machO.minimumOs, running) > 0)
+    if (isTooNew(binary, catalog.environment().platform))
         text += fmt::format(" (built for macOS {} which is newer than running OS)", binary.machO.minimumOs);
     return text;
 }
@@ -48,6 +47,13 @@ std::string architectureRefusal(const Binary& binary, Machine needed)
                            architectureName(binary.machine), architectureName(needed));
     return fmt::format("fat file, but missing compatible architecture (have '{}', need '{}')", join(slices, ","),
                        architectureName(needed));
+}
+
+// From 15.4, macOS 15 was reported to refuse such files from any SDK. Later source spares those from older SDKs.
+bool refusesDuplicateRpath(const Binary& binary, std::string_view macOsVersion)
+{
+    return compareVersions(macOsVersion, "15.4") >= 0 && !duplicateRpath(binary).empty()
+        && (macOsVersion.starts_with("15.") || compareVersions(binary.machO.sdk, "15.4") >= 0);
 }
 
 } // namespace
@@ -76,7 +82,7 @@ std::string refusalOf(const Catalog& catalog, const Candidate& candidate, bool i
         return fmt::format("cannot link against {} '{}'",
                            binary.kind == BinaryKind::Bundle ? "bundle" : "a main executable", candidate.path);
     if (refusesDuplicateRpath(binary, platform.version))
-        return fmt::format("duplicate LC_RPATH '{}'", duplicateRpath(binary));
+        return fmt::format("{} '{}'", duplicateRpathRefusal, duplicateRpath(binary));
     if (platform.machine == Machine::Arm64 && binary.machO.signature == MachOFacts::Signature::None)
         return fmt::format("{} in {}", missingSignature, imageName(binary, candidate.path, "'"));
     return {};
@@ -121,11 +127,12 @@ std::string duplicateRpath(const Binary& binary)
     return {};
 }
 
-// From 15.4, macOS 15 was reported to refuse such files from any SDK. Later source spares those from older SDKs.
-bool refusesDuplicateRpath(const Binary& binary, std::string_view macOsVersion)
+bool isTooNew(const Binary& binary, const Platform& platform)
 {
-    return compareVersions(macOsVersion, "15.4") >= 0 && !duplicateRpath(binary).empty()
-        && (macOsVersion.starts_with("15.") || compareVersions(binary.machO.sdk, "15.4") >= 0);
+    // A universal wheel's tag may name a macOS from before Apple silicon.
+    const auto& minimum = binary.machO.minimumOs;
+    return !platform.version.empty() && compareVersions(minimum, platform.version) > 0
+        && (platform.machine != Machine::Arm64 || compareVersions(minimum, "11.0") > 0);
 }
 
 } // namespace ldscope::dyld

@@ -6,6 +6,7 @@
 namespace ldscope::dyld {
 
 inline constexpr std::string_view missingSignature = "missing code signature";
+inline constexpr std::string_view duplicateRpathRefusal = "duplicate LC_RPATH";
 
 // Why dyld passes over this file; empty if it takes it. Bundles and programs can be opened, but not linked.
 std::string refusalOf(const Catalog& catalog, const Candidate& candidate, bool isDlopen);
@@ -15,8 +16,7 @@ std::string notLoadedMessage(const Catalog& catalog, const Edge& edge, const Loa
 std::string symbolMessage(const Catalog& catalog, const Import& symbol, const LoadedObject& requester,
                           const LoadedObject* expectedIn);
 
-// The LC_RPATH that a file lists twice, if any, and whether dyld refuses it for that on this version of macOS.
-std::string duplicateRpath(const Binary& binary);
-bool refusesDuplicateRpath(const Binary& binary, std::string_view macOsVersion);
+std::string duplicateRpath(const Binary& binary);              // the LC_RPATH that it lists twice, if any
+bool isTooNew(const Binary& binary, const Platform& platform); // by its minimum OS, where the platform's is known
 
 } // namespace ldscope::dyld
