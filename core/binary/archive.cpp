@@ -1,6 +1,7 @@
 #include "core/binary/archive.h"
 
 #include "core/base/paths.h"
+#include "core/binary/facts_codec.h"
 #include "core/binary/object/object_reader.h"
 
 #include <fmt/format.h>
@@ -202,7 +203,9 @@ Result<Archive> readArchive(const Source& source, const std::string& path, const
         return std::unexpected(opened.error());
     const std::shared_ptr<const File> file = *std::move(opened);
     if (file->holdsFacts())
-        return fail(Error::Kind::Invalid, path + ": a snapshot does not keep the members of an archive");
+        return file->readAll(Source::textLimit).and_then(decodeMembers).transform_error([&](const Error& error) {
+            return Error{error.kind, path + ": " + error.message};
+        });
     auto listing = listMembers(*file, path, archiveRange(*file, wanted), job);
     if (!listing)
         return std::unexpected(listing.error());

@@ -1,5 +1,7 @@
 #include "core/binary/facts_codec.h"
 
+#include "core/binary/archive.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -194,17 +196,24 @@ bool indicesAreInRange(const Binary& binary)
     return std::ranges::all_of(binary.imports, importFits) && std::ranges::all_of(binary.exports, exportFits);
 }
 
-} // namespace
-
-std::string encodeFacts(const Binary& binary)
+void transferMembers(auto& io, auto& archive)
 {
-    Writer writer;
-    writer.number(currentVersion);
-    transfer(writer, binary);
-    return std::move(writer.bytes);
+    io.flags(archive.isThin, archive.hasIndex);
+    transferList(io, archive.members, listLimit, [&](auto& member) {
+        auto& object = member.object;
+        io.text(member.name);
+        io.choice(object.format, Format::LinkerScript);
+        io.choice(object.machine, Machine::Sparc);
+        io.flags(object.isBitcode);
+        io.text(object.problem);
+        transferList(
+            io, object.symbols, symbolLimit, [&](auto& symbol) { io.text(symbol.name); },
+            [&](auto& symbol) { io.choice(symbol.binding, ObjectSymbol::Binding::WeakUndefined); },
+            [&](auto& symbol) { io.choice(symbol.type, SymbolType::IndirectFunction); });
+    });
 }
 
-Result<Binary> decodeFacts(std::string_view bytes)
+Result<Binary> decode(std::string_view bytes, Archive* archive)
 {
     const auto damaged = [] { return fail(Error::Kind::Invalid, "its recorded facts are damaged"); };
     if (!bytes.starts_with(magic))
@@ -218,12 +227,48 @@ Result<Binary> decodeFacts(std::string_view bytes)
         if (version > currentVersion)
             return fail(Error::Kind::Invalid, "its facts were recorded by a newer ldscope");
         transfer(reader, binary);
+        if (archive != nullptr && reader.atEnd())
+            return fail(Error::Kind::Invalid, "its members were not recorded");
+        if (archive != nullptr)
+            transferMembers(reader, *archive);
     } catch (const Damaged&) {
         return damaged();
     }
-    if (!reader.atEnd() || !indicesAreInRange(binary))
+    if ((!reader.atEnd() && binary.format != Format::Archive) || !indicesAreInRange(binary))
         return damaged();
     return binary;
+}
+
+} // namespace
+
+std::string encodeFacts(const Binary& binary)
+{
+    Writer writer;
+    writer.number(currentVersion);
+    transfer(writer, binary);
+    return std::move(writer.bytes);
+}
+
+std::string encodeFacts(const Binary& binary, const Archive& archive)
+{
+    Writer writer{encodeFacts(binary)};
+    transferMembers(writer, archive);
+    return std::move(writer.bytes);
+}
+
+Result<Binary> decodeFacts(std::string_view bytes)
+{
+    return decode(bytes, nullptr);
+}
+
+Result<Archive> decodeMembers(std::string_view bytes)
+{
+    Archive archive;
+    return decode(bytes, &archive).transform([&](const Binary& binary) {
+        for (auto& member : archive.members)
+            member.object.names = binary.names;
+        return std::move(archive);
+    });
 }
 
 } // namespace ldscope

@@ -5,9 +5,15 @@
 
 namespace ldscope {
 
+struct Archive;
+
 // A Binary as bytes, for snapshots and for the way back from an isolated reader. Equal facts give equal bytes.
 std::string encodeFacts(const Binary& binary);
 // Takes bytes from strangers: every index in the result is in range. The export index is not built.
 Result<Binary> decodeFacts(std::string_view bytes);
+
+// A static library's facts, followed by the names and symbols of its members. decodeFacts reads the first part.
+std::string encodeFacts(const Binary& binary, const Archive& archive);
+Result<Archive> decodeMembers(std::string_view bytes);
 
 } // namespace ldscope

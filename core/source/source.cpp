@@ -1,11 +1,9 @@
 #include "core/source/source.h"
 
 #include "core/base/paths.h"
+#include "core/source/sha256.h"
 
 #include <fmt/format.h>
-#include <openssl/sha.h>
-
-#include <array>
 
 namespace ldscope {
 
@@ -36,26 +34,7 @@ Result<std::string> MemoryFile::read(std::uint64_t offset, std::uint64_t length)
 
 Result<std::string> Source::sha256(const std::string& path) const
 {
-    const auto file = open(path);
-    if (!file)
-        return std::unexpected(file.error());
-    // The EVP interface would load OpenSSL's configuration and providers, which may be the inspected
-    // environment's own.
-    SHA256_CTX state;
-    SHA256_Init(&state);
-    constexpr std::uint64_t chunk = 1U << 20U;
-    for (std::uint64_t offset = 0; offset < (*file)->size(); offset += chunk) {
-        const auto bytes = (*file)->read(offset, std::min(chunk, (*file)->size() - offset));
-        if (!bytes)
-            return std::unexpected(bytes.error());
-        SHA256_Update(&state, bytes->data(), bytes->size());
-    }
-    std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-    SHA256_Final(digest.data(), &state);
-    std::string hex;
-    for (const auto byte : digest)
-        hex += fmt::format("{:02x}", byte);
-    return hex;
+    return open(path).and_then([](const auto& file) { return sha256Of(*file); });
 }
 
 Result<std::string> Source::realPath(std::string_view path) const

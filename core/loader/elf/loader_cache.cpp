@@ -32,9 +32,13 @@ bool isForPlatform(std::uint32_t flags, const Platform& platform)
     }
 }
 
-} // namespace
+struct CacheEntry {
+    std::uint32_t flags = 0;
+    std::string_view name;
+    std::string_view path;
+};
 
-StringMap<std::string> parseLoaderCache(std::string_view bytes, const Platform& platform)
+std::vector<CacheEntry> entriesFor(std::string_view bytes, const Platform& platform)
 {
     const auto word = [&](std::size_t offset) {
         std::uint32_t value = 0;
@@ -53,17 +57,52 @@ StringMap<std::string> parseLoaderCache(std::string_view bytes, const Platform& 
         const auto end = oldHeaderSize + (std::size_t{word(12)} * oldEntrySize);
         bytes.remove_prefix(std::min(bytes.find(newMagic, end), bytes.size()));
     }
-    StringMap<std::string> paths;
+    std::vector<CacheEntry> entries;
     if (!bytes.starts_with(newMagic) || bytes.size() < headerSize || word(20) > (bytes.size() - headerSize) / entrySize)
-        return paths;
+        return entries;
     for (std::size_t i = 0; i < word(20); ++i) {
         const auto entry = headerSize + (i * entrySize);
         // An entry for particular CPU features has a plain twin, which every CPU can load.
         const bool forAnyCpu = word(entry + 16) == 0 && word(entry + 20) == 0;
         if (forAnyCpu && isForPlatform(word(entry), platform))
-            paths.emplace(text(word(entry + 4)), text(word(entry + 8)));
+            entries.push_back({word(entry), text(word(entry + 4)), text(word(entry + 8))});
     }
+    return entries;
+}
+
+} // namespace
+
+StringMap<std::string> parseLoaderCache(std::string_view bytes, const Platform& platform)
+{
+    StringMap<std::string> paths;
+    for (const auto& entry : entriesFor(bytes, platform))
+        paths.emplace(entry.name, entry.path);
     return paths;
+}
+
+std::string rewriteLoaderCache(std::string_view bytes, const Platform& platform,
+                               const std::function<std::string(std::string_view)>& changePath)
+{
+    const auto entries = entriesFor(bytes, platform);
+    std::string table(newMagic);
+    std::string texts;
+    const auto addWord = [&](std::size_t value) {
+        for (std::size_t i = 0; i < 4; ++i)
+            table += static_cast<char>(value >> (8 * (platform.bigEndian ? 3 - i : i)));
+    };
+    const auto addText = [&](std::string_view text) {
+        addWord(headerSize + (entries.size() * entrySize) + texts.size());
+        texts.append(text).push_back('\0');
+    };
+    addWord(entries.size());
+    table.resize(headerSize);
+    for (const auto& entry : entries) {
+        addWord(entry.flags);
+        addText(entry.name);
+        addText(changePath(entry.path));
+        table.append(entrySize - 12, '\0');
+    }
+    return table + texts;
 }
 
 } // namespace ldscope

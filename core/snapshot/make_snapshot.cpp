@@ -1,0 +1,230 @@
+#include "core/analysis.h"
+#include "core/base/paths.h"
+#include "core/binary/archive.h"
+#include "core/binary/facts_codec.h"
+#include "core/binary/read_binary.h"
+#include "core/environment/file_names.h"
+#include "core/snapshot/container.h"
+#include "core/snapshot/payload.h"
+#include "core/snapshot/recorder.h"
+#include "core/snapshot/reduce.h"
+#include "core/snapshot/snapshot.h"
+#include "core/snapshot/spare_facts.h"
+
+#include "core/source/sha256.h"
+
+#include <algorithm>
+#include <atomic>
+
+namespace ldscope {
+namespace {
+
+using namespace snapshot;
+using Holds = Node::Holds;
+
+// Adds the entries of the folders that were listed. Outside the target, what is no library and was not looked at
+// is nobody's business. Inside it, every Python file is read: any of them may be named by --import later.
+Visits withListedEntries(const Recorder& recorder, const Environment& environment, const Job& job)
+{
+    Visits entries;
+    for (const auto& [folder, visit] : recorder.visits()) {
+        if (!visit.listed || job.stopped())
+            continue;
+        const bool own = belongsToTarget(environment, folder);
+        for (const auto& entry : recorder.entries(folder)) {
+            if (!own && !isBinaryName(entry.name) && !entry.name.ends_with("-info"))
+                continue;
+            const auto path = joinPath(folder, entry.name);
+            entries[path].opened = own && entry.kind == EntryKind::File && entry.name.ends_with(".py");
+            if (entry.kind == EntryKind::Symlink)
+                recorder.isFile(path); // notes the way to its target
+        }
+    }
+    auto visits = recorder.visits();
+    for (const auto& [path, entry] : entries)
+        visits[path].opened |= entry.opened;
+    return visits;
+}
+
+// Hashing a library of a gigabyte takes seconds, so the file fails its reads once a stop is asked for.
+class StoppableFile final : public File {
+public:
+    StoppableFile(const File& file, std::stop_token stop)
+        : m_file(file)
+        , m_stop(std::move(stop))
+    {
+    }
+    std::uint64_t size() const override { return m_file.size(); }
+    Result<std::string> read(std::uint64_t offset, std::uint64_t length) const override
+    {
+        return m_stop.stop_requested() ? cancelled() : m_file.read(offset, length);
+    }
+
+private:
+    const File& m_file;
+    std::stop_token m_stop;
+};
+
+std::string hashOf(const Source& source, const std::string& path, const std::stop_token& stop)
+{
+    const auto file = source.open(path);
+    if (!file)
+        return {};
+    return ((*file)->holdsFacts() ? source.sha256(path) : sha256Of(StoppableFile(**file, stop))).value_or("");
+}
+
+// Turns one visited path into its entry in the snapshot.
+struct Describer {
+    const Source& source;
+    const Environment& environment;
+    const StringMap<BinaryPtr>& binaries;
+    const Mask& mask;
+    std::stop_token stop;
+
+    void noteError(Node& node, Holds holds, const std::string& path, const Error& error) const
+    {
+        node.holds = holds;
+        node.content =
+            mask.text(error.message.starts_with(path + ": ") ? error.message.substr(path.size() + 2) : error.message);
+    }
+
+    Result<std::string> contentOf(const std::string& path, Holds& holds) const
+    {
+        const auto file = source.open(path);
+        if (!file)
+            return std::unexpected(file.error());
+        const auto known = binaries.find(path);
+        const auto reduce = known == binaries.end() && !(*file)->holdsFacts() ? reducerFor(path) : nullptr;
+        holds = reduce != nullptr ? Holds::Text : Holds::Facts;
+        if (reduce != nullptr)
+            return (*file)->readAll(Source::textLimit).transform([&](const std::string& text) {
+                return reduce({environment, mask, path, text});
+            });
+        if (known == binaries.end() && path.ends_with(".py"))
+            return readPythonFacts(**file).transform(
+                [&](PythonFacts facts) { return encodePythonFacts(mask.python(std::move(facts))); });
+        const auto machine = environment.platform.machine;
+        const auto binary = mask.binary(*(known != binaries.end() ? known->second : readBinary(**file, machine)));
+        if (binary.format != Format::Archive)
+            return encodeFacts(binary);
+        auto archive = readArchive(source, path, {stop}, machine);
+        if (!archive)
+            return encodeFacts(binary);
+        for (auto& member : archive->members)
+            for (auto* text : {&member.name, &member.object.problem})
+                *text = mask.text(*text);
+        return encodeFacts(binary, *archive);
+    }
+
+    std::optional<Node> describe(const std::string& path, const Visit& visit) const
+    {
+        Node node;
+        const auto status = source.status(path);
+        if (!status && status.error().kind == Error::Kind::NotFound)
+            return std::nullopt;
+        if (!status) {
+            noteError(node, Holds::StatusError, path, status.error());
+            return node;
+        }
+        node.status = status->kind == EntryKind::File ? *status : Status{status->kind};
+        Result<std::string> content;
+        if (status->kind == EntryKind::Symlink) {
+            node.holds = Holds::Text;
+            content = source.readLink(path).transform([&](const std::string& to) { return mask.link(path, to); });
+        } else if (status->kind == EntryKind::Directory && visit.listed) {
+            content = source.list(path).transform([](const auto&) { return std::string(); });
+        } else if (status->kind == EntryKind::File && visit.opened) {
+            content = contentOf(path, node.holds);
+        }
+        if (content)
+            node.content = *std::move(content);
+        else
+            noteError(node, Holds::OpenError, path, content.error());
+        // Any binary of a package may be the one that fails under other options, and is then checked for staleness.
+        if (visit.hashed || (binaries.contains(path) && belongsToTarget(environment, path)))
+            node.sha256 = hashOf(source, path, stop);
+        return node;
+    }
+};
+
+// Inode numbers say nothing but which files are one, and would make two snapshots of one tree differ.
+void renumberHardLinks(std::vector<std::optional<Node>>& nodes)
+{
+    std::map<std::uint64_t, std::size_t> counts;
+    for (const auto& node : nodes)
+        if (node)
+            ++counts[node->status.identity];
+    std::map<std::uint64_t, std::uint64_t> numbers;
+    for (auto& node : nodes) {
+        if (!node || node->status.identity == 0)
+            continue;
+        auto& identity = node->status.identity;
+        identity = counts[identity] < 2 ? 0 : numbers.try_emplace(identity, numbers.size() + 1).first->second;
+    }
+}
+
+Result<Node> buildTree(const Visits& visits, const Describer& describer, const Job& job)
+{
+    std::vector<const Visits::value_type*> paths;
+    for (const auto& visit : visits)
+        if (static_cast<std::size_t>(std::ranges::count(visit.first, '/')) < deepestFolder)
+            paths.push_back(&visit);
+    std::vector<std::optional<Node>> nodes(paths.size());
+    std::atomic<std::size_t> done = 0;
+    const auto describe = [&](std::size_t i) {
+        nodes[i] = describer.describe(paths[i]->first, paths[i]->second);
+        job.report("Recording facts", ++done, paths.size());
+    };
+    parallelFor(paths.size(), describe, job.stop);
+    if (job.stopped())
+        return cancelled();
+    renumberHardLinks(nodes);
+
+    Node root{.status = {EntryKind::Directory}};
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+        const auto place = describer.mask.place(paths[i]->first);
+        if (!place || !nodes[i] || *place == "/")
+            continue;
+        auto& node = root.make(*place);
+        if (!node.children.empty())
+            continue;
+        nodes[i]->name = node.name;
+        node = *std::move(nodes[i]);
+    }
+    return root;
+}
+
+Target maskedFields(const Target& target, const Environment& environment, const Mask& mask)
+{
+    auto fields = target;
+    for (auto* path : {&fields.path, &fields.workingDirectory, &fields.home})
+        *path = mask.text(*path);
+    fields.variables.clear();
+    for (const auto& [name, value] : environment.variables)
+        if (isLoaderVariable(name) || (environment.platform.os == Os::Windows && equalIgnoringCase(name, "PATH")))
+            fields.variables.emplace(name, mask.text(value));
+    return fields;
+}
+
+} // namespace
+
+Result<std::string> makeSnapshot(const Target& target, const Request& request, const Job& job)
+{
+    const auto recorder = std::make_shared<Recorder>(target.source);
+    auto recorded = target;
+    recorded.source = recorder;
+    const auto analysis = analyze(std::move(recorded), request, job);
+    if (!analysis)
+        return std::unexpected(analysis.error());
+    const auto& environment = (*analysis)->environment;
+    const auto binaries = visitSpareLibraries(**analysis, job);
+    recorder->isDirectory(target.workingDirectory);
+
+    const Mask mask(target.home, target.source->realPath(target.home).value_or(target.home));
+    const Describer describer{*target.source, environment, binaries, mask, job.stop};
+    return buildTree(withListedEntries(*recorder, environment, job), describer, job).and_then([&](const Node& root) {
+        return pack(encodePayload(maskedFields(target, environment, mask), root), job);
+    });
+}
+
+} // namespace ldscope

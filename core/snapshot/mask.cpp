@@ -1,0 +1,68 @@
+#include "core/snapshot/mask.h"
+
+#include "core/base/home_mask.h"
+#include "core/base/paths.h"
+
+namespace ldscope::snapshot {
+
+Mask::Mask(std::string home, std::string realHome)
+    : m_home(std::move(home))
+    , m_realHome(std::move(realHome))
+{
+}
+
+std::string Mask::text(std::string_view value) const
+{
+    // The longer one first: /var/home/me holds /home/me.
+    const bool realFirst = m_realHome.size() >= m_home.size();
+    return maskHome(maskHome(value, realFirst ? m_realHome : m_home, folder), realFirst ? m_home : m_realHome, folder);
+}
+
+std::optional<std::string> Mask::place(const std::string& path) const
+{
+    if (path == m_home && m_home != m_realHome)
+        return std::nullopt;
+    return text(path);
+}
+
+std::string Mask::link(const std::string& path, const std::string& target) const
+{
+    if (target.starts_with('/'))
+        return text(target);
+    // A relative link that passes through the home folder's own name, or climbs out of it, must turn absolute.
+    auto destination = text(normalPath(joinPath(parentPath(path), target)));
+    return normalPath(joinPath(parentPath(text(path)), target)) == destination ? target : destination;
+}
+
+Binary Mask::binary(Binary facts) const
+{
+    const auto apply = [this](std::string& value) { value = text(value); };
+    for (auto* value : {&facts.soname, &facts.defectDetail, &facts.elf.interpreter})
+        apply(*value);
+    for (auto& dependency : facts.dependencies)
+        apply(dependency.name);
+    for (auto& version : facts.versions) {
+        apply(version.name);
+        apply(version.file);
+    }
+    for (auto& forward : facts.forwards)
+        apply(forward.library);
+    std::ranges::for_each(facts.rpath, apply);
+    if (facts.runpath)
+        std::ranges::for_each(*facts.runpath, apply);
+    return facts;
+}
+
+PythonFacts Mask::python(PythonFacts facts) const
+{
+    for (auto& step : facts.steps) {
+        if (step.kind == PythonStep::Kind::Import || step.kind == PythonStep::Kind::Call)
+            continue;
+        step.name = text(step.name);
+        for (auto& word : step.words)
+            word = text(word);
+    }
+    return facts;
+}
+
+} // namespace ldscope::snapshot
