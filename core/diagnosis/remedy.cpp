@@ -101,6 +101,11 @@ std::string installCommand(const Environment& environment, PackageId like, const
                    specifications);
 }
 
+std::string installPrefix(const Environment& environment, Installer installer, std::string_view options)
+{
+    return install(environment, installer, options, {});
+}
+
 void addCommand(Finding& finding, std::string command)
 {
     if (!command.empty())

@@ -12,6 +12,8 @@ std::string upgradeCommand(const Environment& environment, const std::vector<Pac
 std::string rebuildCommand(const Environment& environment, PackageId package); // from source, against what is installed
 // `specifications` are as `like`'s installer takes them: "torch==2.1.0", "pytorch >=2.1,<2.2".
 std::string installCommand(const Environment& environment, PackageId like, const Strings& specifications);
+// Up to the packages' names: "conda install --prefix /env --no-deps".
+std::string installPrefix(const Environment& environment, Installer installer, std::string_view options);
 void addCommand(Finding& finding, std::string command); // unless it is empty
 
 // "torchvision 0.16.1 requires pytorch >=2.1.0,<2.2.0a0, but 2.5.1 is installed."

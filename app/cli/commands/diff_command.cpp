@@ -1,0 +1,85 @@
+#include "app/cli/command.h"
+#include "app/cli/print_comparison.h"
+#include "core/compare/repair.h"
+#include "core/report/diff_report.h"
+#include "core/report/html.h"
+#include "core/report/markdown.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+namespace ldscope::cli {
+namespace {
+
+// The options that both sides share, with those of one side on top.
+Result<Request> requestOfSide(Arguments arguments, const std::string& side)
+{
+    const auto prefix = "--" + lowercase(side) + "-";
+    for (const std::string name : {"env", "sysroot"})
+        for (auto& value : arguments.values(prefix + name))
+            arguments.given["--" + name].push_back(std::move(value));
+    if (side == "GOOD")
+        arguments.given.erase("--with");
+    return requestFor(arguments, side);
+}
+
+Result<Comparison> compareTargets(const Arguments& arguments)
+{
+    const auto good = requestOfSide(arguments, "GOOD");
+    const auto broken = requestOfSide(arguments, "BROKEN");
+    if (!good || !broken)
+        return std::unexpected(good ? broken.error() : good.error());
+    return analyzeBoth(*good, *broken, arguments.job)
+        .and_then([&](const auto& sides) { return compare(sides.first, sides.second, arguments.job); })
+        .and_then([&](Comparison comparison) { return withRepair(std::move(comparison), arguments.job); });
+}
+
+Result<int> runDiff(const Arguments& arguments, Terminal& terminal)
+{
+    const auto isGiven = [&](const char* flag) { return arguments.has(flag); };
+    if (std::ranges::count_if(std::array{"--json", "--markdown", "--html"}, isGiven) > 1)
+        return fail(Error::Kind::Invalid, "give only one of --json, --markdown and --html");
+    const auto comparison = compareTargets(arguments);
+    if (!comparison)
+        return std::unexpected(comparison.error());
+    if (isGiven("--json"))
+        terminal.json(diffReport(*comparison, arguments.job));
+    else if (isGiven("--markdown"))
+        terminal.raw(toMarkdown(diffDocument(*comparison)));
+    else if (isGiven("--html"))
+        terminal.raw(toHtml(diffDocument(*comparison)));
+    else
+        printComparison(terminal, *comparison, isGiven("--all"));
+    return comparison->hasNewErrors() ? exitErrorsFound : exitClean;
+}
+
+} // namespace
+
+Command diffCommand()
+{
+    using enum Parameter::Kind;
+    auto good = targetParameter("GOOD");
+    auto broken = targetParameter("BROKEN");
+    good.help = "The side that works: any target, or a snapshot of one";
+    broken.help = "The side that does not";
+    return {
+        "diff", "Find the change that broke an environment, and the way back",
+        "Options apply to both sides, but --with to BROKEN alone. Exits with 1 if BROKEN has errors that GOOD lacks.\n"
+        "  ldscope diff yesterday.ldscope .venv\n"
+        "  ldscope diff .venv .venv --with new.whl                     what installing it would change\n"
+        "  ldscope diff .venv .venv --good-env LD_LIBRARY_PATH=        what the variable changes\n"
+        "  ldscope diff /opt/env /opt/env --good-sysroot new --broken-sysroot old",
+        withTargetOptions({good,
+                           broken,
+                           {"--all", Flag, "", "List every difference, and every symbol and file of a finding"},
+                           {"--markdown", Flag, "", "Print a report for a bug tracker, with home folders masked"},
+                           {"--html", Flag, "", "Print the report as one self-contained page"},
+                           {"--good-env", Values, "NAME=VALUE", "--env for GOOD alone"},
+                           {"--broken-env", Values, "NAME=VALUE", "--env for BROKEN alone"},
+                           {"--good-sysroot", Value, "DIR", "--sysroot for GOOD alone"},
+                           {"--broken-sysroot", Value, "DIR", "--sysroot for BROKEN alone"}}),
+        runDiff};
+}
+
+} // namespace ldscope::cli

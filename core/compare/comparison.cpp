@@ -1,0 +1,88 @@
+#include "core/compare/comparison.h"
+
+#include "core/compare/file_changes.h"
+#include "core/compare/new_findings.h"
+#include "core/compare/pairing.h"
+#include "core/compare/settings.h"
+#include "core/compare/silent_changes.h"
+#include "core/compare/suspects.h"
+
+#include <algorithm>
+#include <future>
+
+namespace ldscope {
+
+std::string Suspect::reason() const
+{
+    return join(chain, ", so ") + ".";
+}
+
+std::string Comparison::pathOf(const FilePair& file) const
+{
+    return file.broken != BinaryId::None ? broken->display(file.broken) : good->display(file.good);
+}
+
+bool Comparison::hasDifferences() const
+{
+    const auto differs = [](const auto& item) { return item.change != Change::Same; };
+    return !newFindings.empty() || !fixedFindings.empty() || std::ranges::any_of(settings, differs)
+        || std::ranges::any_of(packages, differs) || std::ranges::any_of(files, &FilePair::differs);
+}
+
+Result<Comparison> compare(AnalysisPtr good, AnalysisPtr broken, const Job& job)
+{
+    job.report("Comparing");
+    Comparison comparison{.good = std::move(good), .broken = std::move(broken)};
+    comparison.newFindings = newFindings(*comparison.good, *comparison.broken);
+    comparison.fixedFindings = newFindings(*comparison.broken, *comparison.good);
+    comparison.settings = compareSettings(*comparison.good, *comparison.broken);
+    pairPackagesAndFiles(comparison);
+    compareFiles(comparison, job);
+    if (job.stopped())
+        return cancelled();
+    comparison.silentChanges = findSilentChanges(comparison);
+    comparison.suspects = findSuspects(comparison);
+    return comparison;
+}
+
+Result<std::pair<AnalysisPtr, AnalysisPtr>> analyzeBoth(const Request& good, const Request& broken, const Job& job)
+{
+    // One side's failure ends the other's work. Only one reports progress, or the two would flicker.
+    std::stop_source stop;
+    const std::stop_callback forward(job.stop, [&] { stop.request_stop(); });
+    const auto run = [&](const Request& request, const Job& own, const char* side) {
+        auto analysis = analyze(request, own);
+        if (!analysis && analysis.error().kind != Error::Kind::Cancelled) {
+            analysis.error().message.insert(0, side);
+            stop.request_stop();
+        }
+        return analysis;
+    };
+    auto pending = std::async(std::launch::async, [&] { return run(good, {stop.get_token()}, "the good side: "); });
+    auto second = run(broken, {stop.get_token(), job.progress}, "the broken side: ");
+    auto first = pending.get();
+    if (first && second)
+        return std::pair(*std::move(first), *std::move(second));
+    const bool firstIsCause = !first && (second || first.error().kind != Error::Kind::Cancelled);
+    return std::unexpected(firstIsCause ? first.error() : second.error());
+}
+
+std::string_view nameOf(Change change)
+{
+    static constexpr std::array names{"same", "added", "removed", "changed"};
+    return names.at(std::to_underlying(change));
+}
+
+std::string_view nameOf(Subject::Kind kind)
+{
+    static constexpr std::array names{"package", "library", "variable", "interpreter", "platform"};
+    return names.at(std::to_underlying(kind));
+}
+
+std::string_view nameOf(SilentChange::Kind kind)
+{
+    static constexpr std::array names{"runtime", "copy", "binding"};
+    return names.at(std::to_underlying(kind));
+}
+
+} // namespace ldscope

@@ -1,0 +1,137 @@
+#pragma once
+
+#include "core/analysis.h"
+
+// How a broken target differs from a good one, and which of the differences matter. All text is plain and
+// unescaped.
+namespace ldscope {
+
+enum class Change : std::uint8_t { Same, Added, Removed, Changed };
+inline constexpr std::size_t noPair = SIZE_MAX;
+
+// Something that holds for a whole side. A value is empty where that side has none.
+struct SettingPair {
+    enum class Kind : std::uint8_t { Interpreter, Platform, Variable, Runtime };
+    Kind kind = Kind::Variable;
+    std::string name;
+    std::string good;
+    std::string broken;
+    Change change = Change::Same;
+};
+
+struct PackagePair {
+    std::string name;
+    PackageId good = PackageId::None;
+    PackageId broken = PackageId::None;
+    Change change = Change::Same;
+    bool onlyFilesDiffer = false;   // the same release, by its metadata
+    std::vector<std::size_t> files; // into Comparison::files
+};
+
+// A dependency that both sides have, and that ends at another copy, or at none on one side.
+struct Reroute {
+    const Edge* good = nullptr;
+    const Edge* broken = nullptr;
+};
+
+// An import that both sides have, and that another file provides, or none on one side.
+struct Rebinding {
+    std::string_view symbol;
+    BinaryId good = BinaryId::None;
+    BinaryId broken = BinaryId::None;
+};
+
+struct FilePair {
+    BinaryId good = BinaryId::None;
+    BinaryId broken = BinaryId::None;
+    std::size_t package = noPair;
+    Change change = Change::Same; // of the file itself
+    bool moved = false;           // in another folder, or a library of another name in the same role
+    bool verdictDiffers = false;
+    Strings differences; // "needs libz.so.1 now"
+    std::size_t exportsAdded = 0;
+    std::size_t exportsRemoved = 0;
+    std::vector<Reroute> reroutes;
+    std::vector<Rebinding> rebindings;
+
+    bool differs() const
+    {
+        return change != Change::Same || verdictDiffers || !reroutes.empty() || !rebindings.empty();
+    }
+};
+
+// A change that breaks nothing, but can alter results or speed.
+struct SilentChange {
+    enum class Kind : std::uint8_t { Runtime, Copy, Binding };
+    Kind kind = Kind::Copy;
+    std::string summary;
+    std::vector<std::size_t> files; // those that it affects, into Comparison::files
+    Strings symbols;
+};
+
+// What can be taken from the good side: a package, a file or a variable.
+struct Subject {
+    enum class Kind : std::uint8_t { Package, Library, Variable, Interpreter, Platform };
+    Kind kind = Kind::Package;
+    std::size_t index = 0; // into Comparison::packages, files, or else settings
+    auto operator<=>(const Subject&) const = default;
+};
+
+// A change that explains a new finding.
+struct Suspect {
+    Subject subject;
+    Subject remedy; // what to take back; a library that a variable brought in goes with the variable
+    std::string name;
+    std::string good; // the two versions; empty where it is absent
+    std::string broken;
+    Strings chain;                     // clauses, each of which follows from the one before
+    std::vector<std::size_t> findings; // into Comparison::newFindings, the one that the chain ends in first
+    std::size_t file = noPair;         // the file that the chain passes through
+    bool confirmed = false;            // it is part of a repair that worked in simulation
+
+    std::string reason() const; // the chain as one sentence
+};
+
+// The fewest changes that were found to take the broken side back to working.
+struct Repair {
+    enum class Outcome : std::uint8_t { NotNeeded, Works, Unproven };
+    Outcome outcome = Outcome::NotNeeded;
+    Strings steps;
+    Strings commands; // for those steps that a command can carry out
+    std::string note; // what the simulation showed, or why there was none
+};
+
+struct Comparison {
+    AnalysisPtr good;
+    AnalysisPtr broken;
+    std::vector<Finding> newFindings;
+    std::vector<Finding> fixedFindings;
+    std::vector<Suspect> suspects; // most likely first
+    Repair repair;
+    std::vector<SilentChange> silentChanges;
+    // These three hold what is equal too.
+    std::vector<SettingPair> settings;
+    std::vector<PackagePair> packages; // by name
+    std::vector<FilePair> files;
+    std::vector<std::size_t> pairOfGood; // by BinaryId, into `files`
+    std::vector<std::size_t> pairOfBroken;
+
+    std::size_t goodPair(BinaryId id) const { return pairOfGood.at(static_cast<std::size_t>(id)); }
+    std::size_t brokenPair(BinaryId id) const { return pairOfBroken.at(static_cast<std::size_t>(id)); }
+    std::string pathOf(const FilePair& file) const; // as the broken side shows it, if that has it
+    bool hasNewErrors() const { return countOf(newFindings, Severity::Error) > 0; }
+    bool hasDifferences() const;
+};
+using ComparisonPtr = std::shared_ptr<const Comparison>;
+
+// All but the repair, which takes simulations: see repair.h.
+Result<Comparison> compare(AnalysisPtr good, AnalysisPtr broken, const Job& job = {});
+// Analyses the two sides at once. An error says which side it is about.
+Result<std::pair<AnalysisPtr, AnalysisPtr>> analyzeBoth(const Request& good, const Request& broken,
+                                                        const Job& job = {});
+
+std::string_view nameOf(Change change);
+std::string_view nameOf(Subject::Kind kind);
+std::string_view nameOf(SilentChange::Kind kind);
+
+} // namespace ldscope

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/analysis.h"
+
+// Names for things that stay the same when a target is moved, rebuilt or upgraded.
+namespace ldscope {
+
+// Takes out of paths, and of text that holds paths, where one side happens to be installed.
+class Places {
+public:
+    explicit Places(const Environment& environment);
+
+    std::string portable(std::string_view text) const; // "$SITE/torch/lib", "$PREFIX/lib", "~/lib"
+    std::string folderOf(std::string_view path) const; // the same, and without Python's version
+    // Where this side would hold what `other` holds at `path`.
+    std::string adopt(std::string_view text, const Places& other) const;
+
+private:
+    std::vector<std::pair<std::string, std::string_view>> m_folders; // and their masks, the longest first
+    std::vector<std::pair<std::string_view, std::string>> m_homes;   // what each mask stands for above all
+};
+
+// A library's name without its hash, version, ABI tag and ending: "libgfortran" for libgfortran-040039e1.so.5.
+std::string familyOf(std::string_view name);
+std::string familyOf(const Judged& file);
+
+} // namespace ldscope

@@ -1,0 +1,186 @@
+#include "core/compare/undo.h"
+
+#include "core/base/paths.h"
+#include "core/compare/portable.h"
+#include "core/compare/wording.h"
+#include "core/diagnosis/remedy.h"
+#include "core/environment/installed_files.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace ldscope {
+namespace {
+
+// With the links in its folder resolved, as far as that folder exists.
+std::string withRealFolder(const Source& source, std::string_view path)
+{
+    if (path.size() <= 1)
+        return "/";
+    const auto folder = source.realPath(parentPath(path));
+    return joinPath(folder ? *folder : withRealFolder(source, parentPath(path)), fileName(path));
+}
+
+// Its metadata and its files, but for those that no import reads. Without a manifest, all in its folders.
+Strings pathsOf(const Analysis& side, PackageId id)
+{
+    const auto& environment = side.environment;
+    const auto& package = environment.package(id);
+    Strings paths;
+    for (auto& file : installedFiles(environment, package))
+        if (!file.path.ends_with(".pyc") && (!file.path.ends_with(".h") || file.path.contains("cud")))
+            paths.push_back(std::move(file.path));
+    if (paths.empty() && !package.distributionPath.empty())
+        for (const auto& name : package.topLevel)
+            for (const auto& entry : environment.source->entries(parentPath(package.distributionPath)))
+                if (entry.name == name || entry.name.starts_with(name + "."))
+                    paths.push_back(joinPath(parentPath(package.distributionPath), entry.name));
+    for (const auto& path : {package.metadataPath, package.distributionPath})
+        if (!path.empty())
+            paths.push_back(path);
+    for (auto& path : paths)
+        path = withRealFolder(*environment.source, path);
+    return paths;
+}
+
+void chooseInstall(Undo& undo, const Environment& into, const Package& wanted, const Package* present)
+{
+    const bool byConda = into.kind == TargetKind::Conda && wanted.installer == Installer::Conda;
+    if (!wanted.editableRoot.empty() || wanted.version.empty() || (!byConda && wanted.distribution.empty()))
+        return;
+    undo.otherBuild = !byConda && wanted.installer == Installer::Conda;
+    const bool again = present != nullptr && present->version == wanted.version;
+    // A venv that uv made has no pip.
+    const auto byWheel =
+        std::ranges::contains(into.packages, Installer::Uv, &Package::installer) ? Installer::Uv : Installer::Pip;
+    undo.command =
+        installPrefix(into, byConda ? Installer::Conda : byWheel, again ? "--no-deps --force-reinstall" : "--no-deps");
+    undo.argument = byConda ? fmt::format("{}={}={}", wanted.name, wanted.version, wanted.build)
+                            : fmt::format("{}=={}", wanted.distribution, wanted.version);
+}
+
+std::string packageStep(const Comparison& comparison, const PackagePair& pair)
+{
+    const auto [was, is] = versionsOf(comparison, pair);
+    if (was.empty())
+        return fmt::format("Remove {} {}", pair.name, is);
+    if (is.empty() || was == is)
+        return fmt::format("{} {} {}", is.empty() ? "Install" : "Reinstall", pair.name, was);
+    return fmt::format("Take {} from {} back to {}", pair.name, is, was);
+}
+
+Undo undoPackage(const Comparison& comparison, const PackagePair& pair)
+{
+    const auto& good = comparison.good->environment;
+    const auto& broken = comparison.broken->environment;
+    const auto* present = pair.broken == PackageId::None ? nullptr : &broken.package(pair.broken);
+    Undo undo{.step = packageStep(comparison, pair)};
+    if (present != nullptr)
+        undo.hidden = pathsOf(*comparison.broken, pair.broken);
+    if (pair.good == PackageId::None) {
+        undo.command = present->installer == Installer::Conda
+            ? fmt::format("conda remove --prefix {} --force", shellWord(broken.root))
+            : replaceAll(installPrefix(broken, present->installer, ""), " pip install", " pip uninstall");
+        undo.argument = present->name;
+        return undo;
+    }
+    chooseInstall(undo, broken, good.package(pair.good), present);
+    const Places from(good);
+    const Places to(broken);
+    for (auto& path : pathsOf(*comparison.good, pair.good))
+        undo.mounts.push_back({withRealFolder(*broken.source, to.adopt(path, from)), good.source, std::move(path)});
+    return undo;
+}
+
+// The name that the loader opened it by, which is often a link.
+std::string pathAskedFor(const Analysis& side, BinaryId file)
+{
+    for (const auto& other : side.binaries)
+        if (other.object)
+            for (const auto& edge : other.object->edges)
+                if (edge.target == file && !edge.candidates.empty()
+                    && edge.candidates.back().rule != SearchRule::AlreadyLoaded)
+                    return joinPath(side.environment.workingDirectory, edge.candidates.back().path);
+    return side.binary(file).path;
+}
+
+Undo undoFile(const Comparison& comparison, const FilePair& pair)
+{
+    const auto& good = *comparison.good;
+    const auto& broken = *comparison.broken;
+    const auto path = comparison.pathOf(pair);
+    Undo undo;
+    if (pair.good == BinaryId::None) {
+        undo.step = fmt::format("Move {} out of the way", path);
+        undo.hidden = {broken.binary(pair.broken).path};
+        return undo;
+    }
+    const auto& wanted = good.binary(pair.good);
+    const auto* owner = wanted.package == PackageId::None ? nullptr : &good.environment.package(wanted.package);
+    const bool fromSystem = owner != nullptr && owner->installer == Installer::Dpkg;
+    const auto source = versionsOf(comparison, pair).first + (fromSystem ? ", from " + owner->label() : "");
+    std::string at;
+    if (pair.broken == BinaryId::None) {
+        at = withRealFolder(*broken.environment.source,
+                            Places(broken.environment).adopt(pathAskedFor(good, pair.good), Places(good.environment)));
+        undo.step = fmt::format("Provide {} ({})", broken.display(at), source);
+        if (fromSystem && broken.environment.source->isDirectory("/var/lib/dpkg")) {
+            undo.command = installPrefix(broken.environment, Installer::Dpkg, "");
+            undo.argument = owner->name;
+        }
+    } else {
+        at = broken.binary(pair.broken).path;
+        // No command: a system's runtime is upgraded with the system, never replaced by hand.
+        undo.step = broken.binary(pair.broken).inTarget
+            ? fmt::format("Restore {} from the good side", path)
+            : fmt::format("Use a system or an image whose {} is as on the good side ({})",
+                          fileName(pathAskedFor(broken, pair.broken)), source);
+    }
+    undo.mounts = {{at, good.environment.source, wanted.path}};
+    return undo;
+}
+
+Undo undoVariable(const Comparison& comparison, const SettingPair& setting)
+{
+    const auto value = Places(comparison.broken->environment).adopt(setting.good, Places(comparison.good->environment));
+    if (value.empty())
+        return {.step = "Unset " + setting.name,
+                .command = "unset",
+                .argument = setting.name,
+                .variables = {{setting.name, ""}}};
+    return {.step = fmt::format("Set {} to {}", setting.name, value),
+            .command = "export",
+            .argument = setting.name + "=" + value,
+            .variables = {{setting.name, value}}};
+}
+
+} // namespace
+
+std::string stepOf(const Comparison& comparison, Subject subject)
+{
+    return subject.kind == Subject::Kind::Package ? packageStep(comparison, comparison.packages[subject.index])
+                                                  : undoOf(comparison, subject).step;
+}
+
+Undo undoOf(const Comparison& comparison, Subject subject)
+{
+    switch (subject.kind) {
+    case Subject::Kind::Package:
+        return undoPackage(comparison, comparison.packages[subject.index]);
+    case Subject::Kind::Library:
+        return undoFile(comparison, comparison.files[subject.index]);
+    case Subject::Kind::Variable:
+        return undoVariable(comparison, comparison.settings[subject.index]);
+    case Subject::Kind::Interpreter:
+        return {.step =
+                    fmt::format("Use Python {}, or reinstall the packages for Python {}",
+                                comparison.settings[subject.index].good, comparison.settings[subject.index].broken)};
+    case Subject::Kind::Platform:
+        break;
+    }
+    return {.step = fmt::format("Use {}, or install builds for {}", comparison.settings[subject.index].good,
+                                comparison.settings[subject.index].broken)};
+}
+
+} // namespace ldscope

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/compare/comparison.h"
+#include "core/source/overlay_source.h"
+
+namespace ldscope {
+
+// Taking one change back: in words, as a command, and as an edit of the broken side in memory.
+struct Undo {
+    std::string step; // also tells one from another
+    std::string command;
+    std::string argument;    // those of one command go on one line
+    bool otherBuild = false; // the command installs the same version, but not the files that the edit uses
+
+    Strings hidden;
+    std::vector<Mount> mounts;
+    Variables variables; // an empty value unsets
+
+    bool canBeSimulated() const { return !hidden.empty() || !mounts.empty() || !variables.empty(); }
+};
+
+Undo undoOf(const Comparison& comparison, Subject subject);
+// Undo::step alone, for which no manifest is read.
+std::string stepOf(const Comparison& comparison, Subject subject);
+
+} // namespace ldscope
