@@ -1,6 +1,7 @@
 #include "app/cli/print_link.h"
 
 #include "app/cli/print_findings.h"
+#include "core/base/paths.h"
 #include "core/names/demangle.h"
 
 #include <fmt/format.h>
@@ -71,28 +72,13 @@ private:
 
     void archives()
     {
-        std::vector<std::pair<std::uint64_t, Row>> sized;
-        for (std::uint32_t i = 0; i < m_link.files.inputs.size(); ++i) {
-            const auto& input = m_link.files.inputs[i];
-            const auto [first, end] = m_link.graph.unitsOf(i);
-            std::size_t linked = 0;
-            for (auto id = first; id < end; ++id)
-                linked += m_link.outcome.isLinked(id) ? 1 : 0;
-            if (input.kind != Input::Kind::Archive || (input.implicit && linked == 0))
-                continue;
-            const auto sizes = sizesOf(m_link, m_advice.proposal.outcome, i);
-            sized.emplace_back(sizes.proposed,
-                               Row{{input.path},
-                                   {fmt::format("{} of {}", linked, end - first)},
-                                   {sizeInWords(sizes.linked)},
-                                   {sizeInWords(sizes.proposed)},
-                                   {sizeInWords(sizes.whole)}});
-        }
-        std::ranges::stable_sort(sized, std::greater(), [](const auto& entry) { return entry.first; });
         std::vector<Row> rows;
-        rows.reserve(sized.size());
-        for (auto& entry : sized)
-            rows.push_back(std::move(entry.second));
+        for (const auto& [input, linked, sizes] : archiveTotals(m_link, m_advice.proposal.outcome))
+            rows.push_back({{std::string(fileName(input->path))},
+                            {fmt::format("{} of {}", linked, input->contents.members.size())},
+                            {sizeInWords(sizes.linked)},
+                            {sizeInWords(sizes.proposed)},
+                            {sizeInWords(sizes.whole)}});
         if (rows.empty())
             m_terminal.line("The command links no static library.");
         table(fmt::format("What {} takes from the archives", nameOf(m_link.files.plan.linker)),

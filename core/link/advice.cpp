@@ -15,9 +15,9 @@ namespace {
 constexpr std::ptrdiff_t mostGuesses = 4;
 
 // A schema and its kernel are often in different members, so each of the two gets its own best evidence.
-std::vector<Candidate> choose(const Link& link, const std::vector<Trace>& traces, const Outcome& outcome)
+std::vector<Registrar> choose(const Link& link, const std::vector<Trace>& traces, const Outcome& outcome)
 {
-    std::vector<Candidate> candidates;
+    std::vector<Registrar> candidates;
     std::map<UnitId, std::size_t> places;
     const bool implemented =
         std::ranges::any_of(traces, [](const Trace& trace) { return trace.isStrong() && !trace.isSchema; });
@@ -36,9 +36,9 @@ std::vector<Candidate> choose(const Link& link, const std::vector<Trace>& traces
 }
 
 // PyTorch's interpreter learns of the dispatcher's operators through a listener, whose member names none of them.
-std::vector<Candidate> findListeners(const Link& link, const Outcome& outcome)
+std::vector<Registrar> findListeners(const Link& link, const Outcome& outcome)
 {
-    std::vector<Candidate> listeners;
+    std::vector<Registrar> listeners;
     for (UnitId id = 0; id < link.graph.units().size(); ++id) {
         if (!link.unit(id).mayRegister() || outcome.isLinked(id) || link.isCopiedAsObject(id))
             continue;
@@ -55,8 +55,8 @@ std::vector<Candidate> findListeners(const Link& link, const Outcome& outcome)
 }
 
 struct Selection {
-    std::vector<Need> needs;
-    std::vector<Candidate> listeners;
+    std::vector<NeededName> needs;
+    std::vector<Registrar> listeners;
     std::vector<UnitId> units;
 };
 
@@ -65,7 +65,7 @@ Selection select(const Link& link, const Wishes& wishes, const std::vector<std::
 {
     Selection selection{.units = wishes.keep};
     std::erase_if(selection.units, [&](UnitId unit) { return outcome.isLinked(unit); });
-    const auto keepChosen = [&](const std::vector<Candidate>& candidates) {
+    const auto keepChosen = [&](const std::vector<Registrar>& candidates) {
         for (const auto& candidate : candidates)
             if (candidate.chosen)
                 selection.units.push_back(candidate.trace.unit);
@@ -80,9 +80,9 @@ Selection select(const Link& link, const Wishes& wishes, const std::vector<std::
 
 } // namespace
 
-bool Need::isMet() const
+bool NeededName::isMet() const
 {
-    return std::ranges::any_of(candidates, [](const Candidate& candidate) {
+    return std::ranges::any_of(candidates, [](const Registrar& candidate) {
         return candidate.chosen || (candidate.linked && candidate.trace.kind != Trace::Kind::Mention);
     });
 }
@@ -103,13 +103,20 @@ Result<Advice> advise(const Link& link, const Wishes& wishes, const Job& job)
         && std::ranges::any_of(steps, [](const Step& step) { return step.whole && step.argument != none; })) {
         const auto plain = replay(link.graph, withoutWhole(link.files.plan), job);
         const auto narrow = select(link, wishes, traces, plain);
-        if (!narrow.units.empty() || std::ranges::all_of(narrow.needs, &Need::isMet))
+        if (!narrow.units.empty() || std::ranges::all_of(narrow.needs, &NeededName::isMet))
             advice.smaller = propose(link, narrow.units, true, joinPath(outDir, "smaller"), job);
     }
     advice.findings = diagnose(link, advice, job);
     if (job.stopped())
         return cancelled();
     return advice;
+}
+
+Result<void> extractMembers(const Link& link, const Advice& advice)
+{
+    return extractMembers(link, advice.proposal).and_then([&] {
+        return advice.smaller ? extractMembers(link, *advice.smaller) : Result<void>();
+    });
 }
 
 bool changesCommand(const Link& link, const Proposal& proposal)

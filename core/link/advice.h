@@ -12,23 +12,24 @@ struct Wishes {
     std::string outDir;       // for extracted members, absolute; by default ldscope-members in the command's folder
 };
 
-struct Candidate {
+// A member that may register a name.
+struct Registrar {
     Trace trace;
     bool chosen = false; // it is dropped, and the evidence is good enough to keep it
     bool linked = false; // already, itself or as an extracted copy
 };
 
-struct Need {
+struct NeededName {
     std::string name;
-    std::vector<Candidate> candidates; // a member once, the best first
+    std::vector<Registrar> candidates; // a member once, the best first
 
     bool isMet() const; // by a member that is linked or chosen
 };
 
 // What is wrong with a link, and what to run instead.
 struct Advice {
-    std::vector<Need> needs;
-    std::vector<Candidate> listeners; // needed whatever the name: they pass registrations on to another registry
+    std::vector<NeededName> needs;
+    std::vector<Registrar> listeners; // needed whatever the name: they pass registrations on to another registry
     Proposal proposal;
     // Where the command links archives whole: the same needs met without that.
     std::optional<Proposal> smaller;
@@ -36,6 +37,7 @@ struct Advice {
 };
 
 Result<Advice> advise(const Link& link, const Wishes& wishes, const Job& job = {});
+Result<void> extractMembers(const Link& link, const Advice& advice); // for both of its proposals
 // Whether the proposal differs from what the user gave.
 bool changesCommand(const Link& link, const Proposal& proposal);
 std::string commandLine(const Link& link, const Proposal& proposal); // quoted for the command's own shell

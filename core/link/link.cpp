@@ -55,6 +55,19 @@ std::vector<DroppedInitializer> findDropped(const Link& link, const Job& job)
     return dropped;
 }
 
+Sizes sizesBetween(const Link& link, const Outcome& proposed, UnitId first, UnitId end)
+{
+    Sizes sizes;
+    for (auto id = first; id < end; ++id) {
+        const auto& unit = link.unit(id);
+        const auto bytes = unit.member->object.codeSize;
+        sizes.linked += link.outcome.isLinked(id) ? bytes : 0;
+        sizes.proposed += proposed.isLinked(id) ? bytes : 0;
+        sizes.whole += !unit.input->implicit || link.outcome.isLinked(id) || proposed.isLinked(id) ? bytes : 0;
+    }
+    return sizes;
+}
+
 Result<LinkPtr> assemble(SourcePtr source, LinkCommand command, Result<LinkInputs> inputs, const Job& job)
 {
     if (!inputs)
@@ -182,19 +195,25 @@ bool namesOnlyArchives(const Source& source, const Strings& words, const std::st
     });
 }
 
-Sizes sizesOf(const Link& link, const Outcome& proposed, std::uint32_t input)
+Sizes sizesOf(const Link& link, const Outcome& proposed)
 {
-    const auto count = static_cast<UnitId>(link.graph.units().size());
-    const auto [first, end] = input == none ? std::pair<UnitId, UnitId>(0, count) : link.graph.unitsOf(input);
-    Sizes sizes;
-    for (auto id = first; id < end; ++id) {
-        const auto& unit = link.unit(id);
-        const auto bytes = unit.member->object.codeSize;
-        sizes.linked += link.outcome.isLinked(id) ? bytes : 0;
-        sizes.proposed += proposed.isLinked(id) ? bytes : 0;
-        sizes.whole += !unit.input->implicit || link.outcome.isLinked(id) || proposed.isLinked(id) ? bytes : 0;
+    return sizesBetween(link, proposed, 0, static_cast<UnitId>(link.graph.units().size()));
+}
+
+std::vector<ArchiveTotal> archiveTotals(const Link& link, const Outcome& proposed)
+{
+    std::vector<ArchiveTotal> totals;
+    for (std::uint32_t i = 0; i < link.files.inputs.size(); ++i) {
+        const auto& input = link.files.inputs[i];
+        const auto [first, end] = link.graph.unitsOf(i);
+        std::size_t linked = 0;
+        for (auto id = first; id < end; ++id)
+            linked += link.outcome.isLinked(id) ? 1 : 0;
+        if (input.kind == Input::Kind::Archive && (!input.implicit || linked > 0))
+            totals.push_back({&input, linked, sizesBetween(link, proposed, first, end)});
     }
-    return sizes;
+    std::ranges::stable_sort(totals, std::greater(), [](const ArchiveTotal& total) { return total.sizes.proposed; });
+    return totals;
 }
 
 std::string sizeInWords(std::uint64_t bytes)

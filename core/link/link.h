@@ -48,7 +48,15 @@ struct Sizes {
     std::uint64_t proposed = 0;
     std::uint64_t whole = 0; // with every archive of the user's taken whole
 };
-Sizes sizesOf(const Link& link, const Outcome& proposed, std::uint32_t input = none); // of one input, or of all
-std::string sizeInWords(std::uint64_t bytes);                                         // "1.4 MB"
+Sizes sizesOf(const Link& link, const Outcome& proposed);
+std::string sizeInWords(std::uint64_t bytes); // "1.4 MB"
+
+struct ArchiveTotal {
+    const Input* input;
+    std::size_t linkedMembers;
+    Sizes sizes;
+};
+// The user's archives, and those of the compiler's that add anything. The largest as proposed comes first.
+std::vector<ArchiveTotal> archiveTotals(const Link& link, const Outcome& proposed);
 
 } // namespace ldscope::linking

@@ -280,7 +280,7 @@ private:
         Strings names;
         std::set<UnitId> units;
         bool isStrong = false;
-        const auto cite = [&](const Candidate& candidate) {
+        const auto cite = [&](const Registrar& candidate) {
             if (!units.insert(candidate.trace.unit).second)
                 return;
             addFile(found, candidate.trace.unit);

@@ -56,7 +56,7 @@ void addProposal(Json& report, const Link& link, const Proposal& proposal)
     report["size"] = {{"linked", sizes.linked}, {"proposed", sizes.proposed}, {"whole", sizes.whole}};
 }
 
-Json describeNeed(const Link& link, const Need& need)
+Json describeNeed(const Link& link, const NeededName& need)
 {
     auto candidates = Json::array();
     for (const auto& [trace, chosen, linked] : need.candidates) {

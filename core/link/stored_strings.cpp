@@ -57,7 +57,7 @@ private:
 
     std::size_t loadRegister(std::size_t at)
     {
-        const auto constant = bytes(at, (rex(at) & 8U) != 0 ? 8 : 4);
+        const auto constant = bytes(at, (rex(at) & 8U) != 0 && isText(bytes(at, 8)) ? 8 : 4);
         if (!isText(constant))
             return at;
         // The byte before a plain `mov` may only look like a prefix, so registers r8 to r15 share the low ones' places.
@@ -92,8 +92,9 @@ private:
         }
         const std::size_t width = isShort ? 2 : 4;
         const auto constant = bytes(next, opcode == 0xc6 ? 1 : width);
-        const bool endsString = opcode == 0xc6 && byte(next) == 0 && m_memory.contains(place);
-        if ((rex(at) & 8U) != 0 || (!endsString && !isText(constant)))
+        const bool endsString = opcode == 0xc6 && byte(next) == 0 && (holdsText(place) || holdsText(place - 1));
+        const bool isLength = opcode == 0xc7 && (rex(at) & 8U) != 0 && byte(next + 1) == 0;
+        if (isLength || (!endsString && !isText(constant)))
             return at;
         write(place, constant);
         return next + constant.size();

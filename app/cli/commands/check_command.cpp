@@ -51,9 +51,9 @@ std::string tally(const Analysis& analysis)
             ++(binary.role == Role::Archive ? archives : verdicts.at(std::to_underlying(binary.verdict)));
     const auto [loading, failing, unknown] = verdicts;
     if (loading + failing + unknown == 0)
-        return archives == 0
-            ? "It has no binaries."
-            : fmt::format("It has {} and nothing to load.", counted(archives, "static library", "static libraries"));
+        return archives == 0 ? "It has no binaries."
+                             : fmt::format("It has {} and nothing to load. `ldscope link ARCHIVE` lists the members.",
+                                           counted(archives, "static library", "static libraries"));
     return fmt::format("Of {}, {} load{}{}{}.", counted(loading + failing + unknown, "binary", "binaries"), loading,
                        loading == 1 ? "s" : "",
                        failing == 0 ? "" : fmt::format(", {} fail{}", failing, failing == 1 ? "s" : ""),

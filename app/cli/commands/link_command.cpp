@@ -57,13 +57,6 @@ Result<std::vector<UnitId>> membersNamed(const Link& link, const Strings& names)
     return units;
 }
 
-Result<void> extractAll(const Link& link, const Advice& advice)
-{
-    return extractMembers(link, advice.proposal).and_then([&] {
-        return advice.smaller ? extractMembers(link, *advice.smaller) : Result<void>();
-    });
-}
-
 Result<int> runLink(const Arguments& arguments, Terminal& terminal)
 {
     const auto source = openFolder();
@@ -85,7 +78,7 @@ Result<int> runLink(const Arguments& arguments, Terminal& terminal)
     const auto advice = advise(link, {*needs, *keep, outDir}, arguments.job);
     if (!advice)
         return std::unexpected(advice.error());
-    if (const auto extracted = extracts ? extractAll(link, *advice) : Result<void>(); !extracted)
+    if (const auto extracted = extracts ? extractMembers(link, *advice) : Result<void>(); !extracted)
         return std::unexpected(extracted.error());
 
     if (arguments.has("--json"))

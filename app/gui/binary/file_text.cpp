@@ -193,6 +193,8 @@ QString fileHeaderHtml(const Analysis& analysis, BinaryId id)
     }
     if (hasPage("graph"))
         details << html::link(here.on("graph"), "Show in the graph");
+    if (file.role == Role::Archive)
+        details << html::link(here.on("link"), "Members and initializers");
     details << html::link(here.on("whatif"), "What if it were gone?");
     const QColor tint =
         std::array{theme().successTint, theme().errorTint, theme().warningTint}.at(std::to_underlying(file.verdict));

@@ -116,6 +116,13 @@ QString verdictCounts(const Analysis& analysis)
     return shown("Of " + all + ", " + listInWords(parts) + '.');
 }
 
+const Judged* loneArchive(const Analysis& analysis)
+{
+    const auto& files = analysis.binaries;
+    const bool isAlone = std::ranges::count(files, true, &Judged::inTarget) == 1;
+    return isAlone && files.front().role == Role::Archive ? &files.front() : nullptr;
+}
+
 QString overviewHtml(const Analysis& analysis)
 {
     const bool healthy = countOf(analysis.findings, Severity::Error) == 0;
@@ -124,6 +131,9 @@ QString overviewHtml(const Analysis& analysis)
                                  + html::colored(headline, healthy ? theme().success : theme().error)
                                  + "</p><p style='margin:6px'>" + verdictCounts(analysis) + "</p>",
                              healthy ? theme().successTint : theme().errorTint);
+    if (const Judged* const archive = loneArchive(analysis))
+        text += html::box(html::link(Location::ofFile(analysis.display(archive->path)).on("link"),
+                                     "List the members, symbols and initializers of this static library"));
     text += facts(analysis) + withVerdict(analysis, Verdict::Fails, "Files that fail")
         + withVerdict(analysis, Verdict::Unknown, "Where the files cannot tell")
         + section("Could not be read", escapedAll(analysis.environment.unreadable));

@@ -197,7 +197,7 @@ private slots:
         for (const auto& name : names)
             source += fmt::format("add(\"{}\");\n", name);
         compile(dir, "ops.cpp", source + "return 0; }\nstatic int done = all();", {compiler.toStdString(), "-O2"});
-        QVERIFY(!dir.read("ops.o").contains("aten::add"));
+        QVERIFY(!dir.read("ops.o").contains(compiler == "g++" ? "aten::add" : std::string_view("mul2\0", 5)));
         dir.mustRun({"ar", "rc", "libops.a", "ops.o"});
         Strings options{"--need", "conv"};
         for (const auto& name : names)

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/link/advice.h"
+
+#include <QString>
+
+namespace ldscope::gui {
+
+// A link and the advice on it, as the page shows them.
+struct LinkResult {
+    linking::LinkPtr link;
+    linking::Advice advice;
+    std::vector<linking::UnitId> members;
+    bool extracted = false; // the members that the proposals need as files have been written
+};
+using LinkResultPtr = std::shared_ptr<const LinkResult>;
+
+QString linkHeadline(const LinkResult& result);
+QString adviceHtml(const LinkResult& result);
+QString memberHtml(const LinkResult& result, linking::UnitId id);
+
+} // namespace ldscope::gui
