@@ -117,10 +117,13 @@ std::vector<CudaBuild> findCudaBuilds(const Inquiry& inquiry)
 {
     std::map<PackageId, CudaBuild> byPackage;
     bool torchHasGpu = false;
-    for (const auto& binary : inquiry.analysis().binaries) {
-        if (binary.inTarget && binary.package != PackageId::None) {
-            readBinary(byPackage[binary.package], binary);
-            torchHasGpu = torchHasGpu || isTorchGpuLibrary(fileName(binary.path));
+    // The files that always load are the better witnesses.
+    for (const bool always : {true, false}) {
+        for (const auto& binary : inquiry.analysis().binaries) {
+            if (binary.inTarget && binary.package != PackageId::None && (binary.need == Need::Always) == always) {
+                readBinary(byPackage[binary.package], binary);
+                torchHasGpu = torchHasGpu || isTorchGpuLibrary(fileName(binary.path));
+            }
         }
     }
     std::vector<CudaBuild> builds;

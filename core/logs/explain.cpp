@@ -190,7 +190,10 @@ void markLines(Explanation& explanation)
         const bool probe = guess.finding.kind == FindingKind::HarmlessProbe;
         for (const auto line : guess.lines) {
             auto& mark = explanation.lines[line].mark;
-            mark = std::max(mark, probe ? Probe : (line == guess.lines.front() ? Cause : Related));
+            mark = std::max(
+                mark,
+                probe ? Probe
+                      : (line == guess.lines.front() && guess.finding.severity == Severity::Error ? Cause : Related));
         }
     }
 }

@@ -140,6 +140,9 @@ void complete(LogMessage& message, const std::vector<LogLine>& lines)
         message.version = message.symbol.substr(message.symbol.rfind('@') + 1);
         message.symbol.erase(at);
     }
+    message.fromLdd = message.detail == "=>" || message.detail == "undefined symbol";
+    if (message.fromLdd)
+        message.detail.clear();
     // Not a path but what stands before it, as in "ImportError: undefined symbol".
     for (auto* path : {&message.file, &message.library})
         if (path->ends_with("Error") || path->ends_with("Warning") || *path == "error" || *path == "dlopen")

@@ -72,6 +72,7 @@ struct LogMessage {
     std::string detail;
     std::string package; // the Python package that `file` or the traceback's last frame lies in
     bool probe = false;  // part of a configure check
+    bool fromLdd = false;
 };
 
 // "{symbol}" and its like capture a field of LogMessage, and a space stands for any white space, line breaks too.

@@ -17,6 +17,7 @@ std::span<const MessagePattern> messagePatterns()
         {LinkUndefined, MacOs, "referenced", R"re("(?P<symbol>[^"\n]+)", referenced from:(?: [^\n]* in {file})?)re"},
         {LinkUndefined, Windows, "LNK20", R"((?:{file} : )?error LNK20(?:19|01): unresolved external symbol (?:"[^"\n]*" \({symbol}\)|{symbol}))"},
         {LinkLibraryNotFound, Linux, "-l", R"((?:cannot find|unable to find library|library not found for) (?P<library>-l[\w.+:-]*[\w+]))"},
+        {LinkLibraryNotFound, Linux, "find", R"(\bld[\w.]*: cannot find (?P<library>[^\s:]+\.(?:a|so|o)\b[.\d]*\b))"},
         {LinkLibraryNotFound, MacOs, "ld:", R"(ld: (?:library|framework) '(?P<library>[^'\n]+)' not found)"},
         {LinkLibraryNotFound, Windows, "LNK1", R"(LNK1(?:104|181): cannot open (?:input )?file '(?P<library>[^'\n]+\.lib)')"},
         {LinkLibraryNotFound, Linux, "-rpath", R"(warning: {library}, needed by {file}, not found \(try using -rpath)"},
@@ -31,10 +32,11 @@ std::span<const MessagePattern> messagePatterns()
         {LinkWrongCpu, Windows, "LNK1112", R"((?:{library} : fatal error )?LNK1112: module machine type (?P<detail>'\w+' conflicts with target machine type '\w+'))"},
 
         // glibc.
+        {UndefinedSymbol, Linux, "undefined", R"((?m)^(?P<detail>undefined symbol): {symbol}(?:, version {version})?[\t\x20]+\({file}\))"},
         {UndefinedSymbol, Linux, "undefined", R"((?:{file}: )?undefined symbol: {symbol}(?:, version {version})?)"},
         {UndefinedSymbol, Linux, "reference", R"({file}: symbol {symbol},? version {version} not defined in file {library} with link time reference)"},
         {LibraryNotFound, Linux, "shared", R"((?:{file}: error while loading shared libraries: )?{library}: cannot open shared object file(?:: (?P<detail>No such file or directory|Permission denied))?)"},
-        {LibraryNotFound, Linux, "=>", R"({library} => not found)"},
+        {LibraryNotFound, Linux, "=>", R"({library} (?P<detail>=>) not found)"},
         {VersionNotFound, Linux, "version", R"((?:{library}: )?version [`'"]?(?P<version>[A-Za-z][\w.]*[_.][\w.]*\w)['"`]? not found(?: \(required by {file}\))?)"},
         {NotThisFormat, Linux, "ELF", R"({library}: (?:invalid ELF header|ELF file OS ABI invalid))"},
         {WrongCpu, Linux, "ELF", R"({library}: (?P<detail>wrong ELF class: ELFCLASS\d+|ELF file data encoding not \w+-endian))"},
@@ -62,11 +64,11 @@ std::span<const MessagePattern> messagePatterns()
         {BadSignature, MacOs, "signature", R"((?:'(?P<library>[^'\n]+)' \(|{library}: )code signature (?:invalid|in ))"},
         {BadSignature, MacOs, "Signature", R"(SIGKILL \(Code Signature Invalid\))"},
         {Damaged, MacOs, "LC_RPATH", R"('(?P<library>[^'\n]+)' \((?P<detail>duplicate LC_RPATH))"},
-        {OsTooOld, MacOs, "newer", R"((?:{library}'? )?\((?:which was )?built for (?:macOS|Mac OS X) {version} which is newer than running OS)"},
         {UndefinedSymbol, MacOs, "Symbol", R"((?:dlopen\({file}, \w+\): )?Symbol not found: \(?{symbol}\)?(?: Referenced from: (?:<[^>\n]*> )?'?{file}'?(?: \((?:which was )?built for (?:macOS|Mac OS X) (?P<detail>[\d.]+)[^)]*\))?)?(?: Expected (?:as weak-def export from some loaded dylib|in: (?:flat namespace|dynamic lookup|(?:<[^>\n]*> )?'?{library})))?)"},
         {VersionNotFound, MacOs, "Incompatible", R"(Library not loaded: '?{library}'? Referenced from: {file} Reason: Incompatible library version: \S+ requires version {version})"},
         {UndefinedSymbol, MacOs, "flat", R"((?:dlopen\({file}, \w+\): )?symbol not found in flat namespace [('"]+{symbol})"},
         {LibraryNotFound, MacOs, "loaded:", R"(Library not loaded: '?{library}'?(?: Referenced from: (?:<[^>\n]*> )?'?{file})?)"},
+        {OsTooOld, MacOs, "newer", R"((?:{library}'? )?\((?:which was )?built for (?:macOS|Mac OS X) {version} which is newer than running OS)"},
         {LibraryNotFound, MacOs, "dlopen(", R"(dlopen\({library}, \w+\): (?:image not found|tried: '[^'\n]*' \(no such file))"},
 
         // Windows. Its reasons are translated, but the numbers are not.

@@ -44,8 +44,19 @@ Reading undefinedAtLink(const Clue& clue)
     const auto name = demangle(message.symbol);
     const auto bare =
         message.os == Os::MacOs && name.starts_with('_') && name == message.symbol ? name.substr(1) : name;
-    if (!message.version.empty())
-        return readUndefinedSymbol(clue);
+    if (message.version.starts_with("GLIBC") || message.version.starts_with("CXXABI_")) {
+        auto reading = readUndefinedSymbol(clue);
+        reading.confidence = Likely; // or the link leaves the runtime out
+        return reading;
+    }
+    if (isCApiName(bare.starts_with("__imp_") ? bare.substr(6) : bare))
+        return {.kind = Underlinked,
+                .confidence = Likely,
+                .cause = "libpython",
+                .summary = "The link uses Python's C API, and has no Python library for this CPU.",
+                .fix = "For a program that embeds Python, add `python3-config --embed --ldflags`. For a module, use "
+                       "-undefined dynamic_lookup on macOS, and on Windows a compiler for the same CPU as Python.",
+                .wouldSettle = "The link command shows which libraries it names."};
     if (const auto home = homeOf(bare))
         return {.kind = Underlinked,
                 .confidence = Likely,

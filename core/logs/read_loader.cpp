@@ -47,6 +47,10 @@ void addWhereToGet(Reading& reading, const Clue& clue, const std::string& name)
             fmt::format("Import torch first. If that is not enough, install builds of torch and {} for the same "
                         "release and the same CUDA.",
                         clue.package());
+    } else if (clue.message.os == Os::MacOs && clue.message.library.starts_with("/System/")) {
+        reading.fix = fmt::format(
+            "It is part of another release of macOS. Update macOS, or build {} from source on this machine.",
+            clue.package());
     } else if (name.starts_with("libpython")) {
         reading.fix =
             fmt::format("Use a Python of that version with its shared library (--enable-shared), or rebuild {} "

@@ -252,8 +252,7 @@ Reading readUndefinedSymbol(const Clue& clue)
 {
     const auto& message = clue.message;
     const auto symbol = bareSymbol(message);
-    static const RE2 pythonApi(R"(_?Py(?:[A-Z]\w*_|_)\w+)");
-    if (RE2::FullMatch(symbol, pythonApi) && !symbol.starts_with("PyInit_"))
+    if (isCApiName(symbol))
         return otherPython(clue, symbol);
     if (message.os == Os::MacOs ? symbol.contains("St7__cxx11") : symbol.contains("St3__1"))
         return {

@@ -1,5 +1,7 @@
 #include "core/logs/reading.h"
 
+#include "core/loader/process_base.h"
+
 #include <re2/re2.h>
 
 #include <array>
@@ -13,7 +15,24 @@ std::string shortPath(std::string_view path)
     return inside.empty() ? leafOf(path) : inside;
 }
 
+std::optional<Reading> readLddLine(const Clue& clue)
+{
+    // Every extension leaves Python's C API to the interpreter.
+    auto reading = isCApiName(clue.message.symbol) ? std::nullopt : readLoaderError(clue);
+    if (reading) {
+        reading->confidence = Confidence::Possible;
+        reading->evidence.emplace_back("This line is from ldd, which looks at a file alone. In Python, an earlier "
+                                       "import may supply what it misses.");
+    }
+    return reading;
+}
+
 } // namespace
+
+bool isCApiName(std::string_view symbol)
+{
+    return isPythonApi(symbol) && !symbol.starts_with("PyInit_");
+}
 
 std::string Clue::subject() const
 {
@@ -38,6 +57,8 @@ std::string Clue::package() const
 
 std::optional<Reading> readMessage(const Clue& clue)
 {
+    if (clue.message.fromLdd)
+        return readLddLine(clue);
     for (const auto read : {readLoaderError, readPythonError, readCudaError, readBuildError})
         if (auto reading = read(clue))
             return reading;

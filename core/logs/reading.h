@@ -50,6 +50,7 @@ struct SymbolHome {
 std::optional<SymbolHome> homeOf(std::string_view symbol);
 // The project whose C++ namespace a name is in: "torch" for at::Tensor::size. Empty if it is not known.
 std::string_view projectOf(std::string_view demangled);
+bool isCApiName(std::string_view symbol);
 bool takesString(std::string_view demangled); // a std::string of libstdc++, of either ABI
 
 std::string missingModuleOf(const LogMessage& message); // "pkg._C", however CPython worded its absence

@@ -13,9 +13,9 @@ namespace {
 
 // How the loader answered each request for a CUDA library, in the loads that some code makes.
 struct Requests {
-    std::map<std::string, Strings> answers;
-    std::set<std::string> loaded; // real paths
+    std::map<std::string, SearchRule> loaded; // by real path
     Strings missing;
+    Strings missingIfUsed;
 };
 
 Requests requestsFor(const Inquiry& inquiry)
@@ -25,19 +25,28 @@ Requests requestsFor(const Inquiry& inquiry)
         if (!binary.object || (binary.need == Need::Unused && binary.role != Role::Extension))
             continue;
         for (const auto& edge : binary.object->edges) {
-            if (!isCudaLibrary(edge.name))
-                continue;
-            if (edge.broken())
-                addUnique(requests.missing, edge.name);
-            if (edge.state != Edge::State::Resolved || !requests.loaded.insert(inquiry.realPath(edge.target)).second)
-                continue;
-            const auto rule = edge.candidates.empty() ? SearchRule::AlreadyLoaded : edge.candidates.back().rule;
-            requests.answers[edge.name].push_back(
-                inquiry.path(edge.target)
-                + (rule == SearchRule::AlreadyLoaded ? "" : fmt::format(" (by {})", nameOf(rule))));
+            if (edge.broken() && isCudaLibrary(edge.name)) {
+                addUnique(binary.need == Need::Always ? requests.missing : requests.missingIfUsed, edge.name);
+            } else if (edge.state == Edge::State::Resolved && isCudaLibrary(edge.name)) {
+                auto& rule =
+                    requests.loaded.try_emplace(inquiry.realPath(edge.target), SearchRule::AlreadyLoaded).first->second;
+                if (rule == SearchRule::AlreadyLoaded && !edge.candidates.empty())
+                    rule = edge.candidates.back().rule;
+            }
         }
     }
     return requests;
+}
+
+void addLoaded(Strings& rows, const Inquiry& inquiry, const Requests& requests)
+{
+    std::map<std::pair<std::string, SearchRule>, Strings> byFolder;
+    for (const auto& [path, rule] : requests.loaded)
+        byFolder[{inquiry.analysis().display(parentPath(path)), rule}].emplace_back(fileName(path));
+    for (const auto& [place, names] : byFolder)
+        rows.push_back(fmt::format("Loaded from {} ({}): {}", place.first,
+                                   place.second == SearchRule::AlreadyLoaded ? "preloaded" : nameOf(place.second),
+                                   join(names, ", ")));
 }
 
 std::set<std::string> cudnnCopies(const Inquiry& inquiry, const std::vector<CudaToolkit>& toolkits)
@@ -92,7 +101,7 @@ void survey(Inquiry& inquiry)
     const auto builds = findCudaBuilds(inquiry);
     const auto requests = requestsFor(inquiry);
     const auto forGpu = [](const CudaBuild& build) { return !build.majors.empty(); };
-    if (std::ranges::none_of(builds, forGpu) && requests.answers.empty() && requests.missing.empty())
+    if (std::ranges::none_of(builds, forGpu) && requests.loaded.empty() && requests.missing.empty())
         return;
 
     Strings rows;
@@ -110,17 +119,18 @@ void survey(Inquiry& inquiry)
                         toolkits.size() > 1 && &toolkit == &toolkits.front() ? "; a build takes this one" : ""));
     for (const auto& path : cudnnCopies(inquiry, toolkits))
         rows.push_back(describeCudnn(inquiry, path, requests.loaded.contains(path)));
-    for (const auto& [name, answers] : requests.answers)
-        rows.push_back(fmt::format("{} loads from {}", name, listInWords(answers)));
+    addLoaded(rows, inquiry, requests);
 
     auto toRun = requests.missing;
     if (seesSystem && !driver)
         toRun.emplace_back("NVIDIA's driver");
     if (!toRun.empty())
         rows.push_back("Missing to run on a GPU: " + listInWords(toRun, 8));
+    if (!requests.missingIfUsed.empty())
+        rows.push_back("Missing for optional parts: " + listInWords(requests.missingIfUsed, 8));
     const auto* torch = torchAmong(builds);
-    const auto build = torch != nullptr && forGpu(*torch) ? builds.begin() + (torch - builds.data())
-                                                          : std::ranges::find_if(builds, forGpu);
+    const auto build = std::ranges::find_if(
+        builds, [&](const CudaBuild& one) { return forGpu(one) && (torch == nullptr || &one == torch); });
     if (seesSystem && build != builds.end()) {
         const auto obstacle = obstacleToCompiling(*build, toolkits);
         rows.push_back(fmt::format("To compile an extension for {}: {}", build->target(),

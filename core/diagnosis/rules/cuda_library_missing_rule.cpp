@@ -62,6 +62,10 @@ std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
                         fmt::format("{} is a CUDA build, and CUDA libraries that it needs are not installed.", who),
                     .fix = fmt::format("Install those libraries into the environment, or the CPU build of {}.", who),
                     .cause = inquiry.party(incident.file)};
+    if (incident.need != Need::Always) {
+        finding.summary = fmt::format("An optional part of {} needs CUDA libraries that are not installed.", who);
+        finding.fix = "Install those libraries if you use that part. The import works without them.";
+    }
     inquiry.involve(finding, incident.file);
     if (const auto copy = copyInToolkits(environment, name); !copy.empty()) {
         finding.kind = FindingKind::LibraryNotOnPath;

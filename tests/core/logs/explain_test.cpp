@@ -55,6 +55,8 @@ void linuxRows()
     row("glibc: musl wheel", "ImportError: libc.musl-x86_64.so.1: cannot open shared object file", "wrong-libc",
         "musl");
     row("ldd", "\tlibbar.so.3 => not found\n\tlibc.so.6 => /lib/libc.so.6 (0x7f)", "library-missing", "libbar.so.3");
+    row("ldd -r", "undefined symbol: PyList_New\t(./a.so)\nundefined symbol: foo_open\t(./a.so)", "symbol-missing",
+        "from ldd");
     row("glibc: old", "ImportError: /lib64/libc.so.6: version `GLIBC_2.28' not found (required by " + module + ")",
         "runtime-too-old", "Debian 10");
     row("glibc: the highest label counts",
@@ -126,6 +128,9 @@ void macAndWindowsRows()
         dlopen + "Symbol not found: ____chkstk_darwin\n  Referenced from: " + module
             + " (which was built for Mac OS X 10.15)\n  Expected in: /usr/lib/libSystem.B.dylib",
         "rejected-by-os", "macOS 10.15");
+    row("dyld: a newer macOS is not the cause",
+        replaceAll(driftOnMac, "_torchrl.so\n", "_torchrl.so (built for macOS 14.0 which is newer than running OS)\n"),
+        "symbol-missing", "libtorch_cpu.dylib");
     row("dyld: signature", dlopen + "tried: '" + module + "' (code signature invalid in <AB> 'x')", "rejected-by-os");
     row("Windows: module",
         "ImportError: DLL load failed while importing _core: The specified module could not be found.",
@@ -182,6 +187,12 @@ void pythonAndBuildRows()
         "main.obj : error LNK2019: unresolved external symbol \"int __cdecl f(int)\" (?f@@YAHH@Z) referenced in "
         "function main",
         "symbol-missing");
+    row("MSVC: Python", "a.obj : error LNK2001: unresolved external symbol __imp_PyList_New", "underlinked", "C API");
+    row("ld: file", "/usr/bin/ld: cannot find /usr/lib/libfoo.a: No such file or directory", "library-missing",
+        "libfoo.a");
+    row("ld: version",
+        "lib/libc10.so: undefined reference to `std::logic_error::logic_error(char const*)@GLIBCXX_3.4.21'",
+        "runtime-too-old", "GCC 5");
     row("MSVC: library", "LINK : fatal error LNK1104: cannot open file 'python311.lib'", "library-missing");
     row("mistyped option", "/usr/bin/ld: unrecognized option '--no-whole-arhive'", "linker-flag", "--no-whole-arhive");
     row("the same lines in a real link",
@@ -282,6 +293,19 @@ private slots:
             QCOMPARE(kindsOf(shop.run({linker, "main.o", "-lnowhere"}).err), "library-missing");
             QVERIFY(kindsOf(shop.run({linker, "-e", "main", "main.o", "main.o"}).err).contains("duplicate-definition"));
         }
+    }
+
+    void aRealConfigureLogIsHarmless()
+    {
+        const Workshop shop;
+        shop.write("CMakeLists.txt",
+                   "cmake_minimum_required(VERSION 3.26)\nproject(p C)\ninclude(CheckFunctionExists)\n"
+                   "check_function_exists(no_such_function HAVE_IT)\n");
+        shop.mustRun({toolchainProgram("cmake"), "-B", "build", "-G", "Ninja", "-DCMAKE_C_COMPILER=/usr/bin/gcc",
+                      "-DCMAKE_MAKE_PROGRAM=" + toolchainProgram("ninja")});
+        const auto log = shop.read("build/CMakeFiles/CMakeConfigureLog.yaml");
+        QVERIFY(log.contains("undefined reference"));
+        QCOMPARE(kindsOf(log), "harmless-probe");
     }
 
     void whatIsNoTextIsRefused()
