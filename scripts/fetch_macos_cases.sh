@@ -2,21 +2,8 @@
 # Downloads the real macOS wheels and conda prefixes that the macOS tests examine. Run it through `./dev exec`.
 # Needs micromamba. What is already there is kept.
 set -euo pipefail
-cache=${LDSCOPE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ldscope}
-failed=0
-
-# wheels NAME PLATFORM PYTHON REQUIREMENT...
-wheels() {
-    local folder=$cache/wheels/$1 platform=$2 python=$3
-    shift 3
-    [[ -d $folder ]] && return
-    if python3 -m pip download --quiet --disable-pip-version-check --no-deps --only-binary=:all: \
-        --python-version "$python" --platform "$platform" --dest "$folder.part" "$@"; then
-        mv "$folder.part" "$folder"
-    else
-        failed=1
-    fi
-}
+# shellcheck source=scripts/downloads.sh
+source "$(dirname "$0")/downloads.sh"
 
 # prefix NAME signed|stale PACKAGE...
 prefix() {
