@@ -133,6 +133,12 @@ std::optional<std::size_t> LinkTable::currentRow() const
     return index.isValid() ? std::optional(m_model->sourceRow(index)) : std::nullopt;
 }
 
+void LinkTable::hideFilter()
+{
+    m_filter->hide();
+    m_count->hide();
+}
+
 void LinkTable::arrange()
 {
     const QHeaderView* const header = m_view->horizontalHeader();

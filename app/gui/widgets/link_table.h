@@ -46,6 +46,7 @@ public:
     void setRows(std::vector<std::vector<Cell>> rows);
     void setCurrentRow(std::size_t row); // as numbered in setRows; does nothing while the filter hides it
     std::optional<std::size_t> currentRow() const;
+    void hideFilter(); // for a page that has a search of its own
     QTableView* view() const { return m_view; }
     QLineEdit* filter() const { return m_filter; }
 
