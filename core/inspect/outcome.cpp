@@ -15,6 +15,12 @@ std::string_view shortName(const Analysis& analysis, BinaryId file)
     return fileName(analysis.binary(file).path);
 }
 
+std::string placeOf(const Analysis& analysis, const Candidate& candidate)
+{
+    const bool reused = candidate.rule == SearchRule::AlreadyLoaded && candidate.binary != BinaryId::None;
+    return reused ? analysis.display(candidate.binary) : analysis.display(candidate.path);
+}
+
 std::string ruleText(const Analysis& analysis, const Candidate& candidate)
 {
     if (candidate.ruleFrom == BinaryId::None)

@@ -14,6 +14,8 @@ struct Outcome {
 };
 
 std::string_view shortName(const Analysis& analysis, BinaryId file); // its file name
+// The path as the loader spells it, or the file itself if that is already loaded.
+std::string placeOf(const Analysis& analysis, const Candidate& candidate);
 // "RUNPATH of _C.so", "already loaded by libtorch.so".
 std::string ruleText(const Analysis& analysis, const Candidate& candidate);
 

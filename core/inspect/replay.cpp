@@ -80,6 +80,15 @@ private:
             add({Step::Kind::Add, object.get()});
     }
 
+    void widenScope(BinaryId id)
+    {
+        if (!m_load.find(id) || std::ranges::contains(m_replay.scope, id))
+            return;
+        if (m_replay.steps[m_replay.stages.back()].kind != Step::Kind::Widen)
+            beginStage({Step::Kind::Widen});
+        addToScope(id, false);
+    }
+
     // Whether the load goes on.
     bool request(const LoadedObject* requester, const Edge& edge)
     {
@@ -115,7 +124,7 @@ private:
                 if (fresh && !request(object.get(), edge))
                     return false;
                 if (!fresh && edge.state == Edge::State::Resolved)
-                    addToScope(edge.target, true);
+                    widenScope(edge.target);
             }
         }
         return true;

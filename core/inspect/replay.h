@@ -11,6 +11,7 @@ struct Step {
         Request, // a library is asked for
         Try,     // one place is looked at
         Add,     // a file joins the scope
+        Widen,   // the dependencies of files that were already loaded are about to join it
         Bind,    // a file's imports are about to be looked up
         Lookup,
         Fail,

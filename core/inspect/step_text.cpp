@@ -24,7 +24,7 @@ StepText start(const Replay& replay)
     const Analysis& analysis = *replay.analysis;
     const std::size_t held = replay.load->before.size();
     const std::string& context = analysis.binary(replay.file).context;
-    std::string explanation = context.empty() ? "" : fmt::format("The setting: {}. ", context);
+    std::string explanation = context.empty() ? "" : fmt::format("It is loaded {}. ", context);
     if (held > 0)
         explanation += "Libraries that the process holds are reused without a search. ";
     if (replay.inherited > 0)
@@ -52,9 +52,15 @@ StepText attempt(const Replay& replay, const Step& step)
     Outcome outcome = outcomeOf(candidate);
     outcome.text = fmt::format("{} ({})", outcome.text, ruleText(*replay.analysis, candidate));
     outcome.explanation = fmt::format("{} {}", meaningOf(candidate.rule), outcome.explanation);
-    return {(candidate.rule == SearchRule::AlreadyLoaded ? "Reuse " : "Try ")
-                + replay.analysis->display(candidate.path),
+    return {(candidate.rule == SearchRule::AlreadyLoaded ? "Reuse " : "Try ") + placeOf(*replay.analysis, candidate),
             outcome};
+}
+
+StepText widening(const Replay& replay, std::size_t position)
+{
+    return {"Add what the reused libraries need",
+            {Plain, counted(replay.endOf(replay.stageOf(position)) - position - 1, "file"),
+             "The process holds these already, so there is no search. They still join the scope of this load."}};
 }
 
 StepText addition(const Replay& replay, const Step& step)
@@ -65,7 +71,7 @@ StepText addition(const Replay& replay, const Step& step)
         ? "It goes to the end of the scope, so the files before it win where both define a symbol."
         : "Imports that name it can now be bound.";
     return {fmt::format("Add {} to the scope", shortName(*replay.analysis, file)),
-            {Plain, fmt::format("number {}", step.scopeSize),
+            {Plain, fmt::format("position {}", step.scopeSize),
              fmt::format("{} {}", held ? "The process holds it already." : "The loader maps it into memory.", effect),
              file}};
 }
@@ -166,6 +172,8 @@ StepText describeStep(const Replay& replay, std::size_t step)
         return attempt(replay, at);
     case Step::Kind::Add:
         return addition(replay, at);
+    case Step::Kind::Widen:
+        return widening(replay, step);
     case Step::Kind::Bind:
         return binding(replay, at);
     case Step::Kind::Lookup:

@@ -1,0 +1,109 @@
+#include "core/base/paths.h"
+#include "core/inspect/what_if.h"
+#include "tests/support/python_env.h"
+
+#include <QTest>
+
+using namespace ldscope;
+using namespace ldscope::test;
+
+namespace {
+
+constexpr std::string_view caller = "int answer(void); int use(void) { return answer(); }";
+constexpr std::string_view provider = "int answer(void) { return 42; }";
+
+// "file before>after" for each change.
+std::string changesOf(const WhatIf& result)
+{
+    const auto word = [](std::optional<Verdict> verdict) { return std::string(verdict ? nameOf(*verdict) : "absent"); };
+    Strings changes;
+    for (const FileChange& change : result.changes)
+        changes.push_back(std::string(split(fileName(change.path), '.').front()) + ' ' + word(change.before) + '>'
+                          + word(change.after));
+    return join(changes, ", ");
+}
+
+// NAME._ext finds NAME/libanswer.so by its RUNPATH.
+void addPackage(const PythonEnv& env, const std::string& name, std::string_view library = provider,
+                std::string_view source = caller)
+{
+    env.package(name, "from . import _ext\n");
+    env.library(env.site(name + "/libanswer.so"), library);
+    env.extension(name + "._ext", source, {"-L" + env.site(name), "-lanswer", "-Wl,--enable-new-dtags,-rpath,$ORIGIN"});
+}
+
+} // namespace
+
+class WhatIfTest : public QObject {
+    Q_OBJECT
+private slots:
+    void theSameConditionsChangeNothing()
+    {
+        const PythonEnv env;
+        addPackage(env, "pkg");
+        const AnalysisPtr original = env.check();
+        QCOMPARE(changesOf(tryWhatIf(*original, conditionsOf(*original)).value()), "");
+    }
+
+    void hidingALibraryLeavesItOnDisk()
+    {
+        const PythonEnv env;
+        addPackage(env, "pkg");
+        const WhatIf result = tryWhatIf(*env.check(), {.hidden = {env.shown("pkg/libanswer.so")}}).value();
+        QCOMPARE(changesOf(result), "_ext loads>fails, libanswer loads>absent");
+        QCOMPARE(result.newFindings.size(), 1U);
+        QCOMPARE(env.importError("pkg"), "");
+
+        env.remove(env.site("pkg/libanswer.so"));
+        QCOMPARE("ImportError: " + result.newFindings[0].loaderMessage, env.importError("pkg"));
+    }
+
+    void aVariableBreaksAndUnsettingItMends()
+    {
+        const PythonEnv env;
+        addPackage(env, "pkg");
+        env.library("old/libanswer.so", "int other;");
+        const Variables variables{{"LD_LIBRARY_PATH", env.path("old")}};
+        QVERIFY(env.importError("pkg", variables).contains("undefined symbol"));
+        QVERIFY(changesOf(tryWhatIf(*env.check(), {variables}).value()).starts_with("_ext loads>fails"));
+
+        const WhatIf mended = tryWhatIf(*env.check(variables), {{{"LD_LIBRARY_PATH", ""}}}).value();
+        QVERIFY(changesOf(mended).starts_with("_ext fails>loads"));
+        QCOMPARE(mended.fixedFindings.size(), 1U);
+    }
+
+    void tellsOfAnotherCopyThatWorksToo()
+    {
+        const PythonEnv env;
+        addPackage(env, "pkg");
+        const std::string copy = env.library("new/libanswer.so", provider);
+        const WhatIf result = tryWhatIf(*env.check(), {{{"LD_LIBRARY_PATH", env.path("new")}}}).value();
+        QCOMPARE(changesOf(result), "libanswer absent>loads, _ext loads>loads");
+        QCOMPARE(result.changes.back().reason, "libanswer.so is now " + copy + " (LD_LIBRARY_PATH)");
+    }
+
+    void theOrderOfImportsMatters()
+    {
+        const PythonEnv env;
+        addPackage(env, "older");
+        addPackage(env, "newer", std::string(provider) + "int extra(void) { return 1; }",
+                   "int extra(void); int use(void) { return extra(); }");
+        const AnalysisPtr original = env.check();
+        for (const Strings& order : {Strings{"older", "newer"}, Strings{"newer", "older"}}) {
+            const WhatIf result = tryWhatIf(*original, {.imports = order}).value();
+            const bool works = env.importError(join(order, ",")).empty();
+            QCOMPARE(works, order.front() == "newer");
+            QCOMPARE(verdictOf(*result.analysis, "newer._ext"), works ? "loads" : "fails");
+        }
+    }
+
+    void anUnknownModuleIsAnError()
+    {
+        const PythonEnv env;
+        const Result<WhatIf> result = tryWhatIf(*env.check(), {.imports = {"nowhere"}});
+        QVERIFY(!result && result.error().message.contains("nowhere"));
+    }
+};
+
+QTEST_GUILESS_MAIN(WhatIfTest)
+#include "what_if_test.moc"
