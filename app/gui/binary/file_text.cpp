@@ -20,8 +20,9 @@ constexpr std::size_t mostListed = 60; // a document of thousands of rows takes 
 QString header(std::string_view title, const QString& badge, const QStringList& details)
 {
     return "<p style='margin:0'><span style='font-size:x-large; font-weight:600'>" + html::escaped(title)
-        + "</span> &nbsp;" + badge + "</p><p style='margin-top:6px; margin-bottom:0'>"
-        + details.join(html::muted(" &nbsp;·&nbsp; ")) + "</p>";
+        + "</span> &nbsp;<span style='vertical-align:middle'>" + badge
+        + "</span></p><p style='margin-top:6px; margin-bottom:0'>" + details.join(html::muted(" &nbsp;·&nbsp; "))
+        + "</p>";
 }
 
 QString monoLines(const Strings& entries)
@@ -218,20 +219,20 @@ QString searchHtml(const Analysis& analysis, const Edge& edge)
         const QColor color = outcome.tone == Outcome::Tone::Good ? theme().success
             : outcome.tone == Outcome::Tone::Passed              ? theme().muted
                                                                  : theme().error;
-        const QString path = html::escaped(analysis.display(candidate.path));
-        rows += "<tr><td style='white-space:pre; padding-right:14px'>"
-            + html::colored(html::escaped(outcome.text), color) + "</td><td width='100%' style='padding-bottom:3px'>"
+        const QString path = html::escaped(placeOf(analysis, candidate));
+        rows += "<tr><td width='12%'>" + html::colored(html::escaped(outcome.text), color)
+            + "</td><td width='58%' style='padding-bottom:3px'>"
             + (outcome.file == BinaryId::None ? path
                                               : html::link(Location::ofFile(analysis.display(outcome.file)), path))
             + (candidate.reason.empty() ? QString() : "<br>" + html::muted(html::escaped(candidate.reason)))
-            + "</td><td style='white-space:pre; padding-left:14px'>"
+            + "</td><td width='30%' style='padding-left:14px'>"
             + html::muted(html::escaped(ruleText(analysis, candidate))) + "</td></tr>";
     }
     const QString earlier =
         first == 0 ? QString() : QStringLiteral(" The first %1 places are left out here.").arg(number(first));
     return "<p style='margin-top:0; margin-bottom:8px'><b>" + html::escaped(edge.name) + "</b> &nbsp;"
-        + html::muted(html::escaped(result.explanation) + earlier) + "</p><table width='100%' cellspacing='0'>" + rows
-        + "</table>";
+        + html::muted(html::escaped(result.explanation) + earlier)
+        + "</p><table width='100%' cellspacing='0' style='margin-top:6px'>" + rows + "</table>";
 }
 
 QString packageHeaderHtml(const Analysis& analysis, PackageId id)

@@ -5,7 +5,6 @@
 
 #include <QBoxLayout>
 #include <QLineEdit>
-#include <QMenu>
 #include <QShortcut>
 #include <QTreeView>
 
@@ -29,10 +28,8 @@ FileTree::FileTree(QWidget* parent)
     m_view->setUniformRowHeights(true);
     m_view->setIndentation(14);
     m_view->setTextElideMode(Qt::ElideMiddle);
-    m_view->setContextMenuPolicy(Qt::CustomContextMenu);
-    m_view->setProperty("roomy", true);
     auto* const layout = new QVBoxLayout(this);
-    layout->setContentsMargins(8, 8, 4, 0);
+    layout->setContentsMargins(8, 8, 8, 0);
     layout->addWidget(m_filter);
     layout->addWidget(m_view);
     setBackgroundRole(QPalette::Base);
@@ -53,14 +50,8 @@ FileTree::FileTree(QWidget* parent)
         if (const Location location = m_model->locationOf(now.indexes().value(0)); location.isValid())
             emit chosen(location);
     });
-    connect(m_view, &QWidget::customContextMenuRequested, this, [this](const QPoint& position) {
-        const Location location = m_model->locationOf(m_view->currentIndex());
-        if (!location.isValid())
-            return;
-        auto* const menu = new QMenu(this);
-        menu->setAttribute(Qt::WA_DeleteOnClose);
-        addLinkActions(*menu, this, location);
-        menu->popup(m_view->viewport()->mapToGlobal(position));
+    setItemMenu(m_view, [this](QMenu& menu, const QModelIndex& index) {
+        addLinkActions(menu, this, m_model->locationOf(index));
     });
 }
 

@@ -2,6 +2,7 @@
 
 #include "app/gui/frame/theme.h"
 #include "app/gui/widgets/empty_state.h"
+#include "app/gui/widgets/link_menu.h"
 #include "app/gui/widgets/rich_text.h"
 #include "app/gui/widgets/rich_view.h"
 
@@ -9,6 +10,7 @@
 #include <QHeaderView>
 #include <QLabel>
 #include <QListWidget>
+#include <QMenu>
 #include <QSplitter>
 #include <QToolBar>
 #include <QTreeView>
@@ -16,17 +18,32 @@
 namespace ldscope::gui {
 namespace {
 
+Location symbolOf(const Replay& replay, std::size_t step, const StepText& text)
+{
+    const LoadedObject* const user = replay.steps[step].object;
+    return Location::ofSymbol(text.symbol, user ? replay.analysis->display(user->binary) : "");
+}
+
+void addStepActions(QMenu& menu, QWidget* from, const Replay& replay, std::size_t step)
+{
+    const StepText text = describeStep(replay, step);
+    if (!text.symbol.empty())
+        addLinkActions(menu, from, symbolOf(replay, step, text));
+    else if (text.outcome.file != BinaryId::None)
+        addLinkActions(menu, from, Location::ofFile(replay.analysis->display(text.outcome.file)));
+    menu.addSeparator();
+    menu.addAction(QObject::tr("Copy S&tep"), from,
+                   [from, line = shown(text.action) + '\t' + shown(text.outcome.text)] { copyText(from, line); });
+}
+
 QString detailHtml(const Replay& replay, std::size_t step)
 {
     constexpr qsizetype longestTitle = 400;
     const StepText text = describeStep(replay, step);
     const Analysis& analysis = *replay.analysis;
     QStringList links;
-    if (!text.symbol.empty()) {
-        const LoadedObject* const user = replay.steps[step].object;
-        links << html::link(Location::ofSymbol(text.symbol, user ? analysis.display(user->binary) : ""),
-                            "Show the symbol");
-    }
+    if (!text.symbol.empty())
+        links << html::link(symbolOf(replay, step, text), "Show the symbol");
     if (text.outcome.file != BinaryId::None)
         links << html::fileLink(analysis.display(text.outcome.file));
     const QString title = shown(text.action);
@@ -68,7 +85,6 @@ StepView::StepView(QWidget* parent)
     m_tree->setAllColumnsShowFocus(true);
     m_tree->setIndentation(16);
     m_tree->setTextElideMode(Qt::ElideMiddle);
-    m_tree->setProperty("roomy", true);
     m_tree->header()->setStretchLastSection(false);
     m_tree->header()->setSectionResizeMode(0, QHeaderView::Stretch);
     m_scope->setObjectName("scope");
@@ -77,7 +93,6 @@ StepView::StepView(QWidget* parent)
     m_scope->setUniformItemSizes(true);
     m_scope->setTextElideMode(Qt::ElideMiddle);
     m_scope->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    m_scope->setProperty("roomy", true);
     m_scopeTitle->setContentsMargins(4, 5, 4, 0);
     m_detail->setObjectName("step");
     m_detail->setAccessibleName(tr("This step"));
@@ -107,6 +122,12 @@ StepView::StepView(QWidget* parent)
     connect(m_tree->selectionModel(), &QItemSelectionModel::currentChanged, this, [this](const QModelIndex& index) {
         if (index.isValid())
             showStep(m_model->stepOf(index));
+    });
+    setItemMenu(m_tree, [this](QMenu& menu, const QModelIndex& index) {
+        addStepActions(menu, this, *m_replay, m_model->stepOf(index));
+    });
+    setItemMenu(m_scope, [this](QMenu& menu, const QModelIndex& index) {
+        addLinkActions(menu, this, Location::fromUrl(index.data(Qt::UserRole).toUrl()));
     });
     // Later, as going to another file empties this list.
     connect(m_scope, &QListWidget::itemActivated, this, [this](const QListWidgetItem* item) {

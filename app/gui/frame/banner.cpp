@@ -18,6 +18,7 @@ Banner::Banner(QWidget* parent)
     , m_button(new QPushButton)
 {
     setObjectName("banner");
+    m_message->setMinimumWidth(1); // a long name must not widen the window
     auto* const dismiss = new QToolButton;
     dismiss->setIcon(icon("close"));
     dismiss->setAutoRaise(true);

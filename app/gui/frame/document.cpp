@@ -48,12 +48,12 @@ void Document::setOptions(Request options)
 
 void Document::open(const Request& request)
 {
-    start(false, shown(request.target), loaderOf(request), lasting(request.target));
+    start(false, withTilde(request.target), loaderOf(request), lasting(request.target));
 }
 
 void Document::openOther(const Request& request)
 {
-    start(true, shown(request.target), loaderOf(request), lasting(request.target));
+    start(true, withTilde(request.target), loaderOf(request), lasting(request.target));
 }
 
 void Document::load(const QString& label, Loader loader)

@@ -12,6 +12,8 @@
 
 #include <fmt/format.h>
 
+#include <span>
+
 namespace ldscope::gui {
 namespace {
 
@@ -83,13 +85,21 @@ Result<Request> readRequest(const QCommandLineParser& parser)
     return request;
 }
 
-Result<Options> readOptions(const QCommandLineParser& parser)
+// As it was given: a path need not be UTF-8.
+std::string rawWord(const QString& word, std::span<char*> arguments)
+{
+    const auto raw =
+        std::ranges::find(arguments, word, [](const char* bytes) { return QString::fromLocal8Bit(bytes); });
+    return raw == arguments.end() ? word.toStdString() : *raw;
+}
+
+Result<Options> readOptions(const QCommandLineParser& parser, std::span<char*> arguments)
 {
     Options options{.page = parser.value("page").toStdString(),
                     .select = parser.value("select").toStdString(),
                     .screenshot = parser.value("screenshot")};
     for (const QString& target : parser.positionalArguments())
-        options.targets.push_back(target.toStdString());
+        options.targets.push_back(rawWord(target, arguments));
     if (options.targets.size() > 2)
         return fail(Error::Kind::Invalid, "at most two targets can be opened");
     options.targets.resize(2);
@@ -190,6 +200,12 @@ int runWindow(const Options& options)
     return exitCode;
 }
 
+void printUnlessOffscreenNoise(QtMsgType /*type*/, const QMessageLogContext& /*context*/, const QString& message)
+{
+    if (!message.startsWith("This plugin does not support"))
+        complain(message.toStdString());
+}
+
 bool hasDisplay()
 {
 #ifdef Q_OS_LINUX
@@ -219,13 +235,14 @@ int launch(int argc, char** argv)
         fmt::print("{}", (parser.isSet("help") ? parser.helpText() : version).toStdString());
         return 0;
     }
-    const Result<Options> options = readOptions(parser);
+    const Result<Options> options = readOptions(parser, std::span(argv, argc));
     if (!options)
         return complain(options.error().message);
     if (!hasDisplay()) {
         if (options->screenshot.isEmpty())
             return complain("there is no display. `ldscope check TARGET` gives the same findings as text.");
         qputenv("QT_QPA_PLATFORM", "offscreen");
+        qInstallMessageHandler(printUnlessOffscreenNoise);
     }
 
     // A screenshot neither depends on the user's settings nor changes them.

@@ -5,6 +5,7 @@
 #include "app/gui/frame/page_stack.h"
 #include "app/gui/frame/settings.h"
 #include "app/gui/frame/theme.h"
+#include "app/gui/problems/overview.h"
 #include "app/gui/widgets/code_colors.h"
 #include "app/gui/widgets/rich_text.h"
 
@@ -41,9 +42,10 @@ Strings localFiles(const QMimeData& data)
     return files;
 }
 
-QString describeTarget(const Environment& environment)
+QString describeTarget(const Analysis& analysis)
 {
-    QStringList facts{shown(nameOf(environment.kind))};
+    const Environment& environment = analysis.environment;
+    QStringList facts{headlineOf(analysis), shown(nameOf(environment.kind))};
     if (environment.interpreter)
         facts << "Python " + shown(environment.interpreter->version);
     facts << shown(describe(environment.platform));
@@ -136,7 +138,7 @@ void MainWindow::addStatusBar()
         progress->setRange(0, 0);
         progress->setVisible(busy);
         cancel->setVisible(busy);
-        facts->setText(m_document.analysis() && !busy ? describeTarget(m_document.analysis()->environment) : QString());
+        facts->setText(m_document.analysis() && !busy ? describeTarget(*m_document.analysis()) : QString());
     };
     update();
     connect(cancel, &QToolButton::clicked, &m_document, &Document::cancel);
@@ -148,7 +150,7 @@ void MainWindow::addStatusBar()
 void MainWindow::showTarget()
 {
     const AnalysisPtr& analysis = m_document.analysis();
-    const QString label = analysis ? shown(analysis->environment.label) : QString();
+    const QString label = analysis ? withTilde(analysis->environment.label) : QString();
     m_title->setText(m_document.showsVariant() ? tr("%1 (what if)").arg(label) : label);
     setWindowTitle(analysis ? label + QStringLiteral(" – ldscope") : QStringLiteral("ldscope"));
     if (m_document.showsVariant())

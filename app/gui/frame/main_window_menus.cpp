@@ -93,7 +93,7 @@ void MainWindow::addEditMenu()
         if (Page* const page = currentPage())
             page->find();
     });
-    needingTarget(menu->addAction(icon("copy"), tr("Copy &Report as Markdown"), QKeySequence("Ctrl+Shift+C"), this,
+    needingTarget(menu->addAction(icon("copy"), tr("Copy &Report as Markdown"), QKeySequence("Ctrl+Shift+M"), this,
                                   [this] { copyReport(this, m_document.analysis()); }));
     menu->addAction(icon("explain"), tr("&Explain the Copied Error"), QKeySequence("Ctrl+Shift+V"), this, [this] {
         navigate(Location::ofText("explain", QGuiApplication::clipboard()->text().toStdString()));

@@ -1,6 +1,7 @@
 #include "app/gui/frame/theme.h"
 
 #include "app/gui/frame/settings.h"
+#include "app/gui/frame/style.h"
 
 #include <QApplication>
 #include <QFile>
@@ -87,8 +88,6 @@ QToolBar#pages QToolButton:checked { background: $selection; color: $text; }
 QToolBar#pages QToolButton:focus { border-color: $accent; }
 QToolBar#navigation { border: 0; border-bottom: 1px solid $border; padding: 3px 6px; spacing: 3px; }
 QToolBar[strip="true"] { border: 0; border-bottom: 1px solid $border; padding: 3px 6px; spacing: 2px; background: $base; }
-QAbstractItemView[roomy="true"]::item { padding: 3px 0; }
-QAbstractItemView[roomy="true"]::item:selected { background: $selection; color: $text; }
 QTabWidget[inset="true"]::tab-bar { left: 8px; }
 QMenuBar { border: 0; }
 QStatusBar { border-top: 1px solid $border; color: $muted; }
@@ -158,7 +157,7 @@ public:
 
     QPixmap scaledPixmap(const QSize& size, QIcon::Mode mode, QIcon::State state, qreal scale) override
     {
-        const QColor color = state == QIcon::On ? theme().accent : theme().*m_color;
+        const QColor color = state == QIcon::On && m_color == &Theme::muted ? theme().accent : theme().*m_color;
         const QString key =
             QStringLiteral("%1 %2 %3 %4 %5").arg(m_name, color.name()).arg(size.width()).arg(scale).arg(mode);
         QPixmap drawn;
@@ -212,7 +211,7 @@ void applyTheme(ThemeChoice choice)
         ? QGuiApplication::styleHints()->colorScheme() == Qt::ColorScheme::Dark
         : choice == ThemeChoice::Dark;
     if (qApp->styleSheet().isEmpty())
-        QApplication::setStyle(QStringLiteral("Fusion"));
+        QApplication::setStyle(makeStyle());
     else if (dark == theme().dark)
         return;
     current = dark ? &darkTheme : &lightTheme;

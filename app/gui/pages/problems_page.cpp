@@ -4,10 +4,13 @@
 #include "app/gui/problems/overview.h"
 #include "app/gui/widgets/finding_list.h"
 #include "app/gui/widgets/finding_view.h"
+#include "app/gui/widgets/link_menu.h"
 #include "app/gui/widgets/rich_text.h"
+#include "core/report/markdown.h"
 
 #include <QBoxLayout>
 #include <QLabel>
+#include <QMenu>
 #include <QPushButton>
 #include <QSplitter>
 
@@ -65,6 +68,16 @@ public:
         connect(m_list, &FindingList::findingChosen, this,
                 [this](int row) { m_view->setFinding(m_shown->findings.at(static_cast<std::size_t>(row)), m_shown); });
         connect(m_list, &FindingList::activated, m_view, qOverload<>(&QWidget::setFocus));
+
+        auto* const copy = new QAction(icon("copy"), tr("Copy as &Markdown"), m_list);
+        copy->setShortcut(QKeySequence::Copy);
+        copy->setShortcutContext(Qt::WidgetShortcut);
+        m_list->addAction(copy);
+        connect(copy, &QAction::triggered, this, &ProblemsPage::copyFinding);
+        setItemMenu(m_list, [this, copy](QMenu& menu, const QModelIndex& index) {
+            menu.addAction(copy);
+            addFindingActions(menu, m_shown->findings.at(static_cast<std::size_t>(index.row())));
+        });
     }
 
     void analysisChanged() override
@@ -95,6 +108,23 @@ public:
     }
 
 private:
+    void copyFinding()
+    {
+        if (const int row = m_list->currentRow(); row >= 0)
+            copyText(this,
+                     QString::fromStdString(
+                         toMarkdown(m_shown->findings.at(static_cast<std::size_t>(row)), m_shown->environment.home)));
+    }
+
+    void addFindingActions(QMenu& menu, const Finding& finding)
+    {
+        menu.addAction(icon("learn"), tr("Learn Why This &Happens"), this,
+                       [this, lesson = Location::ofLesson(finding.kind)] { navigate(this, lesson); });
+        menu.addSeparator();
+        if (!finding.binaries.empty() && m_shown->find(finding.binaries.front()) != BinaryId::None)
+            addLinkActions(menu, this, Location::ofFile(finding.binaries.front()));
+    }
+
     void showOverview()
     {
         // The focus moves off the list, as a list that gains the focus with no current row picks the first.

@@ -3,6 +3,7 @@
 #include "app/gui/frame/settings.h"
 #include "app/gui/frame/theme.h"
 #include "app/gui/widgets/card_delegate.h"
+#include "app/gui/widgets/link_menu.h"
 #include "app/gui/widgets/rich_text.h"
 #include "core/environment/discovery.h"
 
@@ -15,12 +16,6 @@
 
 namespace ldscope::gui {
 namespace {
-
-QString withTilde(const QString& path)
-{
-    const QString home = QDir::homePath();
-    return shown((path.startsWith(home + '/') ? '~' + path.mid(home.size()) : path).toStdString());
-}
 
 void addCard(QListWidget* list, const QIcon& icon, const QString& title, const QString& detail, const QString& tag,
              const QString& value)
@@ -83,22 +78,15 @@ private:
 
     void addTargetMenu(QListWidget* list)
     {
-        list->setContextMenuPolicy(Qt::CustomContextMenu);
-        connect(list, &QWidget::customContextMenuRequested, this, [this, list](const QPoint& position) {
-            if (!list->currentItem())
-                return;
-            const QString target = list->currentItem()->data(Qt::UserRole).toString();
-            auto* const menu = new QMenu(this);
-            menu->setAttribute(Qt::WA_DeleteOnClose);
-            menu->addAction(tr("&Open"), this, [this, target] { openTarget(target); });
-            menu->addAction(tr("Compare with What &Is Open"), this,
-                            [this, target] {
-                                document().openOther(document().requestFor(target.toStdString()));
-                                navigate(this, Location::ofPage("compare"));
-                            })
-                ->setEnabled(analysis() != nullptr);
-            menu->addAction(tr("&Copy Path"), this, [this, target] { copyText(this, target); });
-            menu->popup(list->viewport()->mapToGlobal(position));
+        setItemMenu(list, [this](QMenu& menu, const QModelIndex& index) {
+            const QString target = index.data(Qt::UserRole).toString();
+            menu.addAction(tr("&Open"), this, [this, target] { openTarget(target); });
+            QAction* const compare = menu.addAction(tr("Compare with What &Is Open"), this, [this, target] {
+                document().openOther(document().requestFor(target.toStdString()));
+                navigate(this, Location::ofPage("compare"));
+            });
+            compare->setEnabled(analysis() != nullptr);
+            menu.addAction(tr("&Copy Path"), this, [this, target] { copyText(this, target); });
         });
     }
 
@@ -148,8 +136,8 @@ private:
     {
         m_recent->clear();
         for (const QString& target : recentTargets())
-            addCard(m_recent, icon("recent"), shown(QDir(target).dirName().toStdString()), withTilde(target), {},
-                    target);
+            addCard(m_recent, icon("recent"), shown(QDir(target).dirName().toStdString()),
+                    withTilde(target.toStdString()), {}, target);
         m_recentNote->setVisible(m_recent->count() == 0);
         m_task.run([caller = document().requestFor({}).caller](const Job&) { return findEnvironments(caller); },
                    [this](const std::vector<FoundEnvironment>& found) { showFound(found); });
@@ -163,7 +151,7 @@ private:
                 + (environment.python.empty() ? "" : " · Python " + environment.python);
             const QString path = QString::fromStdString(environment.path);
             addCard(m_found, icon("package", environment.active ? &Theme::success : &Theme::muted),
-                    shown(environment.name), withTilde(path), shown(tag), path);
+                    shown(environment.name), withTilde(environment.path), shown(tag), path);
         }
         m_foundNote->setText(
             tr("None was found where conda, pyenv, uv and the like keep them. Open one by its folder."));

@@ -37,7 +37,8 @@ TableRows changeRows(const WhatIfPtr& result)
                 const FileChange& change = result->changes[row];
                 if (column == 0)
                     return {change.path, change.before ? Location::ofFile(change.path) : Location{}};
-                return column == 3 ? Cell{change.reason} : verdictCell(column == 1 ? change.before : change.after);
+                return column == 3 ? Cell{replaceAll(change.reason, result->analysis->environment.root + '/', "")}
+                                   : verdictCell(column == 1 ? change.before : change.after);
             }};
 }
 
@@ -94,7 +95,7 @@ public:
         , m_summary(new RichView)
         , m_changes(new LinkTable(
               tr("Changes"),
-              {{tr("File"), 5, Column::Style::Path}, {tr("As it is"), 2}, {tr("What if"), 2}, {tr("Why"), 8}}))
+              {{tr("File"), 7, Column::Style::Path}, {tr("As it is"), 2}, {tr("What if"), 2}, {tr("Why"), 7}}))
     {
         m_views->addWidget(m_message);
         m_views->addWidget(makeResults());

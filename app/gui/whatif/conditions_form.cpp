@@ -30,7 +30,7 @@ void addSection(QBoxLayout* layout, const QString& title, const QString& text)
 ConditionsForm::ConditionsForm(QWidget* parent)
     : QScrollArea(parent)
     , m_variableRows(new QVBoxLayout)
-    , m_imports(makeEdit("imports", tr("Import order"), tr("torch, numpy")))
+    , m_imports(makeEdit("imports", tr("Import order"), tr("Modules, with commas between")))
     , m_toHide(makeEdit("hide", tr("File to hide"), tr("Type a library's name")))
     , m_hidden(new QListWidget)
 {
@@ -49,7 +49,6 @@ ConditionsForm::ConditionsForm(QWidget* parent)
     m_hidden->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     m_hidden->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     m_hidden->setMinimumHeight(3 * fontMetrics().height());
-    m_hidden->setProperty("roomy", true);
 
     auto* const sheet = new QWidget;
     auto* const layout = new QVBoxLayout(sheet);

@@ -22,6 +22,8 @@ EmptyState::EmptyState(QWidget* parent)
     m_title->setFont(headingFont());
     m_title->setAlignment(Qt::AlignCenter);
     m_text->setAlignment(Qt::AlignCenter);
+    m_title->setMinimumWidth(1); // a long name must not widen the window
+    m_text->setMinimumWidth(1);
     m_buttons->addStretch();
     m_buttons->addStretch();
 

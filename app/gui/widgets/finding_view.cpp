@@ -19,6 +19,8 @@ namespace {
 constexpr std::size_t mostFiles = 12;
 constexpr std::size_t mostSymbols = 10;
 constexpr std::size_t mostAligned = 2;
+constexpr std::size_t moreAtOnce = 100; // a document of thousands of rows takes too long to lay out
+constexpr std::string_view morePage = "more";
 
 // A finding as HTML, a section a function.
 struct FindingText {
@@ -26,10 +28,11 @@ struct FindingText {
     AnalysisPtr analysis;
     QString preface;
 
-    QString operator()() const
+    QString operator()(std::size_t extra) const
     {
         return header() + preface + fix() + signatures() + evidence() + loaderMessage() + packages()
-            + files("Files affected", finding.binaries) + files("Other files involved", finding.related) + symbols();
+            + files("Files affected", finding.binaries, extra) + files("Other files involved", finding.related, extra)
+            + symbols(extra);
     }
 
     bool holds(const std::string& path) const
@@ -144,22 +147,22 @@ struct FindingText {
     static QString list(std::string_view title, QStringList items, std::size_t total)
     {
         if (const std::size_t rest = total - static_cast<std::size_t>(items.size()))
-            items << html::muted(QStringLiteral("and %1 more").arg(number(rest)));
+            items << html::link(Location::ofPage(morePage), QStringLiteral("and %1 more").arg(number(rest)));
         return items.isEmpty() ? QString() : html::heading(title) + html::bullets(items);
     }
 
-    QString files(std::string_view title, const Strings& paths) const
+    QString files(std::string_view title, const Strings& paths, std::size_t extra) const
     {
         QStringList items;
-        for (const std::string& path : paths | std::views::take(mostFiles))
+        for (const std::string& path : paths | std::views::take(mostFiles + extra))
             items << (holds(path) ? html::fileLink(path) : html::escaped(path));
         return list(title, items, paths.size());
     }
 
-    QString symbols() const
+    QString symbols(std::size_t extra) const
     {
         QStringList items;
-        for (const FindingSymbol& symbol : finding.symbols | std::views::take(mostSymbols))
+        for (const FindingSymbol& symbol : finding.symbols | std::views::take(mostSymbols + extra))
             items << (analysis ? html::symbolLink(symbol.name, symbol.neededBy)
                                : codeHtml(shown(readableName(symbol.name))));
         return list("Symbols", items, finding.symbols.size());
@@ -173,11 +176,21 @@ FindingView::FindingView(QWidget* parent)
 {
     setObjectName("finding");
     setAccessibleName(tr("Finding"));
+    connect(
+        this, &QTextBrowser::anchorClicked, this,
+        [this](const QUrl& url) {
+            if (Location::fromUrl(url).page != morePage)
+                return;
+            m_extra += moreAtOnce;
+            renderInPlace();
+        },
+        Qt::QueuedConnection);
 }
 
 void FindingView::setFinding(const Finding& finding, const AnalysisPtr& analysis, const QString& preface)
 {
-    setContent(FindingText{finding, analysis, preface});
+    m_extra = 0;
+    setContent([this, text = FindingText{finding, analysis, preface}] { return text(m_extra); });
 }
 
 void FindingView::clearFinding()

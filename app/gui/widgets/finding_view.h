@@ -16,6 +16,9 @@ public:
     // or null. `preface` is HTML that goes under the summary, such as how sure a guess is.
     void setFinding(const Finding& finding, const AnalysisPtr& analysis = {}, const QString& preface = {});
     void clearFinding();
+
+private:
+    std::size_t m_extra = 0; // how many more files and symbols the user asked to see
 };
 
 } // namespace ldscope::gui

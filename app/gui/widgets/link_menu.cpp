@@ -4,6 +4,7 @@
 #include "app/gui/frame/theme.h"
 #include "core/names/demangle.h"
 
+#include <QAbstractItemView>
 #include <QMenu>
 
 namespace ldscope::gui {
@@ -43,6 +44,22 @@ void addLinkActions(QMenu& menu, QWidget* from, const Location& location)
     default:
         break;
     }
+}
+
+void setItemMenu(QAbstractItemView* view, std::function<void(QMenu&, const QModelIndex&)> fill)
+{
+    view->setContextMenuPolicy(Qt::CustomContextMenu);
+    QObject::connect(view, &QWidget::customContextMenuRequested, view, [view, fill = std::move(fill)](QPoint position) {
+        if (!view->currentIndex().isValid())
+            return;
+        auto* const menu = new QMenu(view);
+        menu->setAttribute(Qt::WA_DeleteOnClose);
+        fill(*menu, view->currentIndex());
+        if (menu->isEmpty())
+            delete menu;
+        else
+            menu->popup(view->viewport()->mapToGlobal(position));
+    });
 }
 
 } // namespace ldscope::gui

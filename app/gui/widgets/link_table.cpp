@@ -1,6 +1,6 @@
 #include "app/gui/widgets/link_table.h"
 
-#include "app/gui/frame/theme.h"
+#include "app/gui/frame/style.h"
 #include "app/gui/widgets/code_colors.h"
 #include "app/gui/widgets/link_menu.h"
 #include "app/gui/widgets/link_table_model.h"
@@ -55,7 +55,7 @@ LinkTable::LinkTable(const QString& name, std::vector<Column> columns, QWidget* 
     m_view->setSelectionMode(QAbstractItemView::SingleSelection);
     m_view->setContextMenuPolicy(Qt::CustomContextMenu);
     m_view->verticalHeader()->hide();
-    m_view->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 9);
+    m_view->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + rowPadding);
     QHeaderView* const header = m_view->horizontalHeader();
     header->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
     header->setHighlightSections(false);

@@ -1,9 +1,11 @@
 #include "app/gui/widgets/rich_text.h"
 
 #include "app/gui/frame/theme.h"
+#include "core/base/home_mask.h"
 #include "core/base/paths.h"
 #include "core/names/demangle.h"
 
+#include <QDir>
 #include <QLabel>
 #include <QLocale>
 
@@ -35,6 +37,11 @@ QString shownLines(std::string_view text)
         result << fields.join('\t');
     }
     return result.join('\n');
+}
+
+QString withTilde(std::string_view text)
+{
+    return shown(maskHome(text, QDir::homePath().toStdString()));
 }
 
 QString tooltip(const QString& text)
@@ -141,7 +148,7 @@ QString copyLink(std::string_view text, const QString& inner)
 
 QString heading(std::string_view text)
 {
-    return QStringLiteral("<p style='margin-top:18px; margin-bottom:5px; font-weight:600'>%1</p>").arg(escaped(text));
+    return QStringLiteral("<p style='margin-top:16px; margin-bottom:4px; font-weight:600'>%1</p>").arg(escaped(text));
 }
 
 QString box(const QString& inner, const QColor& tint)
@@ -157,7 +164,7 @@ QString bullets(const QStringList& items)
     for (const QString& item : items)
         rows += "<tr><td width='14'>" + muted(QStringLiteral("•")) + "</td><td style='padding-bottom:4px'>" + item
             + "</td></tr>";
-    return rows.isEmpty() ? rows : "<table width='100%' cellspacing='0'>" + rows + "</table>";
+    return rows.isEmpty() ? rows : "<table width='100%' cellspacing='0' style='margin-top:4px'>" + rows + "</table>";
 }
 
 QString properties(const QList<std::pair<QString, QString>>& rows)
@@ -165,9 +172,9 @@ QString properties(const QList<std::pair<QString, QString>>& rows)
     QString body;
     for (const auto& [name, value] : rows)
         if (!value.isEmpty())
-            body += "<tr><td style='padding-right:16px; white-space:pre'>" + muted(name)
-                + "</td><td width='100%' style='padding-bottom:4px'>" + value + "</td></tr>";
-    return body.isEmpty() ? body : "<table width='100%' cellspacing='0'>" + body + "</table>";
+            body += "<tr><td width='104' style='padding-right:12px; white-space:pre'>" + muted(name)
+                + "</td><td style='padding-bottom:3px'>" + value + "</td></tr>";
+    return body.isEmpty() ? body : "<table cellspacing='0' style='margin-top:4px'>" + body + "</table>";
 }
 
 } // namespace html

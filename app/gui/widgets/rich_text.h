@@ -11,6 +11,7 @@ namespace ldscope::gui {
 
 QString shown(std::string_view text);      // printable(), for item views and plain labels
 QString shownLines(std::string_view text); // the same, but line breaks and tabs stay
+QString withTilde(std::string_view text);  // shown(), with ~ for the user's home folder
 QString tooltip(const QString& text);      // Qt reads tooltips as HTML: this one is escaped, and wraps
 QString menuText(const QString& text);     // for menus, tabs and buttons, where & marks a shortcut
 QString number(std::size_t value);         // "12,345"

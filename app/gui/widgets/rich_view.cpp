@@ -17,6 +17,7 @@ RichView::RichView(QWidget* parent)
     setOpenLinks(false);
     setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
     document()->setDocumentMargin(20);
+    document()->setDefaultStyleSheet("p, td, li { line-height: 115% }");
     // Queued, as following a link may replace the document that is still handling the click.
     connect(
         this, &QTextBrowser::anchorClicked, this, [this](const QUrl& url) { followLink(this, url); },
@@ -35,6 +36,13 @@ void RichView::render()
     setHtml(m_render ? m_render() : QString());
 }
 
+void RichView::renderInPlace()
+{
+    const int position = verticalScrollBar()->value();
+    render();
+    verticalScrollBar()->setValue(position);
+}
+
 QVariant RichView::loadResource(int /*type*/, const QUrl& /*name*/)
 {
     return QByteArray(); // with no value at all, QTextDocument would try the file itself
@@ -44,11 +52,8 @@ void RichView::changeEvent(QEvent* event)
 {
     QTextBrowser::changeEvent(event);
     const bool restyled = event->type() == QEvent::PaletteChange || event->type() == QEvent::StyleChange;
-    if (restyled && m_render && m_renderedDark != theme().dark) {
-        const int position = verticalScrollBar()->value();
-        render();
-        verticalScrollBar()->setValue(position);
-    }
+    if (restyled && m_render && m_renderedDark != theme().dark)
+        renderInPlace();
 }
 
 void RichView::contextMenuEvent(QContextMenuEvent* event)

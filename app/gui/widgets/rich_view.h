@@ -19,6 +19,7 @@ public:
     QVariant loadResource(int type, const QUrl& name) override;
 
 protected:
+    void renderInPlace(); // again, with the scroll position kept
     void changeEvent(QEvent* event) override;
     void contextMenuEvent(QContextMenuEvent* event) override;
 

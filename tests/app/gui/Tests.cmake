@@ -17,3 +17,4 @@ ldscope_add_tests(ldscope_gui_test_support ${gui_tests})
 
 add_executable(graph_bench EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/graph_bench.cpp)
 target_link_libraries(graph_bench PRIVATE ldscope_gui)
+add_dependencies(frame_test ldscope-gui)

@@ -6,6 +6,7 @@
 #include <QAbstractItemView>
 #include <QApplication>
 #include <QListView>
+#include <QMenu>
 #include <QScrollBar>
 #include <QTest>
 #include <QTextBlock>
@@ -148,6 +149,23 @@ void clickItem(QAbstractItemView* view, const QString& text)
     const QRect area = view->visualRect(index);
     QTest::mouseClick(view->viewport(), Qt::LeftButton, {}, {area.left() + 12, area.center().y()});
     settle();
+}
+
+void chooseFromMenu(QAbstractItemView* view, const QString& entry)
+{
+    const QPoint point = view->visualRect(view->currentIndex()).center();
+    QContextMenuEvent event(QContextMenuEvent::Keyboard, point, view->viewport()->mapToGlobal(point));
+    QApplication::sendEvent(view, &event);
+    if (auto* const menu = qobject_cast<QMenu*>(QApplication::activePopupWidget())) {
+        for (QAction* const action : menu->actions()) {
+            if (action->text().remove('&') == entry) {
+                QTest::mouseClick(menu, Qt::LeftButton, {}, menu->actionGeometry(action).center());
+                settle();
+                return;
+            }
+        }
+    }
+    throw std::runtime_error("no context menu offers " + entry.toStdString());
 }
 
 QStringList rowsOf(const QAbstractItemView* view)

@@ -43,6 +43,8 @@ private:
 // Real mouse clicks, after scrolling there. They throw if no link or item holds `text`.
 void clickLink(QTextBrowser* view, const QString& text);
 void clickItem(QAbstractItemView* view, const QString& text);
+// Opens the context menu of the current item as the Menu key does, and clicks `entry`. Throws if there is none.
+void chooseFromMenu(QAbstractItemView* view, const QString& entry);
 // One line a row, with " | " between columns and two spaces a level.
 QStringList rowsOf(const QAbstractItemView* view);
 
