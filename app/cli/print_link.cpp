@@ -109,7 +109,9 @@ private:
         std::vector<Row> rows;
         rows.reserve(m_link.dropped.size());
         for (const auto& [unit, cost] : m_link.dropped)
-            rows.push_back({{label(unit)}, {sizeInWords(cost.bytes)}, {counted(cost.members - 1, "other member")}});
+            rows.push_back({{label(unit)},
+                            {sizeInWords(cost.bytes)},
+                            {cost.members > 1 ? counted(cost.members - 1, "other member") : "nothing"}});
         table("Dropped members with static initializers", {"MEMBER", "WOULD ADD", "PULLING IN"}, rows, 20);
     }
 

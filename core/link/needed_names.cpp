@@ -7,6 +7,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 namespace ldscope::linking {
@@ -106,6 +107,16 @@ Strings namesInTorchScript(std::string_view code)
     for (auto rest = code; RE2::FindAndConsume(&rest, call, &space, &name);)
         if (!space.empty() || (name != "jit" && name != "nn" && name != "classes"))
             names.push_back((space.empty() ? "aten" : space) + "::" + name);
+
+    // A few operators are printed as Python's own syntax. A type in brackets starts with a capital; a value does not.
+    static const std::array<std::pair<const char*, RE2>, 5> spelt{{{"aten::__getitem__", R"((?:\b_?[a-z0-9]\w*|\))\[)"},
+                                                                   {"aten::Bool", R"([^\w.]bool\()"},
+                                                                   {"aten::Float", R"([^\w.]float\([^"])"},
+                                                                   {"aten::Int", R"([^\w.]int\()"},
+                                                                   {"aten::str", R"([^\w.]str\()"}}};
+    for (const auto& [operation, syntax] : spelt)
+        if (RE2::PartialMatch(code, syntax))
+            names.emplace_back(operation);
     return withoutRepeats(std::move(names));
 }
 

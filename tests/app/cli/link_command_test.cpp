@@ -140,6 +140,29 @@ private slots:
         m_ops.mustRun({m_ops.path("build/demo"), "aten::op_8"});
     }
 
+    // Each of protobuf's well-known types adds itself to a pool, from a member that nothing refers to.
+    void protobufFindsItsTypeAgain()
+    {
+        const Workshop dir;
+        if (!dir.mustRun({"g++", "-print-file-name=libprotobuf.a"}).out.starts_with('/'))
+            QSKIP("NOT RUN: libprotobuf-dev is not installed");
+        compile(dir, "main.cpp",
+                "#include <google/protobuf/descriptor.h>\nint main(int, char** v) {\n"
+                "return !google::protobuf::DescriptorPool::generated_pool()->FindMessageTypeByName(v[1]); }",
+                {"g++"});
+        const Strings command{"g++", "main.o", "-l:libprotobuf.a", "-pthread"};
+        if (dir.run(command).exitCode != 0)
+            QSKIP("NOT RUN: this libprotobuf.a does not link without Abseil");
+        const Strings lookUp{dir.path("a.out"), "google.protobuf.Timestamp"};
+        QCOMPARE(dir.run(lookUp).exitCode, 1);
+
+        const auto found = report(dir, {"--need", "google/protobuf/timestamp.proto"}, command, 1);
+        QCOMPARE(fields(found["keep"], "member"), "timestamp.pb.o");
+        QVERIFY(!fields(found["keep"], "archive").contains("/../"));
+        dir.mustRun(found["command"]);
+        dir.mustRun(lookUp);
+    }
+
     void aPastedWholeArchiveCommandWithATypo()
     {
         const auto found =
@@ -178,6 +201,7 @@ private slots:
         const auto text = m_ops.ldscope({"link", "libops.a"}).out;
         QVERIFY(text.contains("initializer  declare\n"));
         QVERIFY(text.ends_with("201 members, 201 with static initializers.\n"));
+        QVERIFY(m_ops.ldscope({"symbols", "libops.a", "kernel_198"}).out.contains("libops.a(kernel198.o)"));
     }
 
     void namesThatAnOptimiserHasFoldedIntoCode_data()

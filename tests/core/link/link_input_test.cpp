@@ -122,6 +122,8 @@ private slots:
         buildZip(dir, "weights.pt", {{"eager/data.pkl", ""}});
         QCOMPARE(join(readNeededNames(openFolder(), dir.path("model.pt")).value(), " "),
                  "quantized::add aten::mul aten::relu_");
+        QCOMPARE(join(namesInTorchScript("n = int(size[0])"), " "), "aten::__getitem__ aten::Int");
+        QCOMPARE(join(namesInTorchScript("__annotations__[\"0\"] = List[int]\nx = float(\"inf\")"), " "), "");
         QVERIFY(readNeededNames(openFolder(), dir.path("weights.pt")).error().message.contains("torch.jit.save"));
         QVERIFY(readNeededNames(openFolder(), "/bin/sh").error().message.contains("neither a list"));
     }
