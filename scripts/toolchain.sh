@@ -46,14 +46,19 @@ install_toolchain() {
     touch "$toolchain/.complete"
 }
 
+# Prints the Debian mirror that this system's apt uses.
+debian_mirror() {
+    # shellcheck disable=SC2016 # apt expands these itself
+    apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE)' |
+        awk '$2 !~ /-/ && $1 ~ /debian/ && !found++ { print $1 }'
+}
+
 # conda-forge has no Qt 6 build of KDE Syntax Highlighting, but Debian 13's works with its Qt. It is fetched
 # with private apt state and unpacked into the cache: no root, and no change to the system.
 unpack_debian_highlighting() (
     keyring=/usr/share/keyrings/debian-archive-keyring.gpg
     command -v apt-get >/dev/null && [[ -r $keyring ]] || exit 1
-    # shellcheck disable=SC2016 # apt expands these itself
-    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE)' |
-        awk '$2 !~ /-/ && $1 ~ /debian/ { print $1; exit }')
+    mirror=$(debian_mirror)
     [[ -n $mirror ]] || exit 1
     work=$(mktemp -d)
     trap 'rm -rf "$work"' EXIT

@@ -36,4 +36,4 @@ qt_add_resources(ldscope_gui explorer PREFIX / BASE ${PROJECT_SOURCE_DIR}/resour
 add_executable(ldscope-gui main.cpp)
 target_link_libraries(ldscope-gui PRIVATE ldscope_gui)
 target_compile_definitions(ldscope-gui PRIVATE LDSCOPE_VERSION="${PROJECT_VERSION}")
-install(TARGETS ldscope-gui)
+install(TARGETS ldscope-gui COMPONENT gui)

@@ -1,0 +1,207 @@
+#!/usr/bin/env bash
+# Builds every package, and uses each as a newcomer would, away from the checkout and the toolchain.
+#
+#     scripts/prove_packages.sh [STEP...]      steps: tarball wheel install cmake pip; default: all
+#
+# Run it as root on Debian, with: debootstrap xvfb weston desktop-file-utils shared-mime-info appstream python3-venv.
+# LDSCOPE_PRESET picks the build. The pip step installs the last commit. Screenshots stay in build/proof.
+set -euo pipefail
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+# shellcheck source=scripts/toolchain.sh
+source "$root/scripts/toolchain.sh"
+build=$root/build/${LDSCOPE_PRESET:-release}
+shots=$root/build/proof
+bare=$cache/bare-debian
+work=$(mktemp -d)
+servers=()
+trap 'kill "${servers[@]}" 2>/dev/null || true; rm -rf "$work"' EXIT
+mkdir -p "$shots"
+failures=0
+
+# check TITLE COMMAND...
+check() {
+    if "${@:2}" >"$work/log" 2>&1; then
+        echo "ok      $1"
+    else
+        echo "FAILED  $1"
+        tail -n 20 "$work/log" | sed 's/^/        /'
+        failures=$((failures + 1))
+    fi
+}
+
+# prints TEXT COMMAND...: whatever the exit code.
+prints() {
+    local output
+    output=$("${@:2}" 2>&1) || true
+    echo "$output"
+    [[ $output == *"$1"* ]]
+}
+
+fails() { ! "$@"; }
+
+# inside ROOT NAME=VALUE... -- COMMAND...: $work appears as /opt. The mounts end with the command.
+inside() {
+    # shellcheck disable=SC2016 # for the inner shell
+    unshare --mount --pid --fork bash -ec '
+        mount --bind "$1" "$0/opt"; mount -t proc proc "$0/proc"; mount -t tmpfs tmpfs "$0/tmp"
+        variables=(HOME=/tmp LANG=C.UTF-8) chroot=$(command -v chroot)
+        shift; while [[ $1 != -- ]]; do variables+=("$1"); shift; done; shift
+        exec "$chroot" "$0" /usr/bin/env -i "${variables[@]}" "$@"' "$1" "$work" "${@:2}"
+}
+
+make_bare_debian() {
+    [[ -d $bare ]] && return
+    say "bootstrapping a bare Debian into $bare"
+    rm -rf "$bare.partial"
+    debootstrap --variant=minbase bookworm "$bare.partial" "$(debian_mirror)" >/dev/null
+    mv "$bare.partial" "$bare"
+}
+
+# A root that holds glibc 2.28 and `env`, which is built for it.
+make_old_system() {
+    mkdir -p "$1"/{opt,proc,tmp,usr/bin}
+    cp -a "$toolchain/x86_64-conda-linux-gnu/sysroot/lib64/." "$1/lib64"
+    with_toolchain gcc -x c - -o "$1/usr/bin/env" <<'END'
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+int main(int count, char** word) {
+    for (clearenv(), word += 2; strchr(*word, '='); ++word) putenv(*word);
+    return execv(*word, word);
+}
+END
+}
+
+# A library whose dependency is gone, for ldscope to find.
+make_broken_case() {
+    mkdir "$work/case"
+    echo 'int gone(void) { return 0; }' | with_toolchain gcc -x c - -shared -fPIC -o "$work/libgone.so"
+    echo 'int gone(void); int main(void) { return gone(); }' |
+        with_toolchain gcc -x c - -L"$work" -lgone -o "$work/case/program"
+    rm "$work/libgone.so"
+}
+
+# Junk under the name of every library that the toolchain or glibc has, and under each name in the folder given.
+make_poison() {
+    local file
+    mkdir -p "$work/poison"
+    for file in "$toolchain"/lib/*.so.* "$toolchain"/x86_64-conda-linux-gnu/sysroot/lib64/*.so.* "$1"/*.so*; do
+        echo "not a library" >"$work/poison/${file##*/}"
+    done
+}
+
+start_displays() {
+    Xvfb -displayfd 3 -screen 0 1400x900x24 -nolisten tcp 3>"$work/display" 2>/dev/null &
+    servers+=($!)
+    mkdir -m 700 "$work/run"
+    XDG_RUNTIME_DIR=$work/run weston --backend=headless-backend.so --socket=proof --no-config &>/dev/null &
+    servers+=($!)
+    for _ in {1..300}; do
+        [[ -s $work/display && -S $work/run/proof ]] && return
+        sleep 0.1
+    done
+    die "Xvfb or weston did not start"
+}
+
+# screenshot NAME PREFIX NAME=VALUE...: the explorer under PREFIX draws the graph, in the bare root.
+screenshot() {
+    inside "$bare" "${@:3}" -- "$2/bin/ldscope" gui /opt/case --page graph --screenshot "/opt/$1.png" &&
+        mv "$work/$1.png" "$shots"
+}
+
+mime_type_is_known() {
+    cp -r "$1/share/mime" "$work" && update-mime-database "$work/mime" && grep -F '*.ldscope' "$work/mime/globs2"
+}
+
+# The project has no home page, which is the one thing that AppStream may object to.
+appstream_is_valid() {
+    ! { appstreamcli validate --no-net "$1" || true; } | grep '^[EW]:' | grep -v url-homepage-missing &&
+        prints org.ldscope.ldscope appstreamcli validate --no-net --pedantic "$1"
+}
+
+prove_tarball() {
+    local tree="$work/any folder" there="/opt/any folder"
+    mkdir "$tree"
+    tar -xf "$("$root/dev" package tarball)" -C "$tree" --strip-components=1
+    make_poison "$tree/lib/ldscope"
+    start_displays
+    check "tarball: names neither the toolchain nor the checkout" fails grep -rlF -e "$cache" -e "$root/build" "$tree"
+    check "tarball: finds a missing library in bare Debian" \
+        prints libgone.so inside "$bare" -- "$there/bin/ldscope" check /opt/case
+    check "tarball: finds no error in itself" inside "$bare" -- "$there/bin/ldscope" check "$there"
+    check "tarball: the explorer, offscreen" screenshot offscreen "$there"
+    check "tarball: the explorer on X11" screenshot x11 "$there" QT_QPA_PLATFORM=xcb "DISPLAY=:$(<"$work/display")"
+    check "tarball: the explorer on Wayland" \
+        screenshot wayland "$there" QT_QPA_PLATFORM=wayland XDG_RUNTIME_DIR=/opt/run WAYLAND_DISPLAY=proof
+    check "tarball: the explorer, with junk on LD_LIBRARY_PATH and QT_PLUGIN_PATH" \
+        screenshot poisoned "$there" LD_LIBRARY_PATH=/opt/poison QT_PLUGIN_PATH=/opt/poison
+    check "tarball: KDE Syntax Highlighting" test -f "$tree/lib/ldscope/libKF6SyntaxHighlighting.so.6"
+    check "tarball: every bundled part has its licence" fails prints / find "$tree/share/doc/ldscope/licences" -empty
+    check "tarball: desktop entry" desktop-file-validate "$tree/share/applications/ldscope.desktop"
+    check "tarball: AppStream data" appstream_is_valid "$tree"/share/metainfo/*.xml
+    check "tarball: MIME type" mime_type_is_known "$tree"
+    check "tarball: man page" prints --need-from man -M "$tree/share/man" ldscope
+}
+
+prove_wheel() {
+    local wheel ldscope=/opt/venv/bin/ldscope
+    wheel=$("$root/dev" package wheel)
+    python3 -m venv "$work/venv"
+    "$work/venv/bin/pip" install --quiet --no-index "$wheel"
+    make_poison "$work/venv/lib/ldscope"
+    make_old_system "$work/old"
+    check "wheel: tagged for glibc 2.28" test "${wheel##*-}" = manylinux_2_28_x86_64.whl
+    check "wheel: holds no Qt" fails prints Qt ls "$work/venv/lib/ldscope"
+    check "wheel: runs on glibc 2.28 alone, without Python" \
+        prints libgone.so inside "$work/old" -- "$ldscope" check /opt/case
+    check "wheel: the same with junk for every library on LD_LIBRARY_PATH" \
+        prints libgone.so inside "$work/old" LD_LIBRARY_PATH=/opt/poison -- "$ldscope" check /opt/case
+    check "wheel: the same in bare Debian" \
+        prints libgone.so inside "$bare" LD_LIBRARY_PATH=/opt/poison -- "$ldscope" check /opt/case
+    check "wheel: runs with an older libstdc++ in LD_PRELOAD" \
+        prints libgone.so inside "$bare" LD_PRELOAD=libstdc++.so.6 -- "$ldscope" check /opt/case
+    check "wheel: finds no error in the wheel" "$work/venv/bin/ldscope" check "$wheel"
+    check "wheel: adds no finding to the environment that holds it" \
+        prints '"findings": []' "$work/venv/bin/ldscope" check --json "$work/venv"
+    "$work/venv/bin/pip" uninstall --quiet --yes ldscope
+    check "wheel: uninstalls" fails prints / find "$work/venv" -type f -path '*ldscope*'
+}
+
+prove_install() {
+    "$root/dev" install --prefix "$work/my prefix" >/dev/null
+    check "install: again, over the first" "$root/dev" install --prefix "$work/my prefix"
+    check "install: finds no error in itself" inside "$bare" -- "/opt/my prefix/bin/ldscope" check "/opt/my prefix"
+    check "install: the explorer" screenshot installed "/opt/my prefix"
+    check "install: desktop entry" desktop-file-validate "$work/my prefix/share/applications/ldscope.desktop"
+}
+
+prove_cmake() {
+    local usr=$work/destdir/usr
+    "$root/dev" build ldscope-gui ldscope_manuals
+    DESTDIR=$work/destdir with_toolchain cmake --install "$build" --prefix /usr >/dev/null
+    check "cmake: bundles no library" fails prints / find "$usr" -name '*.so*'
+    check "cmake: the command line" prints libgone.so "$usr/bin/ldscope" check "$work/case"
+    check "cmake: the explorer" env -u DISPLAY -u WAYLAND_DISPLAY "$usr/bin/ldscope" --screenshot "$shots/cmake.png"
+    check "cmake: data files" ls "$usr"/share/{man/man1/ldscope.1,zsh/site-functions/_ldscope,doc/ldscope/LICENSE} \
+        "$usr"/share/{icons/hicolor/scalable/apps/ldscope.svg,ldscope/ldscope_pack.py}
+}
+
+prove_pip() {
+    python3 -m venv "$work/source-venv"
+    "$work/source-venv/bin/pip" install --quiet --no-index "git+file://$root"
+    check "pip: the command line" prints libgone.so inside "$bare" -- /opt/source-venv/bin/ldscope check /opt/case
+    check "pip: the explorer" screenshot pip /opt/source-venv
+    check "pip: finds no error in its environment" "$work/source-venv/bin/ldscope" check "$work/source-venv"
+}
+
+(($#)) || set -- tarball wheel install cmake pip
+for step; do
+    declare -F "prove_$step" >/dev/null || die "there is no step $step"
+done
+((EUID == 0)) || die "chroot needs root"
+set_up
+make_bare_debian
+make_broken_case
+for step; do "prove_$step"; done
+echo "$failures failed"
+((failures == 0))
