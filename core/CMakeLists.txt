@@ -30,4 +30,7 @@ target_compile_definitions(ldscope_core PRIVATE OPENSSL_SUPPRESS_DEPRECATED)
 target_link_libraries(ldscope_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE LIEF::LIEF OpenSSL::Crypto ZLIB::ZLIB re2::re2 PkgConfig::ZSTD ${LLVM_DEMANGLE_LIBRARY})
+if(LDSCOPE_SANITIZERS AND CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  target_compile_options(ldscope_core PRIVATE -fsanitize=fuzzer-no-link)
+endif()
 target_precompile_headers(ldscope_core PRIVATE ${LDSCOPE_COMMON_HEADERS})

@@ -1,5 +1,6 @@
 #include "core/diagnosis/diagnose.h"
 
+#include "core/diagnosis/clues.h"
 #include "core/diagnosis/rule.h"
 
 #include <algorithm>
@@ -45,6 +46,8 @@ void complete(Finding& finding, const Inquiry& inquiry, const Incident& incident
         finding.severity = std::max(finding.severity, Severity::Warning);
     if (incident.need == Need::Unused)
         finding.evidence.emplace_back("Nothing that ldscope can see loads this file.");
+    else
+        finding.evidence.push_back(describeChain(inquiry, incident));
 }
 
 void explain(const std::vector<Rule>& rules, Inquiry& inquiry, const Incident& whole)

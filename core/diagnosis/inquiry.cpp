@@ -27,6 +27,7 @@ Inquiry::Inquiry(Analysis& analysis, Simulation& simulation, const Judgement& ju
     : m_analysis(analysis)
     , m_simulation(simulation)
     , m_judgement(judgement)
+    , m_nearestExports(simulation.catalog())
 {
 }
 
@@ -54,7 +55,7 @@ std::string Inquiry::party(BinaryId id) const
 {
     if (owner(id) == PackageId::None)
         return path(id);
-    const auto& package = environment().package(owner(id));
+    const auto& package = environment().package(projectOf(environment(), owner(id)));
     return normalPackageName(package.distribution.empty() ? package.name : package.distribution);
 }
 
@@ -78,6 +79,7 @@ void Inquiry::involve(Finding& finding, PackageId package) const
 
 void Inquiry::add(Finding finding)
 {
+    std::erase(finding.evidence, "");
     auto& findings = m_analysis.findings;
     const auto same = std::ranges::find_if(
         findings, [&](const Finding& other) { return other.kind == finding.kind && other.cause == finding.cause; });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/diagnosis/nearest_exports.h"
 #include "core/simulation/judgement.h"
 
 namespace ldscope {
@@ -14,6 +15,7 @@ public:
     const Environment& environment() const { return m_analysis.environment; }
     const Judgement& judgement() const { return m_judgement; }
     Simulation& simulation() const { return m_simulation; } // for a PythonProcess of one's own
+    NearestExports& nearestExports() { return m_nearestExports; }
 
     // These also take the files that a rule's own simulation meets, which the analysis does not list.
     const Binary& facts(BinaryId id) const { return m_simulation.catalog().binary(id); }
@@ -40,6 +42,7 @@ private:
     Analysis& m_analysis;
     Simulation& m_simulation;
     const Judgement& m_judgement;
+    NearestExports m_nearestExports;
     mutable std::map<PackageId, std::string> m_whyInstalled;
 };
 

@@ -1,6 +1,7 @@
 #include "core/diagnosis/remedy.h"
 
-#include "core/base/paths.h"
+#include "core/diagnosis/clues.h"
+#include "core/environment/wheel_tags.h"
 
 #include <fmt/format.h>
 
@@ -135,15 +136,12 @@ void proposeMatchingBuilds(const Inquiry& inquiry, Finding& finding, PackageId p
         addCommand(finding, reinstallCommand(environment, package));
         return;
     }
-    // conda splits a project into packages, so the range may be on one that depends on the provider.
-    const auto concerns = [&](const Requirement& requirement) {
-        return requirement.violated
-            && (provider == PackageId::None || requirement.installed == provider
-                || std::ranges::contains(requirementsOf(environment, environment.package(requirement.installed)),
-                                         provider, &Requirement::installed));
-    };
+    provider = projectOf(environment, provider);
     auto violated = requirementsOf(environment, owner);
-    std::erase_if(violated, std::not_fn(concerns));
+    std::erase_if(violated, [&](const Requirement& requirement) {
+        return !requirement.violated
+            || (provider != PackageId::None && projectOf(environment, requirement.installed) != provider);
+    });
     if (const auto direct = std::ranges::find(violated, provider, &Requirement::installed); direct != violated.end())
         violated = {*direct};
     if (!violated.empty()) {
@@ -171,6 +169,30 @@ void proposeMatchingBuilds(const Inquiry& inquiry, Finding& finding, PackageId p
         addCommand(finding, upgradeCommand(environment, {package}));
     }
     addCommand(finding, rebuildCommand(environment, package));
+}
+
+void proposeNativeBuild(const Inquiry& inquiry, Finding& finding, const Incident& incident, BinaryId file)
+{
+    const auto& environment = inquiry.environment();
+    const auto platform = describe(environment.platform);
+    const auto package = inquiry.owner(file);
+    inquiry.involve(finding, package);
+    if (incident.need != Need::Always && hasNativeTwin(inquiry, file)) {
+        finding.severity = Severity::Note;
+        finding.fix = "Nothing to do: the package has another build of this file, which suits this platform.";
+    } else if (package == PackageId::None) {
+        finding.fix = fmt::format("Replace the file with a build for {}.", platform);
+    } else if (const auto& owner = environment.package(package);
+               !owner.wheelTags.empty() && fitsPlatform(parseWheelTags(owner.wheelTags), environment.platform)) {
+        finding.fix = fmt::format("This release of {} is packaged wrongly, so installing it again will not help. Take "
+                                  "another release, or one of what requires it that does without.",
+                                  owner.name);
+        addCommand(finding, upgradeCommand(environment, {package}));
+    } else {
+        finding.fix = fmt::format("Install {} again on this system, so that its installer picks the build for {}.",
+                                  owner.label(), platform);
+        addCommand(finding, reinstallCommand(environment, package));
+    }
 }
 
 } // namespace ldscope

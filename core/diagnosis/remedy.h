@@ -20,5 +20,7 @@ void addCommand(Finding& finding, std::string command); // unless it is empty
 std::string describeViolation(const Environment& environment, PackageId package, const Requirement& requirement);
 // The fix for a package that was built against another build of `provider`, with any violated range as evidence.
 void proposeMatchingBuilds(const Inquiry& inquiry, Finding& finding, PackageId package, PackageId provider);
+// The fix for a file that was built for another platform, and how much that matters.
+void proposeNativeBuild(const Inquiry& inquiry, Finding& finding, const Incident& incident, BinaryId file);
 
 } // namespace ldscope

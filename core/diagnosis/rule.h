@@ -4,11 +4,11 @@
 
 namespace ldscope {
 
-// Who gets to explain a failure first. A file that cannot be used at all makes every other cause moot.
+// Who gets to explain a failure first.
 enum class Precedence : std::uint8_t {
+    WrongLibc, // its symptom is a library that is missing or seems corrupt
     UnusableFile,
     NotAsInstalled,
-    WrongLibc,
     Runtime,  // an old system library, another Python, another accelerator
     Order,    // the right copy exists, and the process does not get it
     Specific, // a cause that the symbols or the search show

@@ -113,6 +113,18 @@ std::vector<Requirement> requirementsOf(const Environment& environment, const Pa
     return requirements;
 }
 
+PackageId projectOf(const Environment& environment, PackageId package)
+{
+    if (package == PackageId::None || !environment.package(package).distribution.empty())
+        return package;
+    const auto& part = environment.package(package);
+    const auto whole = std::ranges::find_if(environment.packages, [&](const Package& other) {
+        return !other.distribution.empty() && other.version == part.version
+            && std::ranges::any_of(other.depends, [&](const std::string& line) { return nameIn(line) == part.name; });
+    });
+    return whole == environment.packages.end() ? package : static_cast<PackageId>(whole - environment.packages.begin());
+}
+
 std::string whyInstalled(const Environment& environment, PackageId package)
 {
     const auto& wanted = environment.package(package);

@@ -22,6 +22,8 @@ struct Requirement {
 
 // Those that apply to this platform and Python. A conda package answers with conda's own.
 std::vector<Requirement> requirementsOf(const Environment& environment, const Package& package);
+// conda splits a project into packages. This gives the one that users know: pytorch for libtorch.
+PackageId projectOf(const Environment& environment, PackageId package);
 // "required by torchvision", "installed by name"; empty when the metadata does not say.
 std::string whyInstalled(const Environment& environment, PackageId package);
 

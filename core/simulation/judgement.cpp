@@ -68,14 +68,12 @@ private:
     void recordImport(const PythonProcess& process, const std::vector<ModuleId>& imports, bool requested)
     {
         const auto certain = process.certainModules();
-        const auto isCertain = [&](const Origin& origin) { return !origin.guarded && certain.contains(origin.module); };
         PackageImport summary{imports.front()};
         std::unordered_set<BinaryId> held;
         for (const auto& object : m_simulation.interpreterLoad()->group)
             held.insert(object->binary);
         for (const auto& attempt : process.attempts()) {
-            const bool always =
-                attempt.imported == ModuleId::None ? isCertain(attempt.origin) : certain.contains(attempt.imported);
+            const bool always = isCertain(attempt, certain);
             const bool fails = !attempt.load->failures.empty();
             // Code that tries a library by name is ready for its absence; another package's optional module is
             // judged with that package.
@@ -92,7 +90,7 @@ private:
                     summary.objects.push_back(object);
         }
         for (const auto& absence : process.absences())
-            m_judgement.missingModules.push_back({absence, isCertain(absence.origin)});
+            m_judgement.missingModules.push_back({absence, isCertain(absence.origin, certain)});
         if (!requested && !summary.objects.empty())
             m_judgement.imports.push_back(std::move(summary));
     }

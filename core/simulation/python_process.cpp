@@ -28,6 +28,16 @@ bool definesFunction(const std::vector<PythonStep>& steps, std::string_view name
 
 } // namespace
 
+bool isCertain(const Origin& origin, const std::set<ModuleId>& certain)
+{
+    return !origin.guarded && certain.contains(origin.module);
+}
+
+bool isCertain(const Attempt& attempt, const std::set<ModuleId>& certain)
+{
+    return attempt.imported == ModuleId::None ? isCertain(attempt.origin, certain) : certain.contains(attempt.imported);
+}
+
 std::string initFunctionOf(std::string_view module, Format format)
 {
     const auto leaf = leafOf(module);
@@ -106,6 +116,9 @@ bool PythonProcess::require(const Module::Imported& imported, const Frame& frame
             m_absences.push_back({imported.module, origin, imported.certain});
         return parentsWork && !imported.certain;
     }
+    // Python may have been built without a module of its standard library.
+    if (module.kind == Kind::Builtin && module.parent == ModuleId::None && module.name.starts_with('_'))
+        m_absences.push_back({imported.module, origin, true});
     if (!parentsWork && frame.caught)
         return false;
     // Python forgets a module that failed. Trying an extension again is cheap, and may work after a preload.

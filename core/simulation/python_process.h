@@ -82,6 +82,10 @@ private:
     std::vector<std::pair<ModuleId, ModuleId>> m_certainImports; // from None for those asked for from outside
 };
 
+// Whether the imports make this request on every path. `certain` is from PythonProcess::certainModules.
+bool isCertain(const Origin& origin, const std::set<ModuleId>& certain);
+bool isCertain(const Attempt& attempt, const std::set<ModuleId>& certain);
+
 // The symbol that Python calls in an extension of that name, as the file stores it. Empty for a name that is
 // not ASCII, whose symbol starts with PyInitU_.
 std::string initFunctionOf(std::string_view module, Format format);

@@ -1,0 +1,188 @@
+#include "core/base/paths.h"
+#include "core/diagnosis/clues.h"
+#include "core/diagnosis/remedy.h"
+#include "core/diagnosis/rule.h"
+#include "core/environment/file_names.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace ldscope {
+namespace {
+
+struct Listed {
+    PackageId package;
+    std::string path;
+};
+
+// By module name: the extensions that a manifest lists and that are not there.
+std::map<std::string, Listed> listedAndGone(const Inquiry& inquiry)
+{
+    const auto& environment = inquiry.environment();
+    auto& modules = inquiry.simulation().modules();
+    std::map<std::string, Listed> gone;
+    for (std::size_t i = 0; i < environment.packages.size(); ++i) {
+        for (const auto& path : environment.packages[i].nativeFiles) {
+            const auto name = fileName(path);
+            if (!modules.isExtensionSuffix(name.substr(stemOf(name).size()))
+                || std::ranges::binary_search(environment.files, path) || (name.starts_with("lib") && !hasAbiTag(name))
+                || environment.source->isFile(path))
+                continue;
+            if (const auto module = modules.nameOfFile(path);
+                !module.empty() && modules.at(modules.find(module)).kind == Module::Kind::Absent)
+                gone.emplace(module, Listed{static_cast<PackageId>(i), path});
+        }
+    }
+    return gone;
+}
+
+// Python is built without these when the library's headers are missing at the time.
+std::string_view optionalStandardLibrary(const Inquiry& inquiry, const std::string& module)
+{
+    static const std::map<std::string, std::string_view> needs{
+        {"_ssl", "OpenSSL"}, {"_bz2", "bzip2"}, {"_lzma", "xz"}, {"_sqlite3", "SQLite"}, {"_ctypes", "libffi"}};
+    const auto found = needs.find(module);
+    if (found == needs.end() || inquiry.environment().platform.os != Os::Linux
+        || inquiry.simulation().interpreter() == BinaryId::None)
+        return {};
+    // Only a Python that exports its built-in modules' init functions shows which it has.
+    bool showsBuiltins = false;
+    for (const auto& object : inquiry.simulation().interpreterLoad()->group) {
+        if (hasInitFunction(inquiry.facts(object->binary), module))
+            return {};
+        showsBuiltins = showsBuiltins || hasInitFunction(inquiry.facts(object->binary), "_io");
+    }
+    auto& modules = inquiry.simulation().modules();
+    return showsBuiltins && modules.at(modules.find("_json")).native ? found->second : "";
+}
+
+// Whether an absent module is meant to be a compiled one. A missing Python file is none of ldscope's business.
+bool isMeantToBeNative(const Inquiry& inquiry, const Absence& absence)
+{
+    auto& modules = inquiry.simulation().modules();
+    const auto& module = modules.at(absence.module);
+    const auto leaf = module.name.substr(module.name.rfind('.') + 1);
+    const auto isSource = [](const std::string& path) {
+        return std::ranges::any_of(std::array{".pyx", ".c", ".cc", ".cpp", ".cu", ".rs"},
+                                   [&](const char* ending) { return path.ends_with(ending); });
+    };
+    const auto siblings = modules.filesNamedLike(absence.module);
+    if (std::ranges::any_of(siblings, isSource))
+        return true;
+    const auto owner = packageOfModule(inquiry, absence.origin.module);
+    if (module.parent == ModuleId::None)
+        return owner != PackageId::None && std::ranges::contains(inquiry.environment().package(owner).topLevel, leaf);
+    if (modules.at(module.parent).kind != Module::Kind::Package || packageOfModule(inquiry, module.parent) != owner)
+        return false;
+    const auto endsWith = [&](const char* ending) { return leaf.ends_with(ending); };
+    const bool soundsNative = (leaf.starts_with('_') && !leaf.starts_with("__") && !leaf.contains("version"))
+        || leaf.starts_with("lib")
+        || std::ranges::any_of(std::array{"_ext", "_cuda", "_cpp", "_C", "_native"}, endsWith);
+    return leaf == "_C" || ((absence.certain || absence.origin.module == module.parent) && soundsNative);
+}
+
+Finding startFinding(const Inquiry& inquiry, const std::string& module, PackageId package)
+{
+    Finding finding{
+        .kind = FindingKind::ExtensionMissing,
+        .loaderMessage = fmt::format("No module named '{}'", module),
+        .cause = package == PackageId::None ? module : normalPackageName(inquiry.environment().package(package).name)};
+    inquiry.involve(finding, package);
+    return finding;
+}
+
+Finding goneFinding(const Inquiry& inquiry, const std::string& module, const Listed& listed)
+{
+    const auto& environment = inquiry.environment();
+    const auto label = environment.package(listed.package).label();
+    auto finding = startFinding(inquiry, module, listed.package);
+    finding.summary = fmt::format("{} installed the native module {}, but the file is gone.", label, module);
+    finding.fix = fmt::format("Reinstall {}.", label);
+    finding.related = {inquiry.analysis().display(listed.path)};
+    addCommand(finding, reinstallCommand(environment, listed.package));
+    return finding;
+}
+
+Finding neverBuiltFinding(const Inquiry& inquiry, const Absence& absence)
+{
+    const auto& environment = inquiry.environment();
+    auto& modules = inquiry.simulation().modules();
+    const auto& module = modules.at(absence.module);
+    const auto owner =
+        packageOfModule(inquiry, absence.origin.module == ModuleId::None ? module.parent : absence.origin.module);
+    const auto label = owner == PackageId::None ? modules.at(module.top).name : environment.package(owner).label();
+    auto finding = startFinding(inquiry, module.name, owner);
+    finding.summary = fmt::format("{} imports the native module {}, which was never built.", label, module.name);
+    finding.evidence = {"The real failure came earlier, in the build, or the sources are imported without one."};
+    finding.fix =
+        "Build the package again with verbose output, and mend the first error there. `ldscope explain` reads the log.";
+    addCommand(finding, rebuildCommand(environment, owner));
+    return finding;
+}
+
+void surveyImports(Inquiry& inquiry, std::map<std::string, Listed>& gone)
+{
+    auto& modules = inquiry.simulation().modules();
+    std::set<std::string> seen;
+    for (const auto& [absence, always] : inquiry.judgement().missingModules) {
+        const auto& module = modules.at(absence.module);
+        const auto listed = gone.find(module.name);
+        seen.insert(module.name);
+        // A build for another Python has its own finding.
+        if (!always || std::ranges::any_of(modules.filesNamedLike(absence.module), [](const std::string& path) {
+                return isLibraryName(fileName(path));
+            }))
+            continue;
+        Finding finding;
+        if (const auto library = optionalStandardLibrary(inquiry, module.name); !library.empty()) {
+            finding = startFinding(inquiry, module.name, PackageId::None);
+            finding.summary = fmt::format(
+                "This Python was built without {}, which an installed package always imports.", module.name);
+            finding.fix =
+                fmt::format("Install the development files of {}, then build or install Python again.", library);
+        } else if (listed != gone.end()) {
+            finding = goneFinding(inquiry, module.name, listed->second);
+        } else if (!module.standard && isMeantToBeNative(inquiry, absence)) {
+            finding = neverBuiltFinding(inquiry, absence);
+        } else {
+            continue;
+        }
+        if (absence.origin.module != ModuleId::None)
+            finding.evidence.insert(finding.evidence.begin(),
+                                    fmt::format("{} imports it on line {}.",
+                                                inquiry.analysis().display(modules.at(absence.origin.module).file),
+                                                absence.origin.line));
+        if (!absence.certain)
+            finding.loaderMessage =
+                fmt::format("cannot import name '{}' from {}'{}'", module.name.substr(module.name.rfind('.') + 1),
+                            absence.origin.module == module.parent ? "partially initialized module " : "",
+                            modules.at(module.parent).name);
+        inquiry.add(std::move(finding));
+    }
+    std::erase_if(gone, [&](const auto& entry) { return seen.contains(entry.first); });
+}
+
+void survey(Inquiry& inquiry)
+{
+    if (!inquiry.environment().focus.empty())
+        return;
+    auto gone = listedAndGone(inquiry);
+    surveyImports(inquiry, gone);
+    for (const auto& [module, listed] : gone) {
+        auto finding = goneFinding(inquiry, module, listed);
+        // People delete whole folders of tests to slim an image.
+        if (!inquiry.environment().source->isDirectory(parentPath(listed.path)))
+            finding.severity = Severity::Warning;
+        inquiry.add(std::move(finding));
+    }
+}
+
+} // namespace
+
+Rule extensionMissingRule()
+{
+    return {Precedence::Runtime, nullptr, survey};
+}
+
+} // namespace ldscope

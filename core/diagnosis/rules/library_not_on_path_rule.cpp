@@ -1,0 +1,123 @@
+#include "core/base/paths.h"
+#include "core/diagnosis/clues.h"
+#include "core/diagnosis/remedy.h"
+#include "core/diagnosis/rule.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace ldscope {
+namespace {
+
+struct Copy {
+    std::string path;
+    BinaryId binary = BinaryId::None;
+    bool rightName = true;
+};
+
+// In the target, in a folder that the loader tried, or where software that is built by hand goes.
+Strings placesToLook(const Inquiry& inquiry, const Failure& failure)
+{
+    const auto& environment = inquiry.environment();
+    auto paths = environment.files;
+    Strings folders;
+    for (const auto& candidate : failure.edge.candidates)
+        addUnique(folders, std::string(parentPath(joinPath(environment.workingDirectory, candidate.path))));
+    if (environment.platform.hasSystem)
+        folders.insert(folders.end(),
+                       {"/usr/local/lib", "/usr/local/lib64", "/usr/local/cuda/lib64", "/opt/homebrew/lib"});
+    if (environment.interpreter && !environment.interpreter->basePrefix.empty())
+        folders.push_back(joinPath(environment.interpreter->basePrefix, "lib"));
+    for (const auto& folder : folders)
+        for (const auto& entry : inquiry.simulation().modules().listing(folder))
+            if (entry.name.starts_with(fileName(failure.name)))
+                paths.push_back(joinPath(environment.source->realPath(folder).value_or(folder), entry.name));
+    return paths;
+}
+
+std::optional<Copy> findCopy(const Inquiry& inquiry, const Incident& incident)
+{
+    const auto& failure = incident.failures.front();
+    const auto& platform = inquiry.environment().platform;
+    const auto wanted = fileName(failure.name);
+    const auto stem = wanted.substr(0, wanted.find('.'));
+    std::vector<Copy> copies;
+    for (const auto& path : placesToLook(inquiry, failure)) {
+        // A toolkit's stubs serve the linker only.
+        if (!equalIgnoringCase(fileName(path).substr(0, stem.size()), stem) || fileName(parentPath(path)) == "stubs")
+            continue;
+        const auto binary = inquiry.simulation().catalog().probe(path).binary;
+        if (binary == BinaryId::None)
+            continue;
+        const auto& facts = inquiry.facts(binary);
+        const bool rightName =
+            fileName(path) == wanted || (platform.os == Os::Windows && equalIgnoringCase(fileName(path), wanted));
+        if (facts.format == platform.format() && facts.machine == platform.machine && facts.defect == Defect::None
+            && (rightName || fileName(facts.soname) == wanted))
+            copies.push_back({path, binary, rightName});
+    }
+    const auto merit = [&](const Copy& copy) {
+        return std::pair(inquiry.owner(copy.binary) == inquiry.owner(incident.file), copy.rightName);
+    };
+    return copies.empty() ? std::nullopt : std::optional(*std::ranges::max_element(copies, {}, merit));
+}
+
+void proposeSearchPath(const Inquiry& inquiry, const std::string& folder, Finding& finding)
+{
+    const auto os = inquiry.environment().platform.os;
+    if (os == Os::Windows) {
+        finding.fix = fmt::format(
+            "Pass {} to os.add_dll_directory before the import. Since 3.8, Python does not search PATH for DLLs.",
+            folder);
+        return;
+    }
+    const auto* variable = os == Os::MacOs ? "DYLD_FALLBACK_LIBRARY_PATH" : "LD_LIBRARY_PATH";
+    finding.fix = fmt::format("The file should carry a search path that leads there, so reinstall or rebuild its "
+                              "package. Until then, add the folder to {}.",
+                              variable);
+    finding.commands.push_back(fmt::format("export {0}={1}\"${{{0}:+:${0}}}\"", variable, shellWord(folder)));
+}
+
+std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
+{
+    const auto copy = incident.kind() == Failure::Kind::LibraryMissing && incident.need != Need::Unused
+        ? findCopy(inquiry, incident)
+        : std::nullopt;
+    if (!copy)
+        return std::nullopt;
+    const auto& failure = incident.failures.front();
+    const std::string wanted(fileName(failure.name));
+    const std::string folder(parentPath(copy->path));
+    const auto& analysis = inquiry.analysis();
+    Finding finding{.kind = FindingKind::LibraryNotOnPath,
+                    .severity = copy->rightName ? severityOfAbsence(inquiry, incident) : Severity::Error,
+                    .evidence = {describeSearch(inquiry, failure.edge)},
+                    .related = {inquiry.path(copy->binary)},
+                    .cause = analysis.display(copy->rightName ? folder : joinPath(folder, wanted))};
+    inquiry.involve(finding, incident.file);
+    inquiry.involve(finding, copy->binary);
+    if (copy->rightName) {
+        finding.summary = fmt::format("{} needs {}, which is in {}, where the loader does not look.",
+                                      askerOf(inquiry, incident), wanted, analysis.display(folder));
+        proposeSearchPath(inquiry, folder, finding);
+        return finding;
+    }
+    finding.summary = fmt::format("{} needs {}, which is there only under another name, {}.",
+                                  askerOf(inquiry, incident), wanted, analysis.display(copy->path));
+    finding.fix =
+        fmt::format("Restore the link {}, by reinstalling {} or by hand.", wanted, inquiry.label(copy->binary));
+    addCommand(finding, reinstallCommand(inquiry.environment(), inquiry.owner(copy->binary)));
+    finding.commands.push_back(
+        fmt::format("ln -sf -- {} {}", shellWord(fileName(copy->path)), shellWord(joinPath(folder, wanted))));
+    return finding;
+}
+
+} // namespace
+
+Rule libraryNotOnPathRule()
+{
+    return {Precedence::Specific, explain};
+}
+
+} // namespace ldscope

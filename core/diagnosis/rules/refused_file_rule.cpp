@@ -1,0 +1,38 @@
+#include "core/diagnosis/remedy.h"
+#include "core/diagnosis/rule.h"
+
+#include <fmt/format.h>
+
+namespace ldscope {
+namespace {
+
+// The loader refuses something for a reason that no other rule knows: a folder in a library's place, a flag
+// in the header.
+std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
+{
+    const auto& failure = incident.failures.front();
+    if (failure.kind != Failure::Kind::FileRejected && failure.kind != Failure::Kind::Signature)
+        return std::nullopt;
+    const auto& tried = failure.edge.candidates;
+    const bool isFile = failure.file != BinaryId::None;
+    const auto path = isFile ? inquiry.path(failure.file)
+                             : inquiry.analysis().display(tried.empty() ? failure.name : tried.back().path);
+    Finding finding{.kind = isFile ? FindingKind::RejectedByOs : FindingKind::CorruptFile,
+                    .summary = fmt::format("The loader refuses {}: {}.", path,
+                                           tried.empty() ? failure.message : tried.back().reason),
+                    .fix = "Replace it with a library that is meant to be loaded here, or take it off the search path.",
+                    .related = {path},
+                    .cause = path};
+    inquiry.involve(finding, failure.file);
+    addCommand(finding, reinstallCommand(inquiry.environment(), inquiry.owner(failure.file)));
+    return finding;
+}
+
+} // namespace
+
+Rule refusedFileRule()
+{
+    return {Precedence::Fallback, explain};
+}
+
+} // namespace ldscope

@@ -1,0 +1,39 @@
+#include "core/diagnosis/clues.h"
+#include "core/diagnosis/remedy.h"
+#include "core/diagnosis/rule.h"
+#include "core/environment/platform_detection.h"
+
+#include <fmt/format.h>
+
+namespace ldscope {
+namespace {
+
+std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
+{
+    const auto& platform = inquiry.environment().platform;
+    if (platform.os != Os::Linux || incident.file == BinaryId::None)
+        return std::nullopt;
+    const auto& facts = inquiry.facts(incident.file);
+    const bool onMusl = platform.libc == Libc::Musl;
+    if (facts.machine != platform.machine || !(onMusl ? needsGlibc(facts) : needsMusl(facts)))
+        return std::nullopt;
+    Finding finding{.kind = FindingKind::WrongLibc,
+                    .summary = fmt::format("{} is built for {}, but this system's C library is {}.",
+                                           inquiry.within(incident.file), onMusl ? "glibc" : "musl",
+                                           onMusl ? "musl" : "glibc"),
+                    .evidence = {describeWheelTags(inquiry, incident.file),
+                                 "This happens when packages are copied between Alpine and another distribution, as "
+                                 "from one stage of a container build to the next."},
+                    .cause = inquiry.party(incident.file)};
+    proposeNativeBuild(inquiry, finding, incident, incident.file);
+    return finding;
+}
+
+} // namespace
+
+Rule wrongLibcRule()
+{
+    return {Precedence::WrongLibc, explain};
+}
+
+} // namespace ldscope

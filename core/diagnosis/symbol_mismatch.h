@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/diagnosis/inquiry.h"
+
+namespace ldscope {
+
+// How a package's references differ from the exports that they meant. One build mismatch leaves some symbols
+// changed and others gone, in several files, so all of the package's missing symbols have a vote.
+struct Mismatch {
+    FindingKind kind = FindingKind::SignatureDrift; // or one of the two ABI mismatches
+    BinaryId provider = BinaryId::None;
+    FindingSymbol example; // the pair that shows the difference best
+};
+
+std::optional<Mismatch> findMismatch(Inquiry& inquiry, const Incident& incident);
+// A finding with the incident's symbols, their nearest exports and both parties, for a rule to put into words.
+Finding startSymbolFinding(Inquiry& inquiry, const Incident& incident, FindingKind kind, BinaryId provider);
+
+} // namespace ldscope
