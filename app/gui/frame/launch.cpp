@@ -1,5 +1,6 @@
 #include "app/gui/frame/launch.h"
 
+#include "app/gui/frame/bundle.h"
 #include "app/gui/frame/main_window.h"
 #include "app/gui/frame/page.h"
 #include "app/gui/frame/settings.h"
@@ -249,6 +250,7 @@ int launch(int argc, char** argv)
     std::optional<QTemporaryDir> scratch;
     if (!options->screenshot.isEmpty())
         Settings::redirect(scratch.emplace().path());
+    useBundledFiles();
     const QApplication application(programOnly, argv);
     QApplication::setDesktopFileName("ldscope");
     QApplication::setWindowIcon(icon("ldscope"));
