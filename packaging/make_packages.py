@@ -35,7 +35,7 @@ def staged(build: Path, components: list[str], rename: bool = False) -> Iterator
 
 def anonymous(entry: tarfile.TarInfo) -> tarfile.TarInfo:
     mode = 0o755 if entry.isdir() or entry.mode & 0o100 else 0o644
-    return entry.replace(uid=0, gid=0, uname="", gname="", mode=mode)
+    return entry.replace(uid=0, gid=0, uname="", gname="", mode=mode, deep=False)
 
 
 def make_tarball(build: Path, folder: Path) -> Path:
