@@ -1,6 +1,7 @@
 #include "core/environment/platform_detection.h"
 
 #include "core/base/paths.h"
+#include "core/binary/macho/read_macho.h"
 #include "core/binary/read_binary.h"
 #include "core/environment/file_names.h"
 #include "core/environment/platform_names.h"
@@ -30,10 +31,39 @@ std::optional<Platform> platformOf(const Binary& binary)
         platform.os = Os::Windows;
     else
         return std::nullopt;
-    // A universal Python runs as arm64 on the Macs sold since 2020.
-    if (std::ranges::contains(binary.machO.slices, Machine::Arm64))
-        platform.machine = Machine::Arm64;
     return platform;
+}
+
+// A universal Python runs as either CPU. The packages that are built for only one show which; without any, it
+// is Apple silicon.
+void chooseMacCpu(const Environment& environment, const std::vector<Machine>& offered, Platform& platform)
+{
+    if (offered.size() < 2)
+        return;
+    const auto& source = *environment.source;
+    std::map<Machine, int> votes;
+    for (const auto& path : environment.files) {
+        const auto file = source.realPath(path).and_then([&](const std::string& real) { return source.open(real); });
+        for (const auto machine : file ? machOMachines(**file) : std::vector<Machine>())
+            ++votes[machine];
+    }
+    int most = -1;
+    for (const auto machine : {Machine::Arm64, Machine::X86_64}) {
+        if (std::ranges::contains(offered, machine) && votes[machine] > most) {
+            most = votes[machine];
+            platform = {.os = Os::MacOs, .machine = machine};
+        }
+    }
+}
+
+// The CPUs that a Mac could run the target as: those of its interpreter or its one file, else any.
+std::vector<Machine> macCpusOf(const Environment& environment, const BinaryPtr& program)
+{
+    if (program && program->format == Format::MachO)
+        return program->machO.slices;
+    if (!environment.focus.empty())
+        return readThroughLinks(*environment.source, environment.focus)->machO.slices;
+    return {Machine::Arm64, Machine::X86_64};
 }
 
 // Launchers for Windows ship in pip on every system, so libraries get the vote where there are any.
@@ -123,10 +153,15 @@ Platform detectPlatform(const Target& target, const Environment& environment)
 {
     const auto& source = *environment.source;
     auto platform = target.platform;
-    if (!platform && environment.interpreter && !environment.interpreter->path.empty())
-        platform = platformOf(*readThroughLinks(source, environment.interpreter->path));
+    BinaryPtr program;
+    if (!platform && environment.interpreter && !environment.interpreter->path.empty()) {
+        program = readThroughLinks(source, environment.interpreter->path);
+        platform = platformOf(*program);
+    }
     if (!platform)
         platform = mostCommonPlatform(environment);
+    if (platform->os == Os::MacOs && !target.platform)
+        chooseMacCpu(environment, macCpusOf(environment, program), *platform);
     if (platform->os == Os::Linux && platform->hasSystem)
         findLinuxSystem(source, *platform);
     else if (!target.platform)

@@ -28,4 +28,18 @@ void readMachO(const FileParts& file, Machine wanted, Binary& binary)
         binary.markers = findMarkers(file, layout.constantData());
 }
 
+std::vector<Machine> machOMachines(const File& file)
+{
+    Binary binary;
+    try {
+        const FileParts parts(file);
+        if (macho::isThin(parts.head()))
+            return {macho::machineOf(ByteView(parts.head()).u32(4))};
+        const macho::Slice slice(parts, Machine::Unknown, binary);
+    } catch (const BadBinary&) {
+        return {};
+    }
+    return binary.machO.slices;
+}
+
 } // namespace ldscope
