@@ -21,10 +21,10 @@ std::string thisPython(const Environment& environment)
                        environment.interpreter->freeThreaded ? " (free-threaded)" : "");
 }
 
-// "Python 3.9" from ".cpython-39-…", ".cp39-…", "libpython3.9.so" or "python39.dll".
+// "Python 3.9" from ".cpython-39-…", ".cp39-…", "libpython3.9.so", "python39.dll" or a framework's "Versions/3.9".
 std::string pythonNamedIn(std::string_view name)
 {
-    for (const std::string_view mark : {".cpython-3", ".cp3", "libpython3.", "python3"}) {
+    for (const std::string_view mark : {".cpython-3", ".cp3", "libpython3.", "python3", "Versions/3."}) {
         const auto at = name.find(mark);
         const auto rest = at == std::string_view::npos ? "" : name.substr(at + mark.size());
         const auto minor = rest.substr(0, rest.find_first_not_of("0123456789"));
@@ -33,6 +33,15 @@ std::string pythonNamedIn(std::string_view name)
                                rest.substr(minor.size()).starts_with('t') ? " (free-threaded)" : "");
     }
     return {};
+}
+
+// The Python that a missing library belongs to, if any.
+std::string pythonOfLibrary(std::string_view path)
+{
+    const auto name = lowercase(fileName(path));
+    if (const auto framework = path.rfind(".framework/"); framework != std::string_view::npos)
+        return name == "python" || name == "python3" ? pythonNamedIn(path.substr(framework)) : "";
+    return name.starts_with("libpython3") || name.starts_with("python3") ? pythonNamedIn(name) : "";
 }
 
 bool isThisPython(const Environment& environment, const std::string& named)
@@ -104,9 +113,7 @@ std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
 {
     const auto& environment = inquiry.environment();
     const auto& first = incident.failures.front();
-    const auto library = first.kind == Failure::Kind::LibraryMissing ? lowercase(fileName(first.name)) : "";
-    const auto linked =
-        library.starts_with("libpython3") || library.starts_with("python3") ? pythonNamedIn(library) : "";
+    const auto linked = first.kind == Failure::Kind::LibraryMissing ? pythonOfLibrary(first.name) : "";
     Finding finding{.kind = FindingKind::PythonAbiMismatch};
     if (incident.file == BinaryId::None || incident.program)
         return std::nullopt;
