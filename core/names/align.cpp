@@ -75,8 +75,9 @@ std::string brief(std::string_view text)
 {
     text = trim(text);
     const std::size_t arguments = text.find('<');
-    return text.size() > longestBrief && arguments != std::string_view::npos
-        ? std::string(text.substr(0, arguments)) + "<…>"
+    const std::size_t end = text.rfind('>');
+    return text.size() > longestBrief && end != std::string_view::npos && arguments < end
+        ? fmt::format("{}<…{}", text.substr(0, arguments), text.substr(end))
         : std::string(text);
 }
 

@@ -50,7 +50,10 @@ private slots:
         QCOMPARE(countOf(analysis->findings, Severity::Error), 1U);
         const auto& finding = analysis->findings.front();
         QCOMPARE(finding.kind, FindingKind::SignatureDrift);
-        QVERIFY(finding.symbols.at(0).nearest.starts_with("__ZN5torch8autograd13_wrap_outputsE"));
+        const auto& nearest = finding.symbols.at(0).nearest;
+        QVERIFY(nearest.starts_with("__ZN5torch8autograd13_wrap_outputsE"));
+        QVERIFY(analysis->binary(analysis->find("torch/lib/libtorch_cpu.dylib")).facts->findExport(nearest));
+        QVERIFY(finding.summary.contains("std::function<…> const& where it now has std::function<…>; parameter 8"));
         QVERIFY(finding.loaderMessage.contains("0x0002): Symbol not found: __ZN5torch8autograd13_wrap_outputsE"));
     }
 
