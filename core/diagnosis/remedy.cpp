@@ -185,7 +185,7 @@ void proposeNativeBuild(const Inquiry& inquiry, Finding& finding, const Incident
     } else if (const auto& owner = environment.package(package);
                !owner.wheelTags.empty() && fitsPlatform(parseWheelTags(owner.wheelTags), environment.platform)) {
         finding.fix = fmt::format("This release of {} is packaged wrongly, so installing it again will not help. Take "
-                                  "another release, or one of what requires it that does without.",
+                                  "another release of it or, if another package pulled it in, of that package.",
                                   owner.name);
         addCommand(finding, upgradeCommand(environment, {package}));
     } else {

@@ -170,7 +170,6 @@ Result<std::vector<Mount>> layOutWheel(const SourcePtr& source, const WheelFile&
     write("RECORD", withMovedPaths(metadataFile(*opened, "RECORD"), moves));
     write("WHEEL", withTags(metadataFile(*opened, "WHEEL"), wheel.name.tags));
     write("INSTALLER", "pip\n");
-    write("REQUESTED", "");
     return mounts;
 }
 
