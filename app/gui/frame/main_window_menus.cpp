@@ -1,6 +1,7 @@
 #include "app/gui/frame/go_to_box.h"
 #include "app/gui/frame/main_window.h"
 #include "app/gui/frame/page.h"
+#include "app/gui/frame/saving.h"
 #include "app/gui/frame/settings.h"
 #include "app/gui/frame/theme.h"
 #include "app/gui/problems/export_report.h"
@@ -76,6 +77,8 @@ void MainWindow::addFileMenu()
     connect(&m_document, &Document::loadingChanged, cancel,
             [this, cancel] { cancel->setEnabled(m_document.isLoading() || m_document.isLoadingOther()); });
     menu->addSeparator();
+    needingTarget(menu->addAction(icon("save"), tr("&Save Snapshot…"), QKeySequence::Save, this,
+                                  [this] { saveSnapshot(this, m_document.analysis()); }));
     needingTarget(menu->addAction(icon("save"), tr("E&xport Report…"), QKeySequence("Ctrl+E"), this,
                                   [this] { chooseReportFile(this, m_document.analysis()); }));
     menu->addSeparator();

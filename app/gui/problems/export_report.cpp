@@ -1,12 +1,10 @@
 #include "app/gui/problems/export_report.h"
 
-#include "app/gui/frame/main_window.h"
-#include "app/gui/widgets/rich_text.h"
-#include "core/base/atomic_file.h"
-#include "core/report/html.h"
+#include "app/gui/frame/location.h"
+#include "app/gui/frame/saving.h"
+#include "app/gui/frame/task.h"
+#include "core/report/check_document.h"
 #include "core/report/markdown.h"
-
-#include <QFileDialog>
 
 namespace ldscope::gui {
 namespace {
@@ -21,38 +19,11 @@ Task& oneOffTask(QWidget* owner)
     return *task;
 }
 
-void saveReport(MainWindow* window, const AnalysisPtr& analysis, const QString& path)
-{
-    const bool asHtml = QFileInfo(path).suffix().startsWith("htm", Qt::CaseInsensitive);
-    oneOffTask(window).run(
-        [analysis, asHtml, file = path.toStdString()](const Job&) {
-            return writeFileAtomically(file, asHtml ? checkHtml(*analysis) : checkMarkdown(*analysis));
-        },
-        [window, path](const Result<void>& saved) {
-            if (saved)
-                showStatus(window, QObject::tr("Saved %1.").arg(path));
-            else
-                emit window->document().failed(shown(saved.error().message));
-        });
-}
-
 } // namespace
 
 void chooseReportFile(QWidget* from, const AnalysisPtr& analysis)
 {
-    MainWindow* const window = windowOf(from);
-    auto* const dialog = new QFileDialog(window, QObject::tr("Export the Report"));
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setNameFilters({QObject::tr("Markdown (*.md)"), QObject::tr("HTML (*.html)")});
-    dialog->setDefaultSuffix("md");
-    dialog->selectFile("ldscope-report");
-    QObject::connect(dialog, &QFileDialog::filterSelected, dialog, [dialog](const QString& filter) {
-        dialog->setDefaultSuffix(filter.contains("html") ? "html" : "md");
-    });
-    QObject::connect(dialog, &QFileDialog::fileSelected, window,
-                     [window, analysis](const QString& path) { saveReport(window, analysis, path); });
-    dialog->open();
+    saveDocument(from, "ldscope-report", [analysis] { return checkDocument(*analysis); });
 }
 
 void copyReport(QWidget* from, const AnalysisPtr& analysis)

@@ -22,6 +22,16 @@ constexpr std::size_t mostAligned = 2;
 constexpr std::size_t moreAtOnce = 100; // a document of thousands of rows takes too long to lay out
 constexpr std::string_view morePage = "more";
 
+QString signatureCell(const std::vector<MarkedText>& pieces, const QColor& color, const QColor& tint)
+{
+    QString text;
+    for (const MarkedText& piece : pieces)
+        text += piece.differs ? QStringLiteral("<b style='color:%1; background-color:%2'>%3</b>")
+                                    .arg(color.name(), tint.name(), html::mono(piece.text))
+                              : codeHtml(shown(piece.text));
+    return "<td width='50%' style='padding-right:10px'>" + text + "</td>";
+}
+
 // A finding as HTML, a section a function.
 struct FindingText {
     Finding finding;
@@ -74,19 +84,8 @@ struct FindingText {
             return {};
         QString text = html::heading("What to do") + "<p style='margin:0'>" + html::escaped(finding.fix) + "</p>";
         for (const std::string& command : finding.commands)
-            text += html::box("<table width='100%' cellspacing='0'><tr><td>" + html::mono(command)
-                              + "</td><td width='50' align='right'>" + html::copyLink(command) + "</td></tr></table>");
+            text += commandBox(command);
         return text;
-    }
-
-    static QString signatureCell(const std::vector<MarkedText>& pieces, const QColor& color, const QColor& tint)
-    {
-        QString text;
-        for (const MarkedText& piece : pieces)
-            text += piece.differs ? QStringLiteral("<b style='color:%1; background-color:%2'>%3</b>")
-                                        .arg(color.name(), tint.name(), html::mono(piece.text))
-                                  : codeHtml(shown(piece.text));
-        return "<td width='50%' style='padding-right:10px'>" + text + "</td>";
     }
 
     QString signatureTitle(const char* verb, const std::string& path, const std::string& name) const
@@ -109,9 +108,7 @@ struct FindingText {
              finding.symbols | std::views::filter(hasNearest) | std::views::take(mostAligned)) {
             QString rows = "<tr>" + signatureTitle("Needs", symbol.neededBy, symbol.name)
                 + signatureTitle("Has", symbol.nearestIn, symbol.nearest) + "</tr>";
-            for (const SignatureRow& row : alignSignatures(symbol.name, symbol.nearest))
-                rows += "<tr>" + signatureCell(row.wanted, theme().error, theme().errorTint)
-                    + signatureCell(row.found, theme().success, theme().successTint) + "</tr>";
+            rows += signatureRows(symbol.name, symbol.nearest);
             text += html::box("<table width='100%' cellspacing='0'>" + rows + "</table>");
         }
         return text.isEmpty() ? text : html::heading("What differs") + text;
@@ -170,6 +167,21 @@ struct FindingText {
 };
 
 } // namespace
+
+QString commandBox(std::string_view command)
+{
+    return html::box("<table width='100%' cellspacing='0'><tr><td>" + html::mono(command)
+                     + "</td><td width='50' align='right'>" + html::copyLink(command) + "</td></tr></table>");
+}
+
+QString signatureRows(std::string_view wanted, std::string_view found)
+{
+    QString rows;
+    for (const SignatureRow& row : alignSignatures(wanted, found))
+        rows += "<tr>" + signatureCell(row.wanted, theme().error, theme().errorTint)
+            + signatureCell(row.found, theme().success, theme().successTint) + "</tr>";
+    return rows;
+}
 
 FindingView::FindingView(QWidget* parent)
     : RichView(parent)

@@ -21,4 +21,8 @@ private:
     std::size_t m_extra = 0; // how many more files and symbols the user asked to see
 };
 
+// Two of its pieces, as HTML: a command with a link to copy it, and the table rows of two aligned signatures.
+QString commandBox(std::string_view command);
+QString signatureRows(std::string_view wanted, std::string_view found);
+
 } // namespace ldscope::gui

@@ -1,0 +1,90 @@
+#include "app/gui/frame/saving.h"
+
+#include "app/gui/frame/main_window.h"
+#include "app/gui/widgets/rich_text.h"
+#include "core/base/atomic_file.h"
+#include "core/base/paths.h"
+#include "core/report/document.h"
+#include "core/report/html.h"
+#include "core/report/markdown.h"
+#include "core/snapshot/snapshot.h"
+
+#include <QFileDialog>
+#include <QProgressDialog>
+
+namespace ldscope::gui {
+namespace {
+
+using Content = std::function<Result<std::string>(const std::string& path, const Job&)>;
+
+void write(MainWindow* window, const QString& file, const Content& content)
+{
+    // Owns the work: closing it, or the window, stops the work and leaves any old file whole.
+    auto* const progress = new QProgressDialog(QObject::tr("Saving…"), QObject::tr("Cancel"), 0, 0, window);
+    auto* const task = new Task(progress);
+    progress->setWindowTitle(QObject::tr("Saving"));
+    progress->setMinimumDuration(400);
+    QObject::connect(progress, &QProgressDialog::canceled, progress, &QObject::deleteLater);
+    QObject::connect(task, &Task::progressed, progress, &QProgressDialog::setLabelText);
+    task->run(
+        [content, path = file.toStdString()](const Job& job) {
+            return content(path, job).and_then([&](const std::string& bytes) -> Result<void> {
+                return job.stopped() ? cancelled() : writeFileAtomically(path, bytes);
+            });
+        },
+        [=](const Result<void>& written) {
+            progress->deleteLater();
+            if (written)
+                showStatus(window, QObject::tr("Saved %1.").arg(shown(file.toStdString())));
+            else
+                emit window->document().failed(shown(written.error().message));
+        });
+}
+
+void askAndWrite(QWidget* from, const QString& title, const QString& name, const QStringList& filters, Content content)
+{
+    MainWindow* const window = windowOf(from);
+    auto* const dialog = new QFileDialog(window, title);
+    const auto useEnding = [dialog](const QString& filter) {
+        dialog->setDefaultSuffix(filter.section('.', -1).chopped(1));
+    };
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setNameFilters(filters);
+    useEnding(filters.front());
+    dialog->selectFile(name);
+    QObject::connect(dialog, &QFileDialog::filterSelected, dialog, useEnding);
+    QObject::connect(dialog, &QFileDialog::fileSelected, window,
+                     [window, make = std::move(content)](const QString& file) { write(window, file, make); });
+    dialog->open();
+}
+
+QString baseName(const Analysis& analysis)
+{
+    auto name = fileName(analysis.environment.root);
+    while (name.starts_with('.'))
+        name.remove_prefix(1);
+    return name.empty() ? QStringLiteral("target") : shown(name);
+}
+
+} // namespace
+
+void saveSnapshot(QWidget* from, const AnalysisPtr& analysis)
+{
+    askAndWrite(from, QObject::tr("Save a Snapshot"), baseName(*analysis), {QObject::tr("Snapshot (*.ldscope)")},
+                [analysis](const std::string&, const Job& job) {
+                    return makeSnapshot(analysis->target, analysis->request, job);
+                });
+}
+
+void saveDocument(QWidget* from, const QString& name, std::function<ldscope::Document()> make)
+{
+    askAndWrite(
+        from, QObject::tr("Export the Report"), name, {QObject::tr("Markdown (*.md)"), QObject::tr("HTML (*.html)")},
+        [document = std::move(make)](const std::string& path, const Job&) {
+            const auto lower = lowercase(path);
+            return lower.ends_with(".html") || lower.ends_with(".htm") ? toHtml(document()) : toMarkdown(document());
+        });
+}
+
+} // namespace ldscope::gui
