@@ -1,6 +1,7 @@
 #include "core/graph/file_graph.h"
 
 #include "core/base/paths.h"
+#include "core/graph/scope.h"
 
 #include <algorithm>
 #include <array>
@@ -264,35 +265,39 @@ Crossing FileGraph::crossing(std::size_t edge) const
 
 // Of all that reach the file, the best answer is the module in view, then what an import always loads,
 // then any module, then a program. Among equals the nearest wins.
-std::vector<std::size_t> FileGraph::whyLoaded(std::size_t node) const
+std::vector<std::size_t> FileGraph::whyLoaded(std::string_view key) const
 {
+    std::vector<std::optional<std::size_t>> next(m_graph.nodes.size()); // towards the file; itself once there
+    std::vector<std::size_t> order;
+    for (std::size_t node = 0; node < m_graph.nodes.size(); ++node) {
+        if (m_graph.nodes[node].key == key || packageKey(m_graph.nodes[node].group) == key)
+            next[node] = order.emplace_back(node);
+    }
     const auto rank = [&](std::size_t index) {
         const auto& candidate = m_graph.nodes[index];
         if (!candidate.entry)
             return candidate.kind == NodeKind::Program ? 1 : 0;
-        if (index == node || candidate.binary == m_context)
+        if (candidate.key == key || candidate.binary == m_context)
             return 4;
         return m_analysis.binary(candidate.binary).need == Need::Always ? 3 : 2;
     };
-    std::vector<std::optional<std::size_t>> next(m_graph.nodes.size());
-    std::vector order{node};
-    next.at(node) = node;
-    auto best = node;
+    std::optional<std::size_t> best;
     for (std::size_t at = 0; at < order.size(); ++at) {
         const auto current = order[at];
-        if (rank(current) > rank(best))
+        if (rank(current) > (best ? rank(*best) : 0))
             best = current;
         for (const auto edge : m_adjacency.incoming[current]) {
-            if (const auto user = m_graph.edges[edge].from; !next[user] && (m_links[edge].request || current == node)) {
+            const bool loads = m_links[edge].request || m_graph.nodes[current].kind == NodeKind::Absent;
+            if (const auto user = m_graph.edges[edge].from; !next[user] && loads) {
                 next[user] = current;
                 order.push_back(user);
             }
         }
     }
-    if (rank(best) == 0)
+    if (!best)
         return {};
-    std::vector path{best};
-    while (path.back() != node)
+    std::vector path{*best};
+    while (next[path.back()] != path.back())
         path.push_back(*next[path.back()]);
     return path;
 }

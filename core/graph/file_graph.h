@@ -26,8 +26,9 @@ public:
     const Adjacency& adjacency() const { return m_adjacency; }
 
     Crossing crossing(std::size_t edge) const;
-    // The nodes from a module or a program down to `node`. Empty if nothing that ldscope sees loads it.
-    std::vector<std::size_t> whyLoaded(std::size_t node) const;
+    // The nodes from a module or a program down to the file, or to a file of the package, that has this key.
+    // Empty if nothing that ldscope sees loads it.
+    std::vector<std::size_t> whyLoaded(std::string_view key) const;
     std::string explainPath(const std::vector<std::size_t>& path) const;
 
 private:

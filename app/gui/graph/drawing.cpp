@@ -153,7 +153,7 @@ void paintNodeShape(QPainter& painter, const GraphNode& node, const QRectF& rect
     paintMarkBadge(painter, rect.topRight() + QPointF(-2, 3), node.mark);
 }
 
-void paintEdgeLine(QPainter& painter, const GraphEdge& edge, const QPainterPath& path, bool strong)
+void paintEdgeLine(QPainter& painter, const GraphEdge& edge, const QPainterPath& path, bool strong, qreal badgeAt)
 {
     auto color = colorOf(edge.health, edge.mark);
     const bool notable = color.isValid();
@@ -171,9 +171,9 @@ void paintEdgeLine(QPainter& painter, const GraphEdge& edge, const QPainterPath&
     if (scaleOf(painter) >= smallestLegibleScale)
         paintArrow(painter, path, color, notable || strong ? 10 : 8);
     if (edge.health == Health::Broken)
-        paintBadge(painter, path.pointAtPercent(0.5), Sign::Cross, color);
+        paintBadge(painter, path.pointAtPercent(badgeAt), Sign::Cross, color);
     else if (notable)
-        paintMarkBadge(painter, path.pointAtPercent(0.5), edge.mark);
+        paintMarkBadge(painter, path.pointAtPercent(badgeAt), edge.mark);
 }
 
 Result<GraphDrawing> GraphDrawing::make(Graph graph, const QFont& font, const Job& job)
@@ -288,7 +288,7 @@ void GraphDrawing::paintEdges(QPainter& painter, const QRectF& area, const Empha
                 continue;
             }
             painter.setOpacity(emphasis.path.empty() || strong ? 1 : faded);
-            paintEdgeLine(painter, edge, path, strong);
+            paintEdgeLine(painter, edge, path, strong, m_layout.labels[index]);
         }
     }
 }
@@ -303,7 +303,7 @@ void GraphDrawing::paintEdgeLabels(QPainter& painter, const Emphasis& emphasis) 
             continue;
         const auto text = shown(edge.label);
         QRectF rect(0, 0, QFontMetricsF(m_detailFont).horizontalAdvance(text) + 6, 15);
-        rect.moveCenter(m_layout.labels[index]);
+        rect.moveCenter(m_layout.edges[index].pointAtPercent(m_layout.labels[index]) - QPointF(0, broken ? 15 : 11));
         painter.fillRect(rect, theme().base);
         painter.setPen(broken ? theme().error : theme().accent);
         painter.drawText(rect, Qt::AlignCenter, text);

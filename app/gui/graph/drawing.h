@@ -53,6 +53,7 @@ private:
 
 // The shapes of the drawing, which the legend shows too. Each state has a form as well as a colour.
 void paintNodeShape(QPainter& painter, const GraphNode& node, const QRectF& rect);
-void paintEdgeLine(QPainter& painter, const GraphEdge& edge, const QPainterPath& path, bool strong = false);
+void paintEdgeLine(QPainter& painter, const GraphEdge& edge, const QPainterPath& path, bool strong = false,
+                   qreal badgeAt = 0.5);
 
 } // namespace ldscope::gui

@@ -125,6 +125,7 @@ QWidget* GraphPage::makeSidePanel()
         if (index.isValid())
             select(m_model->selectionAt(index));
     });
+    connect(m_tree, &QTreeView::expanded, this, [this] { m_tree->resizeColumnToContents(1); }, Qt::QueuedConnection);
     connect(m_tree, &QTreeView::clicked, this,
             [this](const QModelIndex& index) { select(m_model->selectionAt(index)); });
     connect(m_tree, &QTreeView::activated, this,
@@ -242,7 +243,7 @@ void GraphPage::showSelection()
     m_symbols->setVisible(!m_selection.links.empty());
     const auto group = selectedGroup();
     m_focusAction->setEnabled(!m_selection.key.empty() && m_selection.key != m_scope.focus);
-    m_whyAction->setEnabled(selectedFile() != nullptr);
+    m_whyAction->setEnabled(!m_selection.key.empty());
     m_groupAction->setEnabled(m_scope.byPackage && !group.empty());
     m_groupAction->setText(std::ranges::contains(m_scope.expanded, group) ? "Collapse" : "Expand");
     emphasise();
@@ -301,11 +302,10 @@ void GraphPage::toggleGroup(const std::string& group)
 
 void GraphPage::showWhy()
 {
-    const auto node = m_files ? m_files->graph().find(m_selection.key) : std::nullopt;
-    if (!node)
+    if (!m_files)
         return;
     m_selection.links.clear();
-    m_whyPath = m_files->whyLoaded(*node);
+    m_whyPath = m_files->whyLoaded(m_selection.key);
     m_why = m_files->explainPath(m_whyPath);
     auto scope = m_scope;
     scope.pinned.clear();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <mutex>
+#include <ranges>
 
 extern "C" gvplugin_library_t gvplugin_dot_layout_LTX_library;
 
@@ -68,6 +69,14 @@ QPainterPath directPath(const QRectF& from, const QRectF& to)
     return path;
 }
 
+// Left to right, a label's column is what Graphviz keeps free.
+qreal nearestShare(const QPainterPath& path, QPointF label)
+{
+    constexpr int steps = 40;
+    const auto distance = [&](int step) { return std::abs(path.pointAtPercent(qreal(step) / steps).x() - label.x()); };
+    return qreal(std::ranges::min(std::views::iota(1, steps), {}, distance)) / steps;
+}
+
 // Graphviz gets sizes and numbers alone. No name from an inspected file reaches it.
 class DotGraph {
 public:
@@ -129,8 +138,7 @@ public:
                                        ? routedPath(spline->list[0])
                                        : directPath(layout.nodes[edge.from], layout.nodes[edge.to]));
             const auto* label = ED_label(m_edges[index]);
-            layout.labels.push_back(label ? flipped(label->pos) - QPointF(0, 6)
-                                          : layout.edges.back().pointAtPercent(0.5) - QPointF(0, 15));
+            layout.labels.push_back(label ? nearestShare(layout.edges.back(), flipped(label->pos)) : 0.5);
             layout.bounds |= layout.edges.back().boundingRect();
         }
         return layout;

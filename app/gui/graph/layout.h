@@ -12,7 +12,7 @@ namespace ldscope::gui {
 struct GraphLayout {
     std::vector<QRectF> nodes;
     std::vector<QPainterPath> edges; // each ends where its arrow points
-    std::vector<QPointF> labels;     // the centre of each edge's label; only a broken edge has room kept for it
+    std::vector<qreal> labels;       // how far along each edge its label has room, from 0 to 1
     std::vector<QRectF> boxes;       // null for a group with no node
     QRectF bounds;
 };

@@ -16,7 +16,7 @@ ScopeBar::ScopeBar(GraphView* view)
     , m_depth(new QComboBox)
 {
     setAccessibleName("Graph controls");
-    setStyleSheet("QToolBar { spacing: 6px; }");
+    setStyleSheet("QToolBar { spacing: 6px; padding: 4px; }");
     const auto addButton = [this](const QString& text, const QString& name, const QString& tip) {
         auto* button = new QToolButton;
         button->setText(text);

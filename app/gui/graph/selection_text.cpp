@@ -74,7 +74,8 @@ QString describePackage(const FileGraph& files, const std::string& key)
         modules += node.kind == NodeKind::Module ? 1 : 0;
     }
     return paragraph("<b>" + groupLink(files.analysis(), group) + "</b><br>"
-                     + html::escaped(counted(members.size(), "file") + ", " + counted(modules, "module")))
+                     + html::escaped(counted(members.size(), "file")
+                                     + (modules > 0 ? ", " + counted(modules, "module") : "")))
         + findingLinks(files.analysis(), [&](const std::string& path) { return std::ranges::contains(members, path); });
 }
 

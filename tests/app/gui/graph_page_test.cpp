@@ -186,6 +186,18 @@ private slots:
         QVERIFY2(details().contains("import viewer._ui opens _ui.so"), qPrintable(details()));
     }
 
+    void askWhyAPackageIsLoaded()
+    {
+        click(m_explorer->find<QToolButton>("overview"));
+        click(m_view, placeOf(m_view, "kit 1.0"));
+        m_explorer->press("W");
+        QVERIFY2(details().contains("import viewer._ui opens _ui.so, and that needs libwidget.so."),
+                 qPrintable(details()));
+        m_explorer->go(Location::ofFile("spare/lib0.so").on("graph"));
+        m_explorer->press("W");
+        QVERIFY2(details().contains("No module or program in the target needs it."), qPrintable(details()));
+    }
+
     void theTreeWalksByKeyAndStopsAtCycles()
     {
         auto* tree = m_explorer->find<QTreeView>("tree");
