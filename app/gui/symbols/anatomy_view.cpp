@@ -5,11 +5,40 @@
 #include "app/gui/widgets/rich_text.h"
 
 #include <QBoxLayout>
+#include <QHeaderView>
 #include <QKeyEvent>
 #include <QLabel>
+#include <QStyledItemDelegate>
 #include <QTreeWidget>
 
 namespace ldscope::gui {
+namespace {
+
+// A tree view asks for heights without saying how wide the column is, so on its own it never wraps a row.
+class WrappingDelegate final : public QStyledItemDelegate {
+public:
+    explicit WrappingDelegate(QTreeView* view)
+        : QStyledItemDelegate(view)
+        , m_view(view)
+    {
+        connect(view->header(), &QHeaderView::sectionResized, this, [this] { emit sizeHintChanged({}); });
+    }
+
+    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override
+    {
+        constexpr int mostLines = 4;
+        constexpr int padding = 4;
+        const QFontMetrics& metrics = option.fontMetrics;
+        const QRect room(0, 0, m_view->columnWidth(index.column()) - 2 * padding, 0);
+        const int height = metrics.boundingRect(room, Qt::TextWordWrap, index.data().toString()).height();
+        return {room.width(), std::min(height, mostLines * metrics.lineSpacing()) + padding};
+    }
+
+private:
+    const QTreeView* m_view;
+};
+
+} // namespace
 
 AnatomyView::AnatomyView(QWidget* parent)
     : QWidget(parent)
@@ -26,11 +55,13 @@ AnatomyView::AnatomyView(QWidget* parent)
     m_parts->setAccessibleName(tr("Parts of the name"));
     m_parts->setHeaderLabels({tr("Part"), tr("Meaning")});
     m_parts->setRootIsDecorated(false);
-    m_parts->setUniformRowHeights(true);
+    m_parts->setItemDelegate(new WrappingDelegate(m_parts));
+    m_parts->setWordWrap(true);
+    m_parts->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
     m_parts->setFrameShape(QFrame::NoFrame);
     m_parts->setMouseTracking(true);
     m_parts->setMinimumHeight(4 * fontMetrics().height());
-    m_parts->setColumnWidth(0, QFontMetrics(codeFont()).horizontalAdvance(QString(16, 'm')));
+
     m_parts->installEventFilter(this);
 
     QLabel* const title = plainLabel(tr("Anatomy"));
@@ -95,6 +126,12 @@ void AnatomyView::render()
         items << item;
     }
     m_parts->addTopLevelItems(items);
+    constexpr std::size_t narrowest = 6;
+    constexpr std::size_t widest = 24;
+    std::size_t letters = narrowest;
+    for (const NamePart& part : parts)
+        letters = std::clamp(part.text.size(), letters, widest);
+    m_parts->setColumnWidth(0, QFontMetrics(font).horizontalAdvance(QString(letters + 2, 'm')));
     m_name->setParts(name, owners, parts);
     m_signature->setParts(m_anatomy.demangled, m_anatomy.partsBySignatureByte(), parts);
     m_signature->setVisible(m_anatomy.demangled != name);
