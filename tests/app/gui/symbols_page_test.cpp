@@ -15,6 +15,8 @@
 #include <QTextBrowser>
 #include <QTreeWidget>
 
+#include <list>
+
 using namespace ldscope;
 using gui::Location;
 using gui::PartText;
@@ -45,6 +47,7 @@ class SymbolsPageTest : public QObject {
 
     test::PythonEnv m_env;
     std::unique_ptr<test::Explorer> m_explorer;
+    std::list<QAbstractItemModelTester> m_testers; // they must not see a model whose view is half destroyed
 
 private slots:
     void initTestCase()
@@ -63,10 +66,14 @@ private slots:
         m_explorer->go("symbols");
         for (QAbstractItemView* view :
              {m_explorer->find<QAbstractItemView>("symbols"), m_explorer->find<QAbstractItemView>("parts")})
-            new QAbstractItemModelTester(view->model(), view);
+            m_testers.emplace_back(view->model());
     }
     void init() { m_explorer->go(Location::ofText("symbols", "pix::")); }
-    void cleanupTestCase() { m_explorer.reset(); }
+    void cleanupTestCase()
+    {
+        m_testers.clear();
+        m_explorer.reset();
+    }
 
     void searchesAsYouTypeAndFilters()
     {
