@@ -84,7 +84,7 @@ std::string brief(std::string_view text)
 void addPhrase(Comparison& comparison, std::string_view wanted, std::string_view found)
 {
     if (trim(wanted).empty())
-        addUnique(comparison.phrases, fmt::format("no {}, which it now has", brief(found)));
+        addUnique(comparison.phrases, fmt::format("a signature without {}, which it now has", brief(found)));
     else if (trim(found).empty())
         addUnique(comparison.phrases, fmt::format("{}, which it no longer has", brief(wanted)));
     else if (brief(wanted) == brief(found))

@@ -43,13 +43,13 @@ struct Case {
 
 const Case cases[] = {
     {"void f(int, long) {}", "void f(char*) {} void f(int, long, bool) {} void g(int, long) {}", Parameters,
-     "no parameter 3 (bool), which it now has"},
+     "a signature without parameter 3 (bool), which it now has"},
     {"namespace a { template <class> struct opt {}; } void f(a::opt<int>, int) {}",
      "namespace b { template <class> struct opt {}; } void f(int, int) {} void f(b::opt<int>, int) {}", Parameters,
      "a::opt where it now has b::opt"},
     {"struct A { int f(); }; int A::f() { return 0; }",
      "struct A { int f() const; int f(int); }; int A::f() const { return 0; } int A::f(int) { return 0; }", Qualifiers,
-     "no const, which it now has"},
+     "a signature without const, which it now has"},
     {"namespace lib { void run(int) {} }", "namespace lib::detail { void run(int) {} }", Namespace,
      "lib::run where it now has lib::detail::run"},
     {"namespace lib::v1 { struct A { void f(); }; void A::f() {} }",
