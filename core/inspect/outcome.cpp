@@ -18,15 +18,27 @@ std::string_view shortName(const Analysis& analysis, BinaryId file)
 std::string placeOf(const Analysis& analysis, const Candidate& candidate)
 {
     const bool reused = candidate.rule == SearchRule::AlreadyLoaded && candidate.binary != BinaryId::None;
-    return reused ? analysis.display(candidate.binary) : analysis.display(candidate.path);
+    if (reused)
+        return analysis.display(candidate.binary);
+    // A bare name would not say that the loader looked in the target's root.
+    const std::string place = analysis.display(candidate.path);
+    return place != candidate.path && !place.contains('/') ? "./" + place : place;
 }
 
 std::string ruleText(const Analysis& analysis, const Candidate& candidate)
 {
+    if (candidate.rule == SearchRule::Path)
+        return "named by its path";
     if (candidate.ruleFrom == BinaryId::None)
         return std::string(nameOf(candidate.rule));
-    return fmt::format("{} {} {}", nameOf(candidate.rule), candidate.rule == SearchRule::AlreadyLoaded ? "by" : "of",
-                       shortName(analysis, candidate.ruleFrom));
+    const std::string_view file = shortName(analysis, candidate.ruleFrom);
+    if (candidate.rule == SearchRule::AlreadyLoaded)
+        return fmt::format("{} by {}", nameOf(candidate.rule), file);
+    if (candidate.rule == SearchRule::ModuleFolder || candidate.rule == SearchRule::ApplicationFolder)
+        return fmt::format("folder of {}", file);
+    const bool isMachO = analysis.binary(candidate.ruleFrom).facts->format == Format::MachO;
+    return fmt::format("{} of {}", isMachO && candidate.rule == SearchRule::Rpath ? "LC_RPATH" : nameOf(candidate.rule),
+                       file);
 }
 
 Outcome outcomeOf(const Candidate& candidate)
@@ -40,6 +52,8 @@ Outcome outcomeOf(const Candidate& candidate)
         return {Bad, "rejected", fmt::format("The loader rejects it, and looks no further: {}.", candidate.reason),
                 candidate.binary};
     case Candidate::Outcome::Chosen:
+        if (candidate.binary == BinaryId::None)
+            return {Plain, "assumed", "The target holds no copy to read, so it is taken to be there."};
         return {Good, "found", "The search ends here, whatever other copies there are.", candidate.binary};
     }
     std::unreachable();
@@ -86,6 +100,22 @@ Outcome outcomeOf(const Analysis& analysis, const Binding& binding)
         return {Bad, "undefined", "Nothing that the loader asks defines it."};
     }
     std::unreachable();
+}
+
+Outcome outcomeOf(const Analysis& analysis, const LoadedObject& user, std::size_t index)
+{
+    Outcome outcome = outcomeOf(analysis, user.bindings.at(index));
+    const Binary& facts = *analysis.binary(user.binary).facts;
+    const auto library = facts.imports.at(index).library;
+    if (outcome.file == BinaryId::None && library >= 0 && std::cmp_less(library, facts.dependencies.size()))
+        outcome.text += fmt::format(" ({})", fileName(facts.dependencies[static_cast<std::size_t>(library)].name));
+    return outcome;
+}
+
+std::string withoutRoot(const Analysis& analysis, std::string_view message)
+{
+    const std::string& root = analysis.environment.root;
+    return root.size() > 1 ? replaceAll(std::string(message), root + '/', "") : std::string(message);
 }
 
 } // namespace ldscope

@@ -22,5 +22,10 @@ std::string ruleText(const Analysis& analysis, const Candidate& candidate);
 Outcome outcomeOf(const Candidate& candidate);
 Outcome outcomeOf(const Analysis& analysis, const Edge& edge);
 Outcome outcomeOf(const Analysis& analysis, const Binding& binding);
+// The same for import `index` of `user`, with the library that the import names where no file of it is to hand.
+Outcome outcomeOf(const Analysis& analysis, const LoadedObject& user, std::size_t index);
+
+// A loader's message, with the target's own paths made relative.
+std::string withoutRoot(const Analysis& analysis, std::string_view message);
 
 } // namespace ldscope

@@ -52,8 +52,11 @@ StepText attempt(const Replay& replay, const Step& step)
     Outcome outcome = outcomeOf(candidate);
     outcome.text = fmt::format("{} ({})", outcome.text, ruleText(*replay.analysis, candidate));
     outcome.explanation = fmt::format("{} {}", meaningOf(candidate.rule), outcome.explanation);
-    return {(candidate.rule == SearchRule::AlreadyLoaded ? "Reuse " : "Try ") + placeOf(*replay.analysis, candidate),
-            outcome};
+    const std::string place = placeOf(*replay.analysis, candidate);
+    if (candidate.rule == SearchRule::AlreadyLoaded)
+        return {"Reuse " + place, outcome};
+    const bool assumed = candidate.outcome == Candidate::Outcome::Chosen && candidate.binary == BinaryId::None;
+    return {assumed ? fmt::format("Take {} from the system", place) : "Try " + place, outcome};
 }
 
 StepText widening(const Replay& replay, std::size_t position)
@@ -93,7 +96,7 @@ StepText lookup(const Replay& replay, std::size_t position)
     const Step& step = replay.steps[position];
     const Binary& facts = factsOf(replay, step);
     const Import& symbol = facts.imports[step.index];
-    Outcome outcome = outcomeOf(*replay.analysis, step.object->bindings[step.index]);
+    Outcome outcome = outcomeOf(*replay.analysis, *step.object, step.index);
 
     std::string how = "The loader asks the files of the scope in order, and takes the first definition.";
     if (symbol.library >= 0 && std::cmp_less(symbol.library, facts.dependencies.size()))

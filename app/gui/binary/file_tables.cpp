@@ -68,6 +68,8 @@ Cell usersCell(const Analysis& analysis, const Binary& facts, std::uint32_t row,
 Cell verdictCell(const Judged& file)
 {
     using enum Cell::Tone;
+    if (file.role == Role::Archive)
+        return {"never loaded", {}, Muted, file.reason};
     return {std::string(nameOf(file.verdict)),
             {},
             std::array{Good, Bad, Warning}.at(std::to_underlying(file.verdict)),
@@ -83,7 +85,7 @@ LinkTable* makeDependencyTable()
 
 LinkTable* makeImportTable()
 {
-    return new LinkTable("Imports", {{"Symbol", 11, Code}, {"Provider", 4}, {"Version", 3}, {"Kind", 3}});
+    return new LinkTable("Imports", {{"Symbol", 11, Code}, {"Provider", 5}, {"Version", 3}, {"Kind", 3}});
 }
 
 LinkTable* makeExportTable()
@@ -140,7 +142,7 @@ TableRows importRows(const AnalysisPtr& analysis, BinaryId id)
                     return kindCell(symbol.type, symbol.weak);
                 if (!bound)
                     return notLoaded();
-                const Outcome outcome = outcomeOf(*analysis, file->object->bindings[index]);
+                const Outcome outcome = outcomeOf(*analysis, *file->object, index);
                 return outcomeCell(outcome, linkTo(*analysis, outcome.file));
             }};
 }

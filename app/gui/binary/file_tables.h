@@ -10,6 +10,7 @@ namespace ldscope::gui {
 using UsagePtr = std::shared_ptr<const Usage>;
 
 LinkTable* makeDependencyTable();
+constexpr int versionColumn = 2; // of the imports and the exports
 LinkTable* makeImportTable();
 LinkTable* makeExportTable();
 LinkTable* makeDependentTable();

@@ -9,6 +9,7 @@
 
 #include <QLocale>
 
+#include <algorithm>
 #include <ranges>
 #include <utility>
 
@@ -49,7 +50,7 @@ QString findingLinks(const Analysis& analysis, const std::vector<std::size_t>& i
 
 QString verdictBox(const Analysis& analysis, const Judged& file)
 {
-    if (file.verdict == Verdict::Loads)
+    if (file.verdict == Verdict::Loads || file.role == Role::Archive)
         return {};
     const bool fails = file.verdict == Verdict::Fails;
     QString text = "<b>" + QString(fails ? "It fails to load." : "The files cannot tell whether it loads.") + "</b><br>"
@@ -166,8 +167,9 @@ QString contents(const Binary& facts)
 }
 
 // Each requirement as written, with a link where its package is installed.
-QString requirements(const Environment& environment, const Strings& written)
+QString requirements(const Environment& environment, Strings written)
 {
+    std::ranges::sort(written, {}, [](const std::string& line) { return lowercase(line); });
     QStringList items;
     for (const std::string& line : written) {
         if (line.contains("extra ==") || std::cmp_greater_equal(items.size(), mostListed))
@@ -176,7 +178,8 @@ QString requirements(const Environment& environment, const Strings& written)
         const PackageId installed = environment.findPackage(name);
         items << (installed == PackageId::None ? html::escaped(line)
                                                : html::packageLink(name) + html::escaped(line.substr(name.size()))
-                          + html::muted(" &nbsp;has " + html::escaped(environment.package(installed).version)));
+                          + html::muted(" &nbsp;(" + html::escaped(environment.package(installed).version)
+                                        + " installed)"));
     }
     return items.join("<br>");
 }
@@ -192,11 +195,10 @@ QString fileHeaderHtml(const Analysis& analysis, BinaryId id)
         const Package& owner = analysis.environment.package(file.package);
         details[0] += html::muted(" of ") + html::packageLink(owner.name, owner.version);
     }
-    if (hasPage("graph"))
-        details << html::link(here.on("graph"), "Show in the graph");
     if (file.role == Role::Archive)
-        details << html::link(here.on("link"), "Members and initializers");
-    details << html::link(here.on("whatif"), "What if it were gone?");
+        return header(fileName(file.path), {}, details << html::link(here.on("link"), "Members and initializers"));
+    details << html::link(here.on("graph"), "Show in the graph")
+            << html::link(here.on("whatif"), "What if it were gone?");
     const QColor tint =
         std::array{theme().successTint, theme().errorTint, theme().warningTint}.at(std::to_underlying(file.verdict));
     return header(fileName(file.path), html::badge(nameOf(file.verdict), theme().colorOf(file.verdict), tint), details);
@@ -217,8 +219,9 @@ QString searchHtml(const Analysis& analysis, const Edge& edge)
     for (const Candidate& candidate : edge.candidates | std::views::drop(first)) {
         const Outcome outcome = outcomeOf(candidate);
         const QColor color = outcome.tone == Outcome::Tone::Good ? theme().success
-            : outcome.tone == Outcome::Tone::Passed              ? theme().muted
-                                                                 : theme().error;
+            : outcome.tone == Outcome::Tone::Bad                 ? theme().error
+            : outcome.tone == Outcome::Tone::Unsure              ? theme().warning
+                                                                 : theme().muted;
         const QString path = html::escaped(placeOf(analysis, candidate));
         rows += "<tr><td width='12%'>" + html::colored(html::escaped(outcome.text), color)
             + "</td><td width='58%' style='padding-bottom:3px'>"

@@ -27,7 +27,7 @@ FileTree::FileTree(QWidget* parent)
     m_view->setHeaderHidden(true);
     m_view->setUniformRowHeights(true);
     m_view->setIndentation(14);
-    m_view->setTextElideMode(Qt::ElideMiddle);
+    m_view->setAllColumnsShowFocus(true);
     auto* const layout = new QVBoxLayout(this);
     layout->setContentsMargins(8, 8, 8, 0);
     layout->addWidget(m_filter);
@@ -82,8 +82,9 @@ void FileTree::select(PackageId package)
 void FileTree::select(const QModelIndex& index)
 {
     const QSignalBlocker quiet(this);
+    const bool inView = m_view->viewport()->rect().intersects(m_view->visualRect(index));
     m_view->setCurrentIndex(index);
-    m_view->scrollTo(index);
+    m_view->scrollTo(index, inView ? QAbstractItemView::EnsureVisible : QAbstractItemView::PositionAtCenter);
 }
 
 } // namespace ldscope::gui

@@ -38,8 +38,10 @@ void FileTreeModel::setFiles(AnalysisPtr analysis, const std::string& filter)
     m_analysis = std::move(analysis);
     m_groups.clear();
     for (auto& [key, group] : groups) {
-        std::ranges::stable_partition(group.files,
-                                      [this](BinaryId id) { return m_analysis->binary(id).verdict == Verdict::Fails; });
+        std::ranges::stable_sort(group.files, {}, [this](BinaryId id) {
+            const Judged& file = m_analysis->binary(id);
+            return std::pair(file.verdict != Verdict::Fails, fileName(file.path));
+        });
         m_groups.push_back(std::move(group));
     }
     std::ranges::sort(m_groups, {}, [](const Group& group) {
@@ -129,7 +131,7 @@ QVariant FileTreeModel::data(const QModelIndex& index, int role) const
     case Qt::DisplayRole:
         return shown(fileName(file.path));
     case Qt::DecorationRole:
-        return file.verdict == Verdict::Loads ? icon("binary") : iconOf(file.verdict);
+        return file.verdict == Verdict::Loads || file.role == Role::Archive ? icon("binary") : iconOf(file.verdict);
     case Qt::ToolTipRole:
         return tooltip(shown(m_analysis->display(id)));
     case Qt::AccessibleDescriptionRole:

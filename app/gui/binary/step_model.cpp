@@ -19,7 +19,7 @@ QIcon iconOf(Outcome::Tone tone)
     case Outcome::Tone::Passed:
         return icon("skip");
     default:
-        return icon("note");
+        return icon("note", &Theme::accent);
     }
 }
 

@@ -10,6 +10,7 @@
 #include <QLabel>
 #include <QSplitter>
 #include <QTabWidget>
+#include <QTableView>
 
 namespace ldscope::gui {
 namespace {
@@ -139,6 +140,8 @@ void FileView::setFile(const AnalysisPtr& analysis, BinaryId file)
     fill("dependencies", m_dependencies, dependencyRows(analysis, file));
     fill("imports", m_imports, importRows(analysis, file));
     m_steps->setFile(analysis, file);
+    for (LinkTable* const table : {m_imports, m_exports})
+        table->view()->setColumnHidden(versionColumn, analysis->binary(file).facts->format != Format::Elf);
 
     // Finding a file's users goes through every binding of the target, so the tables get them a moment later.
     const auto showUsage = [this, fill, analysis, file](const UsagePtr& usage) {

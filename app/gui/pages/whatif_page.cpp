@@ -6,6 +6,7 @@
 #include "app/gui/widgets/link_table.h"
 #include "app/gui/widgets/rich_text.h"
 #include "app/gui/widgets/rich_view.h"
+#include "core/inspect/outcome.h"
 
 #include <QBoxLayout>
 #include <QLabel>
@@ -37,7 +38,7 @@ TableRows changeRows(const WhatIfPtr& result)
                 const FileChange& change = result->changes[row];
                 if (column == 0)
                     return {change.path, change.before ? Location::ofFile(change.path) : Location{}};
-                return column == 3 ? Cell{replaceAll(change.reason, result->analysis->environment.root + '/', "")}
+                return column == 3 ? Cell{withoutRoot(*result->analysis, change.reason)}
                                    : verdictCell(column == 1 ? change.before : change.after);
             }};
 }

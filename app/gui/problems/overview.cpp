@@ -2,6 +2,7 @@
 
 #include "app/gui/frame/theme.h"
 #include "app/gui/widgets/rich_text.h"
+#include "core/inspect/outcome.h"
 
 #include <algorithm>
 #include <ranges>
@@ -11,10 +12,16 @@ namespace {
 
 constexpr qsizetype mostListed = 8;
 
+// A static library is never loaded, so its verdict says nothing.
+bool hasVerdict(const Judged& file, Verdict verdict)
+{
+    return file.inTarget && file.role != Role::Archive && file.verdict == verdict;
+}
+
 std::size_t countOf(const Analysis& analysis, Verdict verdict)
 {
-    return static_cast<std::size_t>(std::ranges::count_if(
-        analysis.binaries, [verdict](const Judged& file) { return file.inTarget && file.verdict == verdict; }));
+    return static_cast<std::size_t>(
+        std::ranges::count_if(analysis.binaries, [verdict](const Judged& file) { return hasVerdict(file, verdict); }));
 }
 
 QString section(std::string_view title, QStringList items, qsizetype most = mostListed)
@@ -38,13 +45,14 @@ QString withVerdict(const Analysis& analysis, Verdict verdict, std::string_view 
 {
     std::map<std::string_view, Strings> byReason;
     for (const Judged& file : analysis.binaries)
-        if (file.inTarget && file.verdict == verdict)
+        if (hasVerdict(file, verdict))
             byReason[file.reason].push_back(analysis.display(file.path));
     QStringList items;
     for (const auto& [reason, paths] : byReason) {
         const QString more =
             paths.size() > 1 ? QStringLiteral(" and %1 more").arg(number(paths.size() - 1)) : QString();
-        items << html::fileLink(paths.front()) + more + "<br>" + html::muted(html::escaped(reason));
+        items << html::fileLink(paths.front()) + more + "<br>"
+                + html::muted(html::escaped(withoutRoot(analysis, reason)));
     }
     return section(title, items);
 }
@@ -105,7 +113,7 @@ QString verdictCounts(const Analysis& analysis)
     const std::size_t unknown = countOf(analysis, Verdict::Unknown);
     const std::string all = counted(loading + failing + unknown, "binary", "binaries");
     if (failing + unknown == 0)
-        return shown(loading == 0       ? "There are no binaries here."
+        return shown(loading == 0       ? "There is nothing to load here."
                          : loading == 1 ? "The one binary loads."
                                         : "All " + all + " load.");
     Strings parts{counted(loading, "loads", "load")};

@@ -71,8 +71,11 @@ private:
     {
         if (length == 0 || !format.hasTextColor(theme()) || format.textStyle() == kde::Theme::Error)
             return;
+        // These themes have red keywords, but here red means broken.
+        const QColor given = format.textColor(theme());
+        const bool isRed = given.hsvSaturation() > 80 && (given.hsvHue() < 12 || given.hsvHue() > 340);
         QTextCharFormat style;
-        style.setForeground(format.textColor(theme()));
+        style.setForeground(isRed ? QColor(theme().textColor(kde::Theme::Function)) : given);
         m_formats.push_back({offset, length, style});
     }
 
@@ -202,7 +205,9 @@ void CodeDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, 
     style->drawControl(QStyle::CE_ItemViewItem, &item, painter, item.widget);
 
     QTextLayout layout(text, font);
-    layout.setFormats(codeFormats(text));
+    // A C name or an ordinal has no parts, and the rules would take some for macros.
+    if (text.contains(':') || text.contains('(') || text.contains(' '))
+        layout.setFormats(codeFormats(text));
     layout.beginLayout();
     layout.createLine();
     layout.endLayout();

@@ -89,6 +89,10 @@ LinkTable::LinkTable(const QString& name, std::vector<Column> columns, QWidget* 
     setFocusProxy(m_view);
 
     connect(m_filter, &QLineEdit::textChanged, this, &LinkTable::arrange);
+    connect(header, &QHeaderView::sectionResized, this, [this](int /*section*/, int before, int now) {
+        if (before == 0 || now == 0) // a column was shown or hidden
+            QMetaObject::invokeMethod(this, &LinkTable::shareWidth, Qt::QueuedConnection);
+    });
     connect(header, &QHeaderView::sortIndicatorChanged, this, &LinkTable::arrange);
     connect(m_view, &QWidget::customContextMenuRequested, this, &LinkTable::showMenu);
     connect(m_view, &QTableView::clicked, this, [this](const QModelIndex& index) { follow(index, false); });
@@ -165,8 +169,8 @@ void LinkTable::showCount()
 void LinkTable::shareWidth()
 {
     int total = 0;
-    for (const Column& column : m_model->columns())
-        total += column.weight;
+    for (int index = 0; const Column& column : m_model->columns())
+        total += m_view->isColumnHidden(index++) ? 0 : column.weight;
     for (int index = 0; const Column& column : m_model->columns())
         m_view->setColumnWidth(index++, m_view->viewport()->width() * column.weight / std::max(total, 1));
 }

@@ -18,11 +18,11 @@ std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
     const auto difference = describeDifference(mismatch->example.name, mismatch->example.nearest);
     const auto& environment = inquiry.environment();
     const bool betweenPackages = asker != provider && provider != PackageId::None;
-    finding.summary = fmt::format(
-        "{} does not fit {}: it was built against another version, and wants {}.",
-        betweenPackages ? inquiry.label(incident.file) : inquiry.within(incident.file),
-        betweenPackages ? environment.package(projectOf(environment, provider)).label() : inquiry.name(mismatch->provider),
-        difference);
+    finding.summary = fmt::format("{} does not fit {}: it was built against another version, and wants {}.",
+                                  betweenPackages ? inquiry.label(incident.file) : inquiry.within(incident.file),
+                                  betweenPackages ? environment.package(projectOf(environment, provider)).label()
+                                                  : inquiry.name(mismatch->provider),
+                                  difference);
     finding.evidence = {
         "A C++ symbol spells out the function's parameter types, so a changed signature is another symbol."};
     proposeMatchingBuilds(inquiry, finding, asker, provider);

@@ -107,7 +107,7 @@ private slots:
         explorer.go("binary");
         clickItem(explorer.find<QTreeView>("files"), "vision 1.0");
         QVERIFY(rowsOf(explorer, "binaries").first().endsWith("extension | fails"));
-        QVERIFY(textOf(explorer, "packageOverview").contains("has 2.0"));
+        QVERIFY(textOf(explorer, "packageOverview").contains("2.0 installed"));
         explorer.go(Location::ofPackage("engine"));
         QCOMPARE(rowsOf(explorer, "binaries").size(), 2);
     }

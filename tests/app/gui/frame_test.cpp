@@ -252,9 +252,12 @@ private slots:
         explorer.open(m_env.root(), m_env.root());
         for (const gui::PageInfo& info : gui::allPages()) {
             const gui::Page* const page = explorer.go(info.name);
-            for (int presses = 0; presses < 200 && page->isAncestorOf(QApplication::focusWidget()); ++presses)
+            QStringList visited{page->objectName()};
+            while (visited.size() < 100 && page->isAncestorOf(QApplication::focusWidget())) {
+                visited << QApplication::focusWidget()->metaObject()->className();
                 explorer.press("Tab");
-            QVERIFY2(!page->isAncestorOf(QApplication::focusWidget()), info.name.c_str());
+            }
+            QVERIFY2(!page->isAncestorOf(QApplication::focusWidget()), qPrintable(visited.join(' ')));
         }
     }
 
