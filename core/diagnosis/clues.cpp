@@ -59,6 +59,8 @@ std::string describeChain(const Inquiry& inquiry, const Incident& incident)
         return files.size() < 2
             ? ""
             : fmt::format("{} needs {}.", files.front(), join({files.begin() + 1, files.end()}, ", which needs "));
+    if (files.empty() && load.request.name.empty())
+        return "";
     if (files.empty())
         files = {std::string(fileName(load.request.name))};
     const auto* how = incident.need == Need::Always || attempt.origin.module == ModuleId::None

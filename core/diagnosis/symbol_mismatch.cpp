@@ -9,6 +9,8 @@ namespace {
 
 FindingKind kindOf(NameDifference difference)
 {
+    if (difference == NameDifference::Linkage)
+        return FindingKind::SymbolMissing;
     if (difference == NameDifference::Cxx11Abi)
         return FindingKind::Cxx11AbiMismatch;
     return difference == NameDifference::StandardLibrary ? FindingKind::StdlibMismatch : FindingKind::SignatureDrift;

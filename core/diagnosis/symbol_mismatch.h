@@ -7,7 +7,7 @@ namespace ldscope {
 // How a package's references differ from the exports that they meant. One build mismatch leaves some symbols
 // changed and others gone, in several files, so all of the package's missing symbols have a vote.
 struct Mismatch {
-    FindingKind kind = FindingKind::SignatureDrift; // or one of the two ABI mismatches
+    FindingKind kind = FindingKind::SignatureDrift; // or an ABI mismatch; SymbolMissing for extern "C"
     BinaryId provider = BinaryId::None;
     FindingSymbol example; // the pair that shows the difference best
 };

@@ -32,6 +32,10 @@ std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
             other.objects, [&](const ObjectPtr& object) { return supplies(inquiry, object->binary, failure); });
         if (library == other.objects.end() || (!incident.imports.empty() && incident.imports.front() == other.module))
             continue;
+        // Its own package, which an earlier import got in the way of: that is a shadowed library.
+        if (std::ranges::contains(incident.imports, other.module)
+            && std::ranges::contains(other.objects, incident.attempt.binary, &LoadedObject::binary))
+            continue;
         auto order = incident.imports;
         order.insert(order.begin(), other.module);
         if (!retryWithImports(inquiry, incident, order).cures())

@@ -60,6 +60,15 @@ std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
             symbol->nearest.empty())
             *symbol = {first.name, first.name, symbol->neededBy, inquiry.path(provider)};
     }
+    // Mach-O and PE name the library with each import, so a symbol that moved is lost.
+    for (const auto& other : incident.attempt.load->group) {
+        if (first.file != BinaryId::None && other->binary != first.file
+            && inquiry.facts(incident.file).format != Format::Elf
+            && inquiry.facts(other->binary).findExport(first.name))
+            finding.evidence.push_back(
+                fmt::format("{} has it, but the loader asks only the library that was named at link time.",
+                            inquiry.name(other->binary)));
+    }
     proposeMatchingBuilds(inquiry, finding, inquiry.owner(incident.file), inquiry.owner(provider));
     return finding;
 }
