@@ -120,6 +120,15 @@ void LinkForm::addNeeds(const Strings& names)
     m_needs->setPlainText(shownLines(join(all, "\n")));
 }
 
+void LinkForm::fill(std::string_view commandText, std::string_view folder, const Strings& needs)
+{
+    const QSignalBlocker quiet(this);
+    m_command->setPlainText(shownLines(commandText));
+    m_directory->setText(shown(folder));
+    m_needs->clear();
+    addNeeds(needs);
+}
+
 void LinkForm::chooseCommandFile()
 {
     const auto path = QFileDialog::getOpenFileName(this, tr("Open a Link Command or an Archive"), m_directory->text());

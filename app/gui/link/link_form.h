@@ -19,6 +19,7 @@ public:
     std::string directory() const; // absolute
     std::string neededText() const;
     void addNeeds(const Strings& names);
+    void fill(std::string_view commandText, std::string_view folder, const Strings& needs);
 
 signals:
     void replayRequested();

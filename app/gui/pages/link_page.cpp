@@ -1,5 +1,6 @@
 #include "app/gui/frame/page.h"
 #include "app/gui/frame/theme.h"
+#include "app/gui/learn/lesson.h"
 #include "app/gui/link/link_form.h"
 #include "app/gui/link/link_results.h"
 #include "app/gui/problems/overview.h"
@@ -79,6 +80,12 @@ public:
         if (location.kind == Location::Kind::Need) {
             m_form->addNeeds({neededName(location.subject)});
             m_link ? updateAdvice() : showInvitation();
+        } else if (location.kind == Location::Kind::Lesson) {
+            if (const auto* const lesson = findLesson(location.subject)) {
+                m_lessonFiles = linkInputsOf(*lesson);
+                m_form->fill(lesson->linkCommand, lessonFolder, {location.detail});
+                readCommand();
+            }
         } else if (location.kind == Location::Kind::File && analysis()) {
             if (const auto file = analysis()->find(location.subject); file != BinaryId::None)
                 listArchive(analysis()->binary(file).path);
@@ -132,24 +139,30 @@ private:
         m_cancel->show();
     }
 
+    // A lesson's command can be edited and replayed like any other, but its files are in memory.
+    SourcePtr filesIn(std::string_view directory) const
+    {
+        return m_lessonFiles && directory == lessonFolder ? m_lessonFiles : openFolder();
+    }
+
     void readCommand()
     {
         startWork();
+        const auto source = filesIn(m_form->directory());
         m_task.run(
-            [words = Strings{m_form->command()},
+            [source, words = Strings{m_form->command()},
              directory = m_form->directory()](const Job&) -> Result<std::optional<LinkCommand>> {
-                const auto source = openFolder();
                 if (namesOnlyArchives(*source, words, directory))
                     return std::nullopt;
                 return parseLinkCommand(*source, words, directory);
             },
-            [this, text = m_form->command(),
+            [this, source, text = m_form->command(),
              directory = m_form->directory()](Result<std::optional<LinkCommand>> command) {
                 if (!command)
                     showError(command.error());
                 else if (!*command)
-                    load([text, directory](const Job& job) {
-                        return listArchives(openFolder(), {text}, directory, job);
+                    load([source, text, directory](const Job& job) {
+                        return listArchives(source, {text}, directory, job);
                     });
                 else
                     askBeforeRunning(**std::move(command));
@@ -168,7 +181,7 @@ private:
             purposes.push_back("to compile " + listInWords(sources) + " into a temporary folder");
         if (m_asked.kind == Program::Compiler)
             purposes.emplace_back("with -### to learn which libraries it adds");
-        if (purposes.empty())
+        if (purposes.empty() || filesIn(m_asked.directory) == m_lessonFiles)
             return replayAsked(false);
         showMessage(
             icon("link"), tr("Run %1?").arg(shown(m_asked.program)),
@@ -183,8 +196,8 @@ private:
 
     void replayAsked(bool mayRunCompiler)
     {
-        load([command = m_asked, mayRunCompiler](const Job& job) {
-            return replayLink(openFolder(), command, mayRunCompiler, job);
+        load([source = filesIn(m_asked.directory), command = m_asked, mayRunCompiler](const Job& job) {
+            return replayLink(source, command, mayRunCompiler, job);
         });
     }
 
@@ -272,6 +285,7 @@ private:
     QPushButton* m_runNothing;
     QPushButton* m_cancel;
     LinkCommand m_asked;
+    SourcePtr m_lessonFiles;
     LinkPtr m_link;
     std::vector<UnitId> m_picked;
     QTimer m_typingPause;

@@ -1,0 +1,4 @@
+long run(void)
+{
+    return 42;
+}

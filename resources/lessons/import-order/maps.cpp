@@ -1,0 +1,6 @@
+long grid_size();
+
+extern "C" long run()
+{
+    return grid_size();
+}

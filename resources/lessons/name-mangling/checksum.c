@@ -1,0 +1,4 @@
+long checksum(const char* text)
+{
+    return *text ? *text + checksum(text + 1) : 0;
+}

@@ -1,0 +1,4 @@
+long scale(void)
+{
+    return 2;
+}

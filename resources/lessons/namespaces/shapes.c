@@ -1,0 +1,4 @@
+long corners(void)
+{
+    return 4;
+}

@@ -1,0 +1,6 @@
+long unpack(void); // in libpack
+
+long decode(void)
+{
+    return unpack();
+}

@@ -1,0 +1,6 @@
+long decode(void); // in libcodec
+
+long run(void)
+{
+    return decode();
+}

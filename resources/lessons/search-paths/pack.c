@@ -1,0 +1,4 @@
+long unpack(void)
+{
+    return 42;
+}

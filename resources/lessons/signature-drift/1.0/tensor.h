@@ -1,0 +1,3 @@
+namespace tensor {
+long sum(const long* values, int count);
+}

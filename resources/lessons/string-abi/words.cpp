@@ -1,0 +1,6 @@
+#include <string>
+
+long length(const std::string& text)
+{
+    return text.size();
+}
