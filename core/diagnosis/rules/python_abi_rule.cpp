@@ -113,11 +113,13 @@ std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
 {
     const auto& environment = inquiry.environment();
     const auto& first = incident.failures.front();
-    const auto linked = first.kind == Failure::Kind::LibraryMissing ? pythonOfLibrary(first.name) : "";
+    // On Windows, Python also refuses a module that did find another Python's DLL.
+    const bool conflicts = first.kind == Failure::Kind::ForeignAbiTag && first.requester != BinaryId::None;
+    const auto linked = first.kind == Failure::Kind::LibraryMissing || conflicts ? pythonOfLibrary(first.name) : "";
     Finding finding{.kind = FindingKind::PythonAbiMismatch};
     if (incident.file == BinaryId::None || incident.program)
         return std::nullopt;
-    if (first.kind == Failure::Kind::ForeignAbiTag)
+    if (first.kind == Failure::Kind::ForeignAbiTag && !conflicts)
         wordForeignTag(inquiry, incident, finding);
     else if (!linked.empty() && !isThisPython(environment, linked))
         finding.summary = fmt::format("{} is linked to {}, not to {}.", inquiry.within(incident.file), linked,
