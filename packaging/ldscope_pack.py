@@ -14,7 +14,6 @@ import glob
 import os
 import platform
 import re
-import shutil
 import stat
 import sys
 import zipfile
@@ -120,9 +119,7 @@ class Pack:
                 elif path.endswith(".json"):
                     self.archive.writestr(info, URL_SECRET.sub(b"", file.read()))
                 else:
-                    info.file_size = os.fstat(file.fileno()).st_size
-                    with self.archive.open(info, "w") as member:
-                        shutil.copyfileobj(file, member, 1 << 20)
+                    self.archive.write(path, info.filename)
             if not ON_WINDOWS and (LIBRARY.search(path) or "." not in os.path.basename(path)):
                 self.add_libraries_named_in(path)
 
@@ -171,7 +168,7 @@ class Pack:
 
 def is_wanted(folder: str, name: str) -> bool:
     if METADATA_FOLDER.search(folder):
-        return name != "history"
+        return name not in ("history", "state")  # conda's past commands and saved variables may hold secrets
     if "." not in name or re.fullmatch(r"python3\.\d+\w?", name):
         return bool(PROGRAM_FOLDER.search(folder))
     return any(pattern.search(name) for pattern in (LIBRARY, ARCHIVE, TEXT))
@@ -276,7 +273,7 @@ def prefix_of(target: str) -> str:
 def write_pack(prefix: str, output: str) -> Pack:
     partial = output + ".part"
     try:
-        with zipfile.ZipFile(partial, "w") as archive:
+        with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
             pack = Pack(archive)
             add_environment(pack, prefix)
             text = manifest(prefix, add_system(pack))
