@@ -117,7 +117,6 @@ StepView::StepView(QWidget* parent)
     addWidget(m_noLoad);
     setBackgroundRole(QPalette::Base);
     setAutoFillBackground(true);
-    setFocusProxy(m_tree);
 
     connect(m_tree->selectionModel(), &QItemSelectionModel::currentChanged, this, [this](const QModelIndex& index) {
         if (index.isValid())
@@ -178,6 +177,7 @@ void StepView::setFile(const AnalysisPtr& analysis, BinaryId file)
     m_detail->setContent({});
     const Judged& judged = analysis->binary(file);
     setCurrentIndex(judged.load ? 0 : 1);
+    setFocusProxy(judged.load ? static_cast<QWidget*>(m_tree) : m_noLoad);
     if (!judged.load) {
         m_noLoad->setMessage(icon("next"), tr("There is no load to step through"), shown(judged.reason));
         return;

@@ -100,6 +100,7 @@ QLineEdit:focus { border-color: $accent; }
 QHeaderView { background: $base; }
 QHeaderView::section { background: $base; color: $muted; border: 0; border-bottom: 1px solid $border; padding: 5px 6px; }
 QTabWidget::pane { border: 0; border-top: 1px solid $border; top: -1px; }
+QTabBar { qproperty-drawBase: 0; }
 QTabBar::tab { border: 0; border-bottom: 2px solid transparent; padding: 7px 12px; color: $muted; }
 QTabBar::tab:hover { color: $text; }
 QTabBar::tab:selected { border-bottom-color: $accent; color: $text; }

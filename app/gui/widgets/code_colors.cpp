@@ -71,6 +71,8 @@ private:
     {
         if (length == 0 || !format.hasTextColor(theme()) || format.textStyle() == kde::Theme::Error)
             return;
+        if (format.name() == "Internals") // names that start with _, which the rules would dim
+            return;
         // These themes have red keywords, but here red means broken.
         const QColor given = format.textColor(theme());
         const bool isRed = given.hsvSaturation() > 80 && (given.hsvHue() < 12 || given.hsvHue() > 340);

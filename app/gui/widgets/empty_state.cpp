@@ -4,9 +4,12 @@
 #include "app/gui/widgets/rich_text.h"
 
 #include <QBoxLayout>
+#include <QFocusEvent>
 #include <QLabel>
 #include <QPainter>
 #include <QPushButton>
+
+#include <algorithm>
 
 namespace ldscope::gui {
 
@@ -55,14 +58,20 @@ QPushButton* EmptyState::addButton(const QString& text)
 {
     auto* const button = new QPushButton(text);
     m_buttons->insertWidget(m_buttons->count() - 1, button);
-    if (!focusProxy())
-        setFocusProxy(button);
     return button;
 }
 
 void EmptyState::addWidget(QWidget* widget)
 {
     m_extras->addWidget(widget);
+}
+
+// No focus proxy does this: one that is hidden would trap the Tab key.
+void EmptyState::focusInEvent(QFocusEvent* event)
+{
+    const auto buttons = findChildren<QPushButton*>();
+    if (const auto first = std::ranges::find(buttons, false, &QWidget::isHidden); first != buttons.end())
+        (*first)->setFocus(event->reason());
 }
 
 void EmptyState::paintEvent(QPaintEvent* /*event*/)

@@ -20,6 +20,7 @@ public:
     void addWidget(QWidget* widget); // between the text and the buttons
 
 protected:
+    void focusInEvent(QFocusEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
 
 private:

@@ -22,14 +22,17 @@ constexpr std::size_t mostAligned = 2;
 constexpr std::size_t moreAtOnce = 100; // a document of thousands of rows takes too long to lay out
 constexpr std::string_view morePage = "more";
 
-QString signatureCell(const std::vector<MarkedText>& pieces, const QColor& color, const QColor& tint)
+QString signatureCell(const std::vector<MarkedText>& pieces, bool isParameter, const QColor& color, const QColor& tint)
 {
     QString text;
     for (const MarkedText& piece : pieces)
         text += piece.differs ? QStringLiteral("<b style='color:%1; background-color:%2'>%3</b>")
                                     .arg(color.name(), tint.name(), html::mono(piece.text))
                               : codeHtml(shown(piece.text));
-    return "<td width='50%' style='padding-right:10px'>" + text + "</td>";
+    // What wraps hangs further in than a parameter, so that it does not read as another.
+    return QStringLiteral("<td width='50%' style='padding-right:10px'><p style='margin:0 0 0 36px; text-indent:%1px'>")
+               .arg(isParameter ? -18 : -36)
+        + text + "</p></td>";
 }
 
 // A finding as HTML, a section a function.
@@ -177,9 +180,12 @@ QString commandBox(std::string_view command)
 QString signatureRows(std::string_view wanted, std::string_view found)
 {
     QString rows;
-    for (const SignatureRow& row : alignSignatures(wanted, found))
-        rows += "<tr>" + signatureCell(row.wanted, theme().error, theme().errorTint)
-            + signatureCell(row.found, theme().success, theme().successTint) + "</tr>";
+    const std::vector<SignatureRow> aligned = alignSignatures(wanted, found);
+    for (const SignatureRow& row : aligned) {
+        const bool isParameter = &row != &aligned.front() && &row != &aligned.back();
+        rows += "<tr>" + signatureCell(row.wanted, isParameter, theme().error, theme().errorTint)
+            + signatureCell(row.found, isParameter, theme().success, theme().successTint) + "</tr>";
+    }
     return rows;
 }
 

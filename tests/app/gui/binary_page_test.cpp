@@ -1,6 +1,8 @@
 #include "app/gui/widgets/link_table.h"
 #include "tests/app/gui/support/drifted_env.h"
 #include "tests/app/gui/support/explorer.h"
+#include "tests/support/macho_builder.h"
+#include "tests/support/windows_files.h"
 
 #include <QAbstractItemModelTester>
 #include <QLabel>
@@ -147,6 +149,44 @@ private slots:
         const std::string real = m_env.importError("vision");
         QVERIFY(textOf(explorer, "step").contains(QString::fromStdString(real.substr(real.find('/')))));
         QVERIFY(!explorer.find<QToolButton>("next")->isEnabled());
+    }
+
+    void speaksOfAWindowsLoadInItsOwnTerms()
+    {
+        const Workshop dir;
+        buildWindowsPython(dir, "py");
+        const std::string module = "Lib/site-packages/pkg/m.pyd";
+        buildPe(dir, "py/Lib/site-packages/pkg/dep.dll", {.exports = {"f"}});
+        buildPe(dir, "py/" + module,
+                {.exports = {"PyInit_m"}, .imports = {{"dep.dll", {"f", "g"}}, {"KERNEL32.dll", {"Sleep"}}}});
+        Explorer explorer;
+        explorer.open(dir.path("py"));
+        testModels(explorer.go("binary"));
+        explorer.go(Location::ofFile(module, "dependencies"));
+        QVERIFY(rowsOf(explorer, "dependencies").contains("dep.dll | Lib/site-packages/pkg/dep.dll | folder of m.pyd"));
+        QCOMPARE(rowsOf(explorer, "imports").first(), "g | undefined (dep.dll) |  | symbol");
+        QVERIFY(rowsOf(explorer, "imports").contains("Sleep | assumed (KERNEL32.dll) |  | symbol"));
+        QVERIFY(explorer.find<QTableView>("imports")->isColumnHidden(2));
+        QVERIFY(rowsOf(explorer, "steps").join('\n').contains("Take KERNEL32.dll from the system"));
+        explorer.go("whatif");
+        QVERIFY(explorer.find<QLineEdit>("PATH")->isVisible());
+    }
+
+    void speaksOfAMacLoadInItsOwnTerms()
+    {
+        const Workshop dir;
+        const MachOBuilder mac{dir};
+        const std::string library = mac.dylib("app/lib/libdep.dylib", "int f(void) { return 0; }");
+        mac.dylib("app/libuser.dylib", "int f(void); int use(void) { return f(); }",
+                  {library, "-rpath", "@loader_path/lib"});
+        Explorer explorer;
+        explorer.open(dir.path("app"));
+        explorer.go(Location::ofFile("libuser.dylib"));
+        QVERIFY(textOf(explorer, "fileOverview").contains("@loader_path/lib"));
+        QVERIFY(rowsOf(explorer, "dependencies")
+                    .contains("@rpath/libdep.dylib | lib/libdep.dylib | LC_RPATH of libuser.dylib"));
+        explorer.go("whatif");
+        QVERIFY(explorer.find<QLineEdit>("DYLD_LIBRARY_PATH")->isVisible());
     }
 
     void comesBackToTheSameStep()

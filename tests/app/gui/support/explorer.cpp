@@ -129,7 +129,7 @@ void clickLink(QTextBrowser* view, const QString& text)
         if (!found.charFormat().isAnchor())
             continue;
         QTextCursor inside(document);
-        inside.setPosition(found.selectionStart() + 1);
+        inside.setPosition(found.selectionEnd() - 1); // the text may begin before the link does
         view->setTextCursor(inside);
         view->ensureCursorVisible();
         QTest::mouseClick(view->viewport(), Qt::LeftButton, {}, view->cursorRect().center());
@@ -160,6 +160,10 @@ void chooseFromMenu(QAbstractItemView* view, const QString& entry)
         for (QAction* const action : menu->actions()) {
             if (action->text().remove('&') == entry) {
                 QTest::mouseClick(menu, Qt::LeftButton, {}, menu->actionGeometry(action).center());
+                // With no window manager, nothing else gives the keyboard back.
+                view->activateWindow();
+                if (!QTest::qWaitForWindowActive(view->window()))
+                    throw std::runtime_error("the window did not become active");
                 settle();
                 return;
             }
