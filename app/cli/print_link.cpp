@@ -170,7 +170,7 @@ private:
                  {"  " + (object.problem.empty() ? sizeInWords(object.codeSize) : object.problem), Style::Dim}});
             for (const auto& initializer : object.initializers)
                 if (!initializer.onlyIostreams)
-                    m_terminal.spans({{"  initializer  ", Style::Yellow}, {readableName(initializer.name)}});
+                    m_terminal.spans({{"  initializer  ", Style::Yellow}, {readableInitializer(initializer.name)}});
             symbols("  defines      ", object, true);
             symbols("  needs        ", object, false);
         }

@@ -4,6 +4,7 @@
 #include "core/names/demangle.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <map>
@@ -214,6 +215,16 @@ std::vector<ArchiveTotal> archiveTotals(const Link& link, const Outcome& propose
     }
     std::ranges::stable_sort(totals, std::greater(), [](const ArchiveTotal& total) { return total.sizes.proposed; });
     return totals;
+}
+
+std::string readableInitializer(std::string_view name)
+{
+    static const RE2 generated(R"(_?_GLOBAL__sub_I(?:\.0*(\d+))?_(.+))");
+    std::string priority;
+    std::string key;
+    if (!RE2::FullMatch(name, generated, &priority, &key))
+        return readableName(name);
+    return "keyed to " + readableName(key) + (priority.empty() ? "" : ", priority " + priority);
 }
 
 std::string sizeInWords(std::uint64_t bytes)

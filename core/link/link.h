@@ -50,6 +50,8 @@ struct Sizes {
 };
 Sizes sizesOf(const Link& link, const Outcome& proposed);
 std::string sizeInWords(std::uint64_t bytes); // "1.4 MB"
+// A compiler names a file's initializer after that file or its first symbol: "keyed to foo()".
+std::string readableInitializer(std::string_view name);
 
 struct ArchiveTotal {
     const Input* input;

@@ -7,6 +7,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <filesystem>
 
 namespace ldscope::cli {
@@ -17,6 +18,9 @@ using namespace linking;
 Result<LinkPtr> openLink(const Arguments& arguments, const SourcePtr& source, const std::string& here)
 {
     const auto words = arguments.values("COMMAND");
+    for (const auto* own : {"--need", "--need-from", "--out-dir", "--json"})
+        if (std::ranges::contains(words, own))
+            return fail(Error::Kind::Invalid, std::string(own) + " is an option of ldscope, so put it before --");
     const auto directory = normalPath(joinPath(here, arguments.value("--directory")));
     if (!source->isDirectory(directory))
         return fail(Error::Kind::NotFound, directory + ": no such folder");

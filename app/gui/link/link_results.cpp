@@ -5,15 +5,16 @@
 #include "app/gui/widgets/finding_view.h"
 #include "app/gui/widgets/link_table.h"
 #include "app/gui/widgets/rich_text.h"
-#include "core/names/demangle.h"
 
 #include <QBoxLayout>
 #include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
+#include <QScrollBar>
 #include <QSplitter>
 #include <QTabWidget>
 #include <QTableView>
+#include <QTimer>
 
 #include <algorithm>
 
@@ -78,7 +79,7 @@ TableRows droppedRows(const LinkResultPtr& result)
                             .tone = result->advice.proposal.outcome.isLinked(id) ? Cell::Tone::Good : Cell::Tone::Plain,
                             .tip = unit.path()};
                 if (column == 1)
-                    return {readableName(
+                    return {readableInitializer(
                         std::ranges::find(unit.member->object.initializers, false, &ldscope::Initializer::onlyIostreams)
                             ->name)};
                 return column == 2 ? bytesCell(cost.bytes) : Cell{std::to_string(cost.members - 1)};
@@ -226,10 +227,15 @@ void LinkResults::describe(UnitId id)
 {
     m_member = id;
     m_detail->setVisible(id != none);
-    m_keep->setVisible(id != none && !m_result->link->isListing() && !m_result->link->outcome.isLinked(id));
-    m_keep->setText(std::ranges::contains(m_picked, id) ? tr("Stop Keeping It") : tr("Keep This Member"));
-    if (id != none)
-        m_detail->setContent([result = m_result, id] { return memberHtml(*result, id); });
+    const bool isPicked = std::ranges::contains(m_picked, id);
+    m_keep->setVisible(id != none && !m_result->link->isListing()
+                       && (isPicked || !m_result->advice.proposal.outcome.isLinked(id)));
+    m_keep->setText(isPicked ? tr("Stop Keeping It") : tr("Keep This Member"));
+    if (id == none)
+        return;
+    m_detail->setContent([result = m_result, id] { return memberHtml(*result, id); });
+    // A view that is shown before it has its size scrolls its margin away.
+    QTimer::singleShot(0, m_detail, [this] { m_detail->verticalScrollBar()->setValue(0); });
 }
 
 } // namespace ldscope::gui

@@ -35,20 +35,22 @@ QString memberLink(const Link& link, UnitId id)
 QString sizeBars(const LinkResult& result)
 {
     const auto sizes = sizesOf(*result.link, result.advice.proposal.outcome);
-    QList<std::pair<QString, QString>> rows;
+    QString rows;
+    // A table for each bar, as the columns of one table would all have the same width.
     const auto add = [&](const char* title, std::uint64_t bytes, const QColor& color) {
-        const auto share = std::max<std::uint64_t>(1, 80 * bytes / std::max<std::uint64_t>({1, sizes.whole}));
-        rows.emplace_back(title,
-                          QStringLiteral("<table width='100%' cellspacing='0'><tr><td width='%1%' bgcolor='%2'></td>"
-                                         "<td style='padding-left:8px'>%3</td></tr></table>")
-                              .arg(QString::number(share), color.name(), shown(sizeInWords(bytes))));
+        const auto share = std::max<std::uint64_t>(1, 55 * bytes / std::max<std::uint64_t>(1, sizes.whole));
+        rows += QStringLiteral("<table width='100%' cellspacing='0' style='margin-top:3px'><tr>"
+                               "<td width='25%'>%1</td><td width='%2%' bgcolor='%3'></td>"
+                               "<td width='%4%' style='padding-left:8px'>%5</td></tr></table>")
+                    .arg(html::muted(title), QString::number(share), color.name(), QString::number(75 - share),
+                         shown(sizeInWords(bytes)));
     };
     add("As linked", sizes.linked, theme().muted);
     add("As proposed", sizes.proposed, theme().success);
     if (result.advice.smaller)
         add("No whole archives", sizesOf(*result.link, result.advice.smaller->outcome).proposed, theme().accent);
     add("All archives whole", sizes.whole, theme().warning);
-    return html::heading("Code and data, before the linker merges or collects any") + html::properties(rows);
+    return html::heading("Code and data, before the linker merges or collects any") + rows;
 }
 
 QString candidateHtml(const Link& link, const Registrar& candidate)
@@ -101,6 +103,7 @@ QString symbolsHtml(std::string_view title, const Object& object, bool defined)
     for (const auto& symbol : object.symbols)
         if (symbol.isDefined() == defined && ++total <= most)
             items << html::mono(readableName(symbol.name));
+    total -= static_cast<std::size_t>(items.removeDuplicates()); // a destructor's variants read the same
     return items.isEmpty() ? QString() : html::heading(title) + bulletsAndRest(items, total);
 }
 
@@ -152,7 +155,7 @@ QString memberHtml(const LinkResult& result, UnitId id)
 {
     const auto& link = *result.link;
     const auto& object = link.unit(id).member->object;
-    auto text = "<b>" + html::escaped(link.unit(id).path()) + "</b>";
+    auto text = "<p style='margin:0'><b>" + html::escaped(link.unit(id).path()) + "</b></p>";
     if (!link.isListing() || !object.problem.empty()) {
         const auto chain = link.chain(id);
         QStringList steps;
@@ -163,7 +166,7 @@ QString memberHtml(const LinkResult& result, UnitId id)
     }
     QStringList initializers;
     for (const auto& initializer : object.initializers | std::views::take(100))
-        initializers << html::mono(readableName(initializer.name))
+        initializers << html::mono(readableInitializer(initializer.name))
                 + (initializer.onlyIostreams ? html::muted(" only sets up iostreams") : QString());
     if (!initializers.isEmpty())
         text += html::heading("Static initializers") + bulletsAndRest(initializers, object.initializers.size());

@@ -100,8 +100,11 @@ private:
     void showMessage(const QIcon& picture, const QString& title, const QString& text)
     {
         m_message->setMessage(picture, title, text);
-        for (auto* const button : {m_run, m_runNothing, m_cancel})
+        for (auto* const button : {m_run, m_runNothing, m_cancel}) {
+            if (button->hasFocus())
+                m_form->setFocus(); // or it would leave the page
             button->hide();
+        }
         m_views->setCurrentWidget(m_message);
     }
 

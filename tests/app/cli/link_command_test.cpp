@@ -144,13 +144,13 @@ private slots:
     void protobufFindsItsTypeAgain()
     {
         const Workshop dir;
-        if (!dir.mustRun({"g++", "-print-file-name=libprotobuf.a"}).out.starts_with('/'))
+        if (!dir.mustRun({"/usr/bin/g++", "-print-file-name=libprotobuf.a"}).out.starts_with('/'))
             QSKIP("NOT RUN: libprotobuf-dev is not installed");
         compile(dir, "main.cpp",
                 "#include <google/protobuf/descriptor.h>\nint main(int, char** v) {\n"
                 "return !google::protobuf::DescriptorPool::generated_pool()->FindMessageTypeByName(v[1]); }",
-                {"g++"});
-        const Strings command{"g++", "main.o", "-l:libprotobuf.a", "-pthread"};
+                {"/usr/bin/g++"});
+        const Strings command{"/usr/bin/g++", "main.o", "-l:libprotobuf.a", "-pthread"};
         if (dir.run(command).exitCode != 0)
             QSKIP("NOT RUN: this libprotobuf.a does not link without Abseil");
         const Strings lookUp{dir.path("a.out"), "google.protobuf.Timestamp"};
@@ -259,6 +259,7 @@ private slots:
         dir.mustRun({"ar", "rc", "libx.a", "quiet.o", "loud.o", "big.o"});
         const auto dropped = report(dir, {}, {"g++", "main.o", "libx.a"}, 0)["dropped_initializers"];
         QCOMPARE(fields(dropped, "member"), "loud.o");
+        QVERIFY(dir.ldscope({"link", "libx.a"}).out.contains("initializer  keyed to loud.cpp\n"));
         QVERIFY(dropped[0]["cost"] > 50000 && dropped[0]["members"] == 2);
         QCOMPARE(fields(report(dir, {"--keep", "libx.a(big.o)"}, {"g++", "main.o", "libx.a"}, 0)["keep"], "symbol"),
                  "data");
@@ -304,6 +305,7 @@ private slots:
         QTest::newRow("lone archive") << "libgone.a" << "libgone.a";
         QTest::newRow("cut archive") << "-- gcc main.c cut.a" << "cut.a: the archive is cut short";
         QTest::newRow("not a link") << "-- touch ran" << "not a link command";
+        QTest::newRow("late option") << "-- gcc main.c --need aten::mul" << "put it before --";
         QTest::newRow("bad source") << "-- gcc bad.c" << "cannot compile bad.c";
         QTest::newRow("no compiler") << "--no-compiler -- gcc main.c" << "main.c is a source file";
         QTest::newRow("list") << "--need-from gone.txt -- gcc main.c" << "gone.txt";

@@ -8,6 +8,7 @@
 #include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QPushButton>
+#include <QScrollBar>
 #include <QTabWidget>
 #include <QTableView>
 #include <QTest>
@@ -91,6 +92,7 @@ private slots:
         click(explorer, "runNothing");
         explorer.find<QTabWidget>()->setCurrentIndex(4);
         clickItem(explorer.find<QTableView>("initializers"), "libops.a(div.o)");
+        QCOMPARE(explorer.find<QTextBrowser>("member")->verticalScrollBar()->value(), 0);
         click(explorer, "keep");
         QVERIFY(explorer.find<QTextBrowser>("advice")->toPlainText().contains("-Wl,-u,divide"));
         click(explorer, "keep");
