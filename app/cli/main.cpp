@@ -47,7 +47,9 @@ int runCommand(const Command& command, Strings words)
     Arguments arguments;
     CLI::App parser(command.summary, "ldscope " + command.name);
     parser.footer(command.details);
+#if CLI11_VERSION_MAJOR > 2 || CLI11_VERSION_MINOR >= 6
     parser.get_formatter()->enable_footer_formatting(false);
+#endif
     for (const auto& parameter : command.parameters)
         declare(parser, parameter, arguments);
 
