@@ -113,12 +113,6 @@ mime_type_is_known() {
     cp -r "$1/share/mime" "$work" && update-mime-database "$work/mime" && grep -F '*.ldscope' "$work/mime/globs2"
 }
 
-# The project has no home page, which is the one thing that AppStream may object to.
-appstream_is_valid() {
-    ! { appstreamcli validate --no-net "$1" || true; } | grep '^[EW]:' | grep -v url-homepage-missing &&
-        prints org.ldscope.ldscope appstreamcli validate --no-net --pedantic "$1"
-}
-
 prove_tarball() {
     local tree="$work/any folder" there="/opt/any folder"
     mkdir "$tree"
@@ -138,7 +132,7 @@ prove_tarball() {
     check "tarball: KDE Syntax Highlighting" test -f "$tree/lib/ldscope/libKF6SyntaxHighlighting.so.6"
     check "tarball: every bundled part has its licence" fails prints / find "$tree/share/doc/ldscope/licences" -empty
     check "tarball: desktop entry" desktop-file-validate "$tree/share/applications/ldscope.desktop"
-    check "tarball: AppStream data" appstream_is_valid "$tree"/share/metainfo/*.xml
+    check "tarball: AppStream data" appstreamcli validate --no-net "$tree"/share/metainfo/*.xml
     check "tarball: MIME type" mime_type_is_known "$tree"
     check "tarball: man page" prints --need-from man -M "$tree/share/man" ldscope
 }
