@@ -32,6 +32,9 @@ Truth evaluateTerm(Tokens term)
 {
     if (term.back().is("TYPE_CHECKING") || (term.size() == 1 && (term[0].is("False") || term[0].is("0"))))
         return exactly(0);
+    // A flag like __NUMPY_SETUP__ is set only by the package's own build, which imports it unfinished.
+    if (term.size() == 1 && matchesGlob("_*_SETUP_*", term[0].text))
+        return exactly(0);
     if (term.size() == 1 && term[0].is("True"))
         return exactly(everywhere);
     const bool negated = mentions(term, "!=") || mentions(term, "not");

@@ -58,6 +58,18 @@ private slots:
         QCOMPARE(both->packageName(both->find("dep/libdep.so")), "dep");
     }
 
+    void aFlagThatOnlyTheBuildSetsGuardsNothing()
+    {
+        const Workshop dir;
+        auto files = packageOf("p", "", {dir.library("libgone.so", "")});
+        const auto kindsUnder = [&](const std::string& flag) {
+            files["p/__init__.py"] = "if " + flag + ":\n    pass\nelse:\n    from . import _m\n";
+            return kindsOf(*mustAnalyze({.target = buildWheel(dir, "p-1.0" + forLinux, files)}));
+        };
+        QCOMPARE(kindsUnder("__P_SETUP__"), "error library-missing");
+        QCOMPARE(kindsUnder("prefers_pure_python"), "warning library-missing");
+    }
+
     void aFolderGivesTheNewestWheelThatFits()
     {
         const Workshop dir;
