@@ -268,7 +268,9 @@ LoadPtr PythonProcess::load(OpenRequest request, const Origin& origin, ModuleId 
     if (earlier == m_attempts.end())
         return m_attempts.emplace_back(std::move(attempt)).load;
     if (!earlier->load->failures.empty()) {
-        if (!earlier->origin.guarded && origin.guarded)
+        // Of the imports that keep failing, the first is the one that users meet.
+        const bool failsAgain = imported != ModuleId::None && !attempt.load->failures.empty();
+        if (!earlier->origin.guarded && (origin.guarded || failsAgain))
             attempt.origin = earlier->origin;
         *earlier = attempt;
     }

@@ -63,6 +63,15 @@ private slots:
         QCOMPARE(finding.loaderMessage, "DLL load failed while importing _m: The specified module could not be found.");
     }
 
+    void theFirstImportThatFailsIsTheOneNamed()
+    {
+        const Drive drive;
+        drive.package("p", {{"gone.dll", {"f"}}}, "from . import first, second\n");
+        for (const auto* name : {"p/first.py", "p/second.py"})
+            drive.write(drive.site + name, "import p._m\n");
+        QVERIFY(textOf(drive.check()->findings.at(0)).contains("p.first (line 1) loads _m."));
+    }
+
     void bundledDllsNeedTheirFolderAdded()
     {
         const Drive drive;
