@@ -53,20 +53,25 @@ debian_mirror() {
         awk '$2 !~ /-/ && $1 ~ /debian/ && !found++ { print $1 }'
 }
 
-# conda-forge has no Qt 6 build of KDE Syntax Highlighting, but Debian 13's works with its Qt. It is fetched
-# with private apt state and unpacked into the cache: no root, and no change to the system.
-unpack_debian_highlighting() (
-    keyring=/usr/share/keyrings/debian-archive-keyring.gpg
-    command -v apt-get >/dev/null && [[ -r $keyring ]] || exit 1
+# enter_private_apt SUITE [OPTION...], in a subshell: moves to a temporary folder, and sets `apt` to a command that
+# keeps its state there. It needs no root, and makes no change to the system.
+enter_private_apt() {
+    local keyring=/usr/share/keyrings/debian-archive-keyring.gpg mirror
+    command -v apt-get >/dev/null && [[ -r $keyring ]] || return 1
     mirror=$(debian_mirror)
-    [[ -n $mirror ]] || exit 1
+    [[ -n $mirror ]] || return 1
     work=$(mktemp -d)
     trap 'rm -rf "$work"' EXIT
     mkdir -p "$work"/{lists/partial,cache,parts,root}
-    echo "deb [signed-by=$keyring] $mirror trixie main" >"$work/sources.list"
+    echo "deb [signed-by=$keyring] $mirror $1 main" >"$work/sources.list"
     apt=(apt-get -qq -o "Dir::Etc::SourceList=$work/sources.list" -o "Dir::Etc::SourceParts=$work/parts"
-        -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work/cache" -o "APT::Sandbox::User=$(id -un)")
-    cd "$work" && "${apt[@]}" update && "${apt[@]}" download libkf6syntaxhighlighting{6,-dev,-data} || exit 1
+        -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work/cache" -o "APT::Sandbox::User=$(id -un)" "${@:2}")
+    cd "$work" && "${apt[@]}" update
+}
+
+# conda-forge has no Qt 6 build of KDE Syntax Highlighting, but Debian 13's works with its Qt.
+unpack_debian_highlighting() (
+    enter_private_apt trixie && "${apt[@]}" download libkf6syntaxhighlighting{6,-dev,-data} || exit 1
     for package in ./*.deb; do dpkg -x "$package" root || exit 1; done
     mv root "$highlighting"
 )

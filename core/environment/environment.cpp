@@ -71,8 +71,8 @@ std::string describe(const Platform& platform)
     const auto version = platform.version.empty() ? "" : " " + platform.version;
     if (platform.os != Os::Linux)
         return fmt::format("{}{} {}", nameOf(platform.os), version, nameOf(platform.machine));
-    return fmt::format("Linux {}, {}{}", nameOf(platform.machine), platform.libc == Libc::Musl ? "musl" : "glibc",
-                       version);
+    const auto cpu = platform.machine == Machine::S390 && platform.is64Bit ? "s390x" : nameOf(platform.machine);
+    return fmt::format("Linux {}, {}{}", cpu, platform.libc == Libc::Musl ? "musl" : "glibc", version);
 }
 
 } // namespace ldscope

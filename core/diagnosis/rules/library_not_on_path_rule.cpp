@@ -2,6 +2,7 @@
 #include "core/diagnosis/clues.h"
 #include "core/diagnosis/remedy.h"
 #include "core/diagnosis/rule.h"
+#include "core/environment/file_names.h"
 
 #include <fmt/format.h>
 
@@ -24,6 +25,10 @@ Strings placesToLook(const Inquiry& inquiry, const Failure& failure)
     Strings folders;
     for (const auto& candidate : failure.edge.candidates)
         addUnique(folders, std::string(parentPath(joinPath(environment.workingDirectory, candidate.path))));
+    // Debian keeps blas/libblas.so.3 a level down, behind a link that an image may lack.
+    if (const auto stem = stemOf(fileName(failure.name)); stem.starts_with("lib"))
+        for (const auto& folder : Strings(folders))
+            folders.push_back(joinPath(folder, stem.substr(3)));
     if (environment.platform.hasSystem)
         folders.insert(folders.end(),
                        {"/usr/local/lib", "/usr/local/lib64", "/usr/local/cuda/lib64", "/opt/homebrew/lib"});

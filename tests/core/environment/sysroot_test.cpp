@@ -1,6 +1,7 @@
 #include "tests/support/python_env.h"
 #include "tests/support/zip_files.h"
 
+#include <QFileInfo>
 #include <QTest>
 
 using namespace ldscope;
@@ -45,6 +46,45 @@ private:
     std::string m_triple;
 };
 
+// A copy of a real Debian root, whose own programs run under the QEMU that it holds.
+class DebianRoot : public Workshop {
+public:
+    explicit DebianRoot(const std::string& original) { mustRun({"cp", "-a", original, "root"}); }
+
+    Ran inside(Strings command) const
+    {
+        command.insert(command.begin(), {"unshare", "--map-root-user", "/usr/sbin/chroot", "root", "/qemu"});
+        return run(command);
+    }
+
+    AnalysisPtr check() const { return mustAnalyze({.target = "/usr/bin/python3", .sysroot = path("root")}); }
+
+    // What ldscope and the real loader say of each extension module: "loads", or the loader's message.
+    std::pair<std::string, std::string> verdicts(const Analysis& analysis) const
+    {
+        Strings command{"/usr/bin/python3", "-ISBc", R"(import _ctypes, posix, sys
+for path in sys.argv[1:]:
+    if posix.fork() == 0:
+        try:
+            _ctypes.dlopen(path)
+            print("loads", flush=True)
+        except OSError as error:
+            print(error, flush=True)
+        posix._exit(0)
+    posix.wait())"};
+        std::string simulated;
+        for (const auto& binary : analysis.binaries) {
+            if (binary.role == Role::Extension && binary.need != Need::Unused) {
+                command.push_back(binary.path);
+                simulated += (binary.verdict == Verdict::Loads ? "loads" : binary.reason) + "\n";
+            }
+        }
+        const auto ran = inside(command);
+        qInfo("%zu extension modules", lines(ran.out).size());
+        return {simulated, ran.out + ran.err};
+    }
+};
+
 constexpr auto provider = "int f(void) { return 0; }";
 constexpr auto user = "int f(void); int g(void) { return f(); }";
 
@@ -78,6 +118,15 @@ private slots:
         QCOMPARE(verdictOf(*image.check("/app"), "libuser.so"), "loads");
     }
 
+    void aLibraryBehindAMissingAlternativeIsFound()
+    {
+        const Image image("s390x-linux-gnu", "/usr/lib/s390x-linux-gnu");
+        image.build("/app/libuser.so", user, {image.build("/usr/lib/s390x-linux-gnu/blas/libblas.so.3", provider)});
+        const auto analysis = image.check("/app");
+        QCOMPARE(describe(analysis->environment.platform), "Linux s390x, glibc");
+        QCOMPARE(kindsOf(*analysis), "error library-not-on-path");
+    }
+
     void nothingOfTheHostLeaksIn()
     {
         const Image image("x86_64-linux-gnu", "/usr/lib/x86_64-linux-gnu");
@@ -102,6 +151,43 @@ private slots:
         QCOMPARE(verdictOf(*image.check(wheel), "p._m"), "loads");
         image.remove("root/usr/lib/libGL.so.1");
         QCOMPARE(kindsOf(*image.check(image.path("house"))), "error library-missing");
+    }
+
+    void realRootsAgreeWithTheirOwnLoader_data()
+    {
+        QTest::addColumn<QString>("triplet");
+        QTest::newRow("arm64") << "aarch64-linux-gnu";
+        QTest::newRow("i386") << "i386-linux-gnu";
+        QTest::newRow("s390x") << "s390x-linux-gnu";
+    }
+
+    // As unpacked, NumPy cannot find BLAS and LAPACK. Absolute links then give it one, and the cache the other.
+    void realRootsAgreeWithTheirOwnLoader()
+    {
+        QFETCH(const QString, triplet);
+        const auto original = downloadPath(std::string("roots/") + QTest::currentDataTag());
+        if (!QFileInfo::exists(original.c_str()))
+            QSKIP("NO REAL DEBIAN ROOTS: run scripts/fetch_debian_roots.sh");
+        const DebianRoot root(original);
+        if (root.inside({"--version"}).exitCode != 0)
+            QSKIP("NO USER NAMESPACES, SO THE ROOT'S OWN LOADER CANNOT RUN");
+
+        const auto unpacked = root.check();
+        const auto [simulated, real] = root.verdicts(*unpacked);
+        QCOMPARE(simulated, real);
+        QVERIFY(real.contains("libblas.so.3: cannot open"));
+        QCOMPARE(kindsOf(*unpacked), "error library-not-on-path, error library-not-on-path");
+
+        const auto libraries = "/usr/lib/" + triplet.toStdString();
+        root.link("root" + libraries + "/libblas.so.3", "/etc/alternatives/blas");
+        root.link("root/etc/alternatives/blas", libraries + "/blas/libblas.so.3");
+        root.write("root/etc/ld.so.conf.d/lapack.conf", libraries + "/lapack\n");
+        QCOMPARE(root.inside({"/sbin/ldconfig"}).exitCode, 0);
+        const auto repaired = root.check();
+        const auto [simulatedAfter, realAfter] = root.verdicts(*repaired);
+        QCOMPARE(simulatedAfter, realAfter);
+        QCOMPARE(replaceAll(realAfter, "loads\n", ""), "");
+        QCOMPARE(kindsOf(*repaired), "");
     }
 };
 
