@@ -216,6 +216,10 @@ std::string printable(std::string_view text)
 
 std::string shellWord(std::string_view text)
 {
+    // A snapshot calls the home folder /~. The command must work for the person whose home that is.
+    for (auto at = text.find("/~/"); at != std::string_view::npos; at = text.find("/~/", at + 1))
+        if (at == 0 || text[at - 1] == ':' || text[at - 1] == '=')
+            return (at == 0 ? "" : shellWord(text.substr(0, at))) + "\"$HOME\"" + shellWord(text.substr(at + 2));
     const auto plain = [](char c) {
         return isDigit(c) || (lower(c) >= 'a' && lower(c) <= 'z') || std::string_view("_-+=/.,:@%").contains(c);
     };

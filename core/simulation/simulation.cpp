@@ -22,6 +22,8 @@ Strings realFiles(const Environment& environment, const Job& job)
     std::erase(paths, "");
     std::ranges::sort(paths);
     paths.erase(std::ranges::unique(paths).begin(), paths.end());
+    // So that the order is the same wherever the target lies, and in a snapshot that masks the way there.
+    std::ranges::stable_partition(paths, [&](const std::string& path) { return isInside(path, environment.root); });
     return paths;
 }
 
