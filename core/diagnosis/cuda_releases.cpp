@@ -6,8 +6,9 @@ namespace ldscope {
 
 bool isCudaLibrary(std::string_view name)
 {
+    // NCCL is one file. Names such as libnccl_ep.so are add-ons, without which an installation is complete.
     static const RE2 library(
-        R"((?i)(?:lib)?(?:cu(?:dart|blas|fft|rand|solver|sparse|pti|dnn|file|tensor)|nccl|npp[cis]|)"
+        R"((?i)(?:lib)?(?:cu(?:dart|blas|fft|rand|solver|sparse|pti|dnn|file|tensor)|nccl\b|npp[cis]|)"
         R"(nv(?:rtc|JitLink|jpeg|ToolsExt|shmem))[\w.-]*\.(?:so[.\d]*|dll))");
     return RE2::FullMatch(name, library);
 }

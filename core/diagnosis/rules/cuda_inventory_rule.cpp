@@ -38,12 +38,38 @@ Requests requestsFor(const Inquiry& inquiry)
     return requests;
 }
 
+// How each was told is worth a line only where they disagree.
+void addBuilds(Strings& rows, const Environment& environment, const std::vector<CudaBuild>& builds)
+{
+    const auto agrees = [&](const CudaBuild& build) { return build.target() == builds.front().target(); };
+    Strings labels;
+    for (const auto& build : builds)
+        labels.push_back(environment.package(build.package).label());
+    if (builds.size() > 1 && std::ranges::all_of(builds, agrees)) {
+        rows.push_back(
+            fmt::format("{} were built for {}", listInWords(labels, labels.size()), builds.front().target()));
+        return;
+    }
+    for (std::size_t i = 0; i < builds.size(); ++i)
+        rows.push_back(fmt::format("{} was built for {}: {}", labels[i], builds[i].target(), builds[i].shownBy));
+}
+
+// The environment's own copies are what everyone expects, so only those from elsewhere are named.
 void addLoaded(Strings& rows, const Inquiry& inquiry, const Requests& requests)
 {
-    std::map<std::pair<std::string, SearchRule>, Strings> byFolder;
-    for (const auto& [path, rule] : requests.loaded)
-        byFolder[{inquiry.analysis().display(parentPath(path)), rule}].emplace_back(fileName(path));
-    for (const auto& [place, names] : byFolder)
+    std::map<std::pair<std::string, SearchRule>, Strings> outside;
+    std::size_t own = 0;
+    for (const auto& [path, rule] : requests.loaded) {
+        if (const auto id = inquiry.analysis().find(path);
+            id != BinaryId::None && inquiry.analysis().binary(id).inTarget)
+            ++own;
+        else
+            outside[{std::string(parentPath(path)), rule}].emplace_back(fileName(path));
+    }
+    if (own > 0)
+        rows.push_back(fmt::format("Loaded from the environment: {}{}", counted(own, "CUDA library", "CUDA libraries"),
+                                   outside.empty() ? ", and none from elsewhere" : ""));
+    for (const auto& [place, names] : outside)
         rows.push_back(fmt::format("Loaded from {} ({}): {}", place.first,
                                    place.second == SearchRule::AlreadyLoaded ? "preloaded" : nameOf(place.second),
                                    join(names, ", ")));
@@ -105,9 +131,7 @@ void survey(Inquiry& inquiry)
         return;
 
     Strings rows;
-    for (const auto& build : builds)
-        rows.push_back(fmt::format("{} was built for {}: {}", environment.package(build.package).label(),
-                                   build.target(), build.shownBy));
+    addBuilds(rows, environment, builds);
     const bool seesSystem = environment.platform.os == Os::Linux && environment.platform.hasSystem;
     const auto driver = seesSystem ? findNvidiaDriver(inquiry) : std::nullopt;
     rows.push_back(describeDriver(inquiry, driver));
@@ -121,11 +145,8 @@ void survey(Inquiry& inquiry)
         rows.push_back(describeCudnn(inquiry, path, requests.loaded.contains(path)));
     addLoaded(rows, inquiry, requests);
 
-    auto toRun = requests.missing;
-    if (seesSystem && !driver)
-        toRun.emplace_back("NVIDIA's driver");
-    if (!toRun.empty())
-        rows.push_back("Missing to run on a GPU: " + listInWords(toRun, 8));
+    if (!requests.missing.empty())
+        rows.push_back("Missing to import: " + listInWords(requests.missing, 8));
     if (!requests.missingIfUsed.empty())
         rows.push_back("Missing for optional parts: " + listInWords(requests.missingIfUsed, 8));
     const auto* torch = torchAmong(builds);

@@ -12,10 +12,12 @@
 namespace ldscope {
 namespace {
 
-bool isInTarget(const Environment& environment, std::string_view name)
+// Off the search path, or deleted from its package: other rules explain those.
+bool wasInstalled(const Environment& environment, std::string_view name)
 {
-    return std::ranges::any_of(environment.files,
-                               [&](const std::string& path) { return equalIgnoringCase(fileName(path), name); });
+    const auto isIt = [&](const std::string& path) { return equalIgnoringCase(fileName(path), name); };
+    const auto listsIt = [&](const Package& package) { return std::ranges::any_of(package.nativeFiles, isIt); };
+    return std::ranges::any_of(environment.files, isIt) || std::ranges::any_of(environment.packages, listsIt);
 }
 
 std::string copyInToolkits(const Environment& environment, std::string_view name)
@@ -53,7 +55,7 @@ std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
     const auto& environment = inquiry.environment();
     const std::string name(fileName(incident.failures.front().name));
     if (incident.kind() != Failure::Kind::LibraryMissing || incident.file == BinaryId::None || !isCudaLibrary(name)
-        || isInTarget(environment, name))
+        || wasInstalled(environment, name))
         return std::nullopt;
     const auto who = inquiry.label(incident.file);
     Finding finding{.kind = FindingKind::CudaToolkitIncomplete,
