@@ -62,7 +62,7 @@ void printGuess(Terminal& terminal, const Guess& guess, const Explanation& expla
     if (!guess.inTarget.empty())
         rows.emplace_back("Target", guess.inTarget);
     else if (!guess.wouldSettle.empty())
-        rows.emplace_back("To settle", guess.wouldSettle);
+        rows.emplace_back(guess.confidence == Confidence::Certain ? "For more" : "To settle", guess.wouldSettle);
     auto finding = guess.finding;
     finding.loaderMessage.clear(); // the lines above are the message
     printFinding(terminal, finding, everything, rows);
