@@ -12,6 +12,7 @@
 #include <QMenu>
 #include <QPushButton>
 #include <QScrollBar>
+#include <QShortcut>
 #include <QSplitter>
 #include <QTreeView>
 
@@ -61,7 +62,8 @@ SideBySide::SideBySide(QWidget* parent)
     for (const bool forward : {false, true}) {
         auto* const button =
             new QPushButton(icon(forward ? "next" : "previous"), forward ? tr("Next") : tr("Previous"));
-        button->setShortcut(QKeySequence(forward ? "F8" : "Shift+F8"));
+        // Not the button's own shortcut, whose animated click swallows quick presses.
+        new QShortcut(QKeySequence(forward ? "F8" : "Shift+F8"), this, [this, forward] { step(forward); });
         button->setToolTip(forward ? tr("Next difference (F8)") : tr("Previous difference (Shift+F8)"));
         connect(button, &QPushButton::clicked, this, [this, forward] { step(forward); });
         bar->addWidget(button);
@@ -203,6 +205,7 @@ void SideBySide::adopt(DiffTree tree)
     if (const auto row = std::ranges::find(rows, wanted, &DiffRow::file); wanted != noPair && row != rows.end()) {
         m_good->expand(m_model->indexOf(**row));
         select(**row);
+        m_good->scrollTo(m_good->currentIndex(), QAbstractItemView::PositionAtCenter);
     }
 }
 

@@ -16,6 +16,7 @@
 #include <QBoxLayout>
 #include <QFileDialog>
 #include <QLabel>
+#include <QLineEdit>
 #include <QMenu>
 #include <QPushButton>
 #include <QStackedWidget>
@@ -69,6 +70,7 @@ public:
         connect(&document, &Document::loadingChanged, this, &ComparePage::showState);
         connect(m_sides, &SideBySide::exploreRequested, this, &ComparePage::explore);
         connect(m_tabs, &QTabWidget::currentChanged, this, &ComparePage::drawGraph);
+        connect(m_tabs, &QTabWidget::currentChanged, this, &ComparePage::showState);
         connect(m_graph, &GraphView::nodeActivated, this, [this](std::size_t node) {
             navigate(this, Location::ofFile(m_graph->graph().nodes[node].key).on("compare"));
         });
@@ -79,6 +81,11 @@ public:
     void otherChanged() override
     {
         const bool isPair = document().analysis() && document().other();
+        // Whoever picks a second side has not said which is the good one. It is the one with fewer errors.
+        const auto errorsOf = [](const AnalysisPtr& side) { return countOf(side->findings, Severity::Error); };
+        if (isPair && std::exchange(m_sidesUnassigned, false)
+            && errorsOf(document().good()) > errorsOf(document().broken()))
+            document().swapGoodAndBroken();
         const std::pair<AnalysisPtr, AnalysisPtr> pair{isPair ? document().good() : nullptr,
                                                        isPair ? document().broken() : nullptr};
         if (pair == std::exchange(m_pair, pair)) {
@@ -182,8 +189,10 @@ private:
     {
         const auto use = [this, replacesExplored](const QString& target) {
             const Request request = document().requestFor(target.toStdString());
-            if (!target.isEmpty())
-                replacesExplored ? document().open(request) : document().openOther(request);
+            if (target.isEmpty())
+                return;
+            m_sidesUnassigned = !document().other();
+            replacesExplored ? document().open(request) : document().openOther(request);
         };
         menu.addAction(icon("folder"), tr("An Environment or a &Folder…"), this,
                        [this, use] { use(QFileDialog::getExistingDirectory(this, tr("Compare With"))); });
@@ -227,6 +236,10 @@ private:
         showState();
         if (m_pending.isValid())
             open(Location(m_pending));
+        // The focus left with the button that chose the other side. Typing elsewhere goes on undisturbed.
+        if (QWidget* const focus = window()->focusWidget();
+            isVisible() && !isAncestorOf(focus) && qobject_cast<QLineEdit*>(focus) == nullptr)
+            m_tabs->currentWidget()->setFocus();
     }
 
     void adopt(ComparisonPtr comparison)
@@ -253,7 +266,7 @@ private:
     {
         const bool isPair = m_pair.first != nullptr;
         m_stack->setCurrentIndex(isPair ? 1 : 0);
-        setFocusProxy(isPair ? static_cast<QWidget*>(m_tabs) : m_choose);
+        setFocusProxy(isPair ? m_tabs->currentWidget() : m_choose);
         m_choose->setVisible(!document().isLoadingOther());
         if (!isPair) {
             if (document().isLoadingOther())
@@ -279,6 +292,7 @@ private:
     ComparisonPtr m_comparison;
     Location m_pending; // asked for before there was a comparison
     bool m_graphDrawn = false;
+    bool m_sidesUnassigned = false;
     QStackedWidget* m_stack;
     EmptyState* m_empty;
     QPushButton* m_choose;
