@@ -103,7 +103,10 @@ private:
     void suspects() const
     {
         section("Suspects", m_comparison.suspects, [&, rank = 0](const Suspect& suspect) mutable {
-            m_terminal.paragraph({fmt::format("  {}. ", ++rank)}, suspect.chain.front(), Style::Bold);
+            const bool isSpare = m_comparison.repair.outcome == Repair::Outcome::Works && !suspect.confirmed;
+            m_terminal.paragraph({fmt::format("  {}. ", ++rank)},
+                                 suspect.chain.front() + (isSpare ? " (the repair works without it)" : ""),
+                                 isSpare ? Style::Plain : Style::Bold);
             for (std::size_t i = 1; i < suspect.chain.size(); ++i)
                 m_terminal.paragraph({"     so ", Style::Dim}, suspect.chain[i]);
         });

@@ -34,7 +34,7 @@ Result<Comparison> compare(AnalysisPtr good, AnalysisPtr broken, const Job& job)
     job.report("Comparing");
     Comparison comparison{.good = std::move(good), .broken = std::move(broken)};
     comparison.newFindings = newFindings(*comparison.good, *comparison.broken);
-    comparison.fixedFindings = newFindings(*comparison.broken, *comparison.good);
+    comparison.fixedFindings = fixedFindings(*comparison.good, *comparison.broken);
     comparison.settings = compareSettings(*comparison.good, *comparison.broken);
     pairPackagesAndFiles(comparison);
     compareFiles(comparison, job);

@@ -114,6 +114,9 @@ private:
         }
         noteValue("", searchPathOf(good), searchPathOf(broken));
         noteValue("minimum OS ", good.machO.minimumOs, broken.machO.minimumOs);
+        if (good.elf.executableStack != broken.elf.executableStack)
+            differences.emplace_back(broken.elf.executableStack ? "now needs an executable stack"
+                                                                : "no longer needs an executable stack");
         if (good.versions != broken.versions) {
             noteNames("no longer defines", onlyIn(definedVersions(good), definedVersions(broken)));
             noteNames("now defines", onlyIn(definedVersions(broken), definedVersions(good)));

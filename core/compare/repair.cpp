@@ -47,6 +47,13 @@ public:
 
     bool ranOutOfTries() const { return m_tries > mostTries; }
 
+    // What a change breaks once the failures in front of it are mended. Null if the first try took it back.
+    const Strings* laterChainOf(const std::string& step) const
+    {
+        const auto found = m_laterChains.find(step);
+        return found == m_laterChains.end() ? nullptr : &found->second;
+    }
+
     // Taking one package back can break another that needs it, so each try is searched for suspects in turn.
     std::optional<Plan> grow(Plan plan)
     {
@@ -57,6 +64,9 @@ public:
             if (!outcome->hasNewErrors())
                 return plan;
             auto more = nextSteps(*outcome, plan);
+            for (const auto& suspect : outcome->suspects)
+                if (auto step = stepOf(*outcome, suspect.remedy); std::ranges::contains(more, step, &Undo::step))
+                    m_laterChains.try_emplace(std::move(step), suspect.chain);
             if (more.empty())
                 more = nextSteps(m_comparison, plan);
             if (more.empty())
@@ -130,6 +140,7 @@ private:
     const Job& m_job;
     int m_tries = 0;
     std::vector<Strings> m_tried;
+    StringMap<Strings> m_laterChains;
 };
 
 Repair describe(const Plan& plan, Repair::Outcome outcome, std::string note)
@@ -182,8 +193,14 @@ Result<Comparison> withRepair(Comparison comparison, const Job& job)
     if (plan->size() > 1)
         note += search.ranOutOfTries() ? " Fewer may do." : " Each of them is needed.";
     comparison.repair = describe(*plan, Repair::Outcome::Works, std::move(note));
-    for (auto& suspect : comparison.suspects)
-        suspect.confirmed = std::ranges::contains(*plan, stepOf(comparison, suspect.remedy), &Undo::step);
+    for (auto& suspect : comparison.suspects) {
+        const auto step = stepOf(comparison, suspect.remedy);
+        suspect.confirmed = std::ranges::contains(*plan, step, &Undo::step);
+        if (const auto* chain = search.laterChainOf(step); chain != nullptr && suspect.confirmed) {
+            suspect.chain = *chain;
+            suspect.chain.back() += " (this shows once the other changes are taken back)";
+        }
+    }
     std::ranges::stable_partition(comparison.suspects, &Suspect::confirmed);
     return comparison;
 }

@@ -95,7 +95,7 @@ Result<WhatIf> tryWhatIf(const Analysis& original, const Conditions& conditions,
     request.hidden = conditions.hidden;
     return analyze(original.target, request, job).transform([&original](const AnalysisPtr& changed) {
         return WhatIf{changed, changesBetween(original, *changed), newFindings(original, *changed),
-                      newFindings(*changed, original)};
+                      fixedFindings(original, *changed)};
     });
 }
 

@@ -113,10 +113,12 @@ Result<int> runCheck(const Arguments& arguments, Terminal& terminal)
         if (arguments.has("--baseline"))
             report["new_findings"] = toJson(*findings);
         terminal.json(report);
-    } else if (arguments.has("--markdown")) {
-        terminal.raw(checkMarkdown(**analysis));
-    } else if (arguments.has("--html")) {
-        terminal.raw(checkHtml(**analysis));
+    } else if (arguments.has("--markdown") || arguments.has("--html")) {
+        auto shown = **analysis;
+        shown.findings = *findings;
+        if (arguments.has("--baseline"))
+            shown.environment.label += ", beyond the baseline";
+        terminal.raw(arguments.has("--html") ? checkHtml(shown) : checkMarkdown(shown));
     } else {
         printText(terminal, **analysis, *findings, arguments);
     }
