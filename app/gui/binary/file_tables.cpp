@@ -37,7 +37,9 @@ Cell notLoaded()
 
 Cell symbolCell(std::string_view name, const std::string& inFile)
 {
-    return {readableName(name), Location::ofSymbol(name, inFile), Cell::Tone::Plain, std::string(name)};
+    const std::string readable = readableName(name);
+    return {readable, Location::ofSymbol(name, inFile), Cell::Tone::Plain,
+            readable == name ? "" : readable + "\n\n" + std::string(name)};
 }
 
 Cell kindCell(SymbolType type, bool weak)

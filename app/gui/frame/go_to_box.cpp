@@ -21,6 +21,7 @@ struct Place {
     std::string tag;
     std::string icon;
     Location location;
+    std::string alias;    // torch, for conda's pytorch
     std::size_t rank = 0; // lower is better
 };
 
@@ -39,7 +40,7 @@ std::vector<Place> allPlaces(const Analysis* analysis)
     }
     for (const Package& package : analysis->environment.packages)
         places.push_back({package.name, package.label() + ' ' + package.build, "package", "package",
-                          Location::ofPackage(package.name)});
+                          Location::ofPackage(package.name), package.distribution});
     for (const Judged& file : analysis->binaries) {
         const std::string path = analysis->display(file.path);
         places.push_back({file.module.empty() ? std::string(fileName(path)) : file.module, path,
@@ -56,10 +57,13 @@ std::vector<Place> findPlaces(const Analysis* analysis, const std::string& query
     std::vector<Place> found;
     for (Place& place : allPlaces(analysis)) {
         const std::string title = lowercase(place.title);
-        const std::string all = title + ' ' + lowercase(place.detail);
+        const std::string all = title + ' ' + lowercase(place.detail + ' ' + place.alias);
         if (!std::ranges::all_of(words, [&](std::string_view word) { return all.contains(word); }))
             continue;
-        place.rank = title == lower ? 0 : title.starts_with(lower) ? 1 : title.contains(lower) ? 2 : 3;
+        place.rank = title == lower || lowercase(place.alias) == lower ? 0
+            : title.starts_with(lower)                                 ? 1
+            : title.contains(lower)                                    ? 2
+                                                                       : 3;
         found.push_back(std::move(place));
     }
     std::ranges::stable_sort(found, {}, &Place::rank);

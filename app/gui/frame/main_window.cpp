@@ -4,6 +4,7 @@
 #include "app/gui/frame/disk_watcher.h"
 #include "app/gui/frame/page_stack.h"
 #include "app/gui/frame/settings.h"
+#include "app/gui/frame/style.h"
 #include "app/gui/frame/theme.h"
 #include "app/gui/problems/overview.h"
 #include "app/gui/widgets/code_colors.h"
@@ -98,6 +99,7 @@ MainWindow::MainWindow()
             m_banner->hide();
     });
 
+    setStyleSheet(windowStyleSheet());
     if (!restoreGeometry(Settings().value("layout/window").toByteArray()))
         resize(1280, 800);
     showTarget();

@@ -12,6 +12,7 @@
 #include <QStyle>
 #include <QStyleHints>
 #include <QSvgRenderer>
+#include <QWidget>
 
 #include <array>
 #include <utility>
@@ -76,61 +77,6 @@ QPalette paletteOf(const Theme& colors)
     palette.setColor(QPalette::LinkVisited, colors.accent);
     palette.setColor(QPalette::Mid, colors.border);
     return palette;
-}
-
-QString styleSheetOf(const Theme& colors)
-{
-    QString sheet = QStringLiteral(R"(
-QToolBar#pages { border: 0; border-right: 1px solid $border; padding: 4px; spacing: 2px; background: $window; }
-QToolBar#pages QToolButton { border: 1px solid transparent; border-radius: 6px; padding: 4px 0 2px 0; color: $muted; }
-QToolBar#pages QToolButton:hover { background: $border; }
-QToolBar#pages QToolButton:checked { background: $selection; color: $text; }
-QToolBar#pages QToolButton:focus { border-color: $accent; }
-QToolBar#navigation { border: 0; border-bottom: 1px solid $border; padding: 3px 6px; spacing: 3px; }
-QToolBar[strip="true"] { border: 0; border-bottom: 1px solid $border; padding: 3px 6px; spacing: 2px; background: $base; }
-QTabWidget[inset="true"]::tab-bar { left: 8px; }
-QMenuBar { border: 0; }
-QStatusBar { border-top: 1px solid $border; color: $muted; }
-QStatusBar::item { border: 0; }
-QSplitter::handle { background: $border; }
-QSplitter::handle:horizontal { width: 1px; }
-QSplitter::handle:vertical { height: 1px; }
-QLineEdit { border: 1px solid $border; border-radius: 5px; padding: 4px 5px; background: $base; }
-QLineEdit:focus { border-color: $accent; }
-QHeaderView { background: $base; }
-QHeaderView::section { background: $base; color: $muted; border: 0; border-bottom: 1px solid $border; padding: 5px 6px; }
-QTabWidget::pane { border: 0; border-top: 1px solid $border; top: -1px; }
-QTabBar { qproperty-drawBase: 0; }
-QTabBar::tab { border: 0; border-bottom: 2px solid transparent; padding: 7px 12px; color: $muted; }
-QTabBar::tab:hover { color: $text; }
-QTabBar::tab:selected { border-bottom-color: $accent; color: $text; }
-QProgressBar { border: 0; border-radius: 3px; background: $border; max-height: 6px; }
-QProgressBar::chunk { border-radius: 3px; background: $accent; }
-QScrollBar { background: $base; border: 0; }
-QScrollBar:vertical { width: 12px; }
-QScrollBar:horizontal { height: 12px; }
-QScrollBar::handle { background: $border; border-radius: 4px; margin: 2px; }
-QScrollBar::handle:vertical { min-height: 32px; }
-QScrollBar::handle:horizontal { min-width: 32px; }
-QScrollBar::handle:hover { background: $muted; }
-QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
-QScrollBar::add-page, QScrollBar::sub-page { background: none; }
-QToolTip { border: 1px solid $border; background: $window; color: $text; padding: 3px; }
-#banner { background: $warningTint; border-bottom: 1px solid $border; }
-#banner[failure="true"] { background: $errorTint; }
-)");
-    const std::array<std::pair<const char*, QColor>, 9> values{{{"$window", colors.window},
-                                                                {"$base", colors.base},
-                                                                {"$border", colors.border},
-                                                                {"$selection", colors.selection},
-                                                                {"$text", colors.text},
-                                                                {"$muted", colors.muted},
-                                                                {"$accent", colors.accent},
-                                                                {"$warningTint", colors.warningTint},
-                                                                {"$errorTint", colors.errorTint}}};
-    for (const auto& [name, color] : values)
-        sheet.replace(QLatin1StringView(name), color.name());
-    return sheet;
 }
 
 // Draws the SVG afresh for each size, scale and colour, so that icons are sharp and follow the theme.
@@ -211,15 +157,19 @@ void applyTheme(ThemeChoice choice)
     const bool dark = choice == ThemeChoice::System
         ? QGuiApplication::styleHints()->colorScheme() == Qt::ColorScheme::Dark
         : choice == ThemeChoice::Dark;
-    if (qApp->styleSheet().isEmpty())
+    if (!QApplication::style()->inherits("QProxyStyle"))
         QApplication::setStyle(makeStyle());
     else if (dark == theme().dark)
         return;
     current = dark ? &darkTheme : &lightTheme;
     // Widgets under a style sheet keep the palette that they were polished with.
-    qApp->setStyleSheet({});
+    QWidgetList windows = QApplication::topLevelWidgets();
+    windows.removeIf([](const QWidget* window) { return !window->inherits("QMainWindow"); });
+    for (QWidget* const window : std::as_const(windows))
+        window->setStyleSheet({});
     QApplication::setPalette(paletteOf(theme()));
-    qApp->setStyleSheet(styleSheetOf(theme()));
+    for (QWidget* const window : std::as_const(windows))
+        window->setStyleSheet(windowStyleSheet());
 }
 
 ThemeChoice savedTheme()

@@ -24,6 +24,7 @@ QPlainTextEdit* makeEditor(const char* name, const QString& title, const QString
     editor->setAccessibleName(title);
     editor->setPlaceholderText(placeholder);
     editor->setTabChangesFocus(true);
+    editor->setProperty("boxed", true);
     editor->setFont(codeFont());
     return editor;
 }
