@@ -84,13 +84,13 @@ std::string brief(std::string_view text)
 void addPhrase(Comparison& comparison, std::string_view wanted, std::string_view found)
 {
     if (trim(wanted).empty())
-        addUnique(comparison.phrases, fmt::format("a signature without {}, which it now has", brief(found)));
+        addUnique(comparison.phrases, fmt::format("a signature without {}, which the library has", brief(found)));
     else if (trim(found).empty())
-        addUnique(comparison.phrases, fmt::format("{}, which it no longer has", brief(wanted)));
+        addUnique(comparison.phrases, fmt::format("{}, which the library lacks", brief(wanted)));
     else if (brief(wanted) == brief(found))
         addUnique(comparison.phrases, fmt::format("other template arguments for {}", brief(wanted)));
     else
-        addUnique(comparison.phrases, fmt::format("{} where it now has {}", brief(wanted), brief(found)));
+        addUnique(comparison.phrases, fmt::format("{} where the library has {}", brief(wanted), brief(found)));
 }
 
 void compareText(Comparison& comparison, std::string_view wanted, std::string_view found)
@@ -175,7 +175,7 @@ Comparison compare(std::string_view wantedName, std::string_view foundName)
     if (comparison.phrases.empty())
         comparison = compareFolded(fold(wanted, names::Fold::KeepAbi), fold(found, names::Fold::KeepAbi), pairs);
     if (comparison.phrases.empty() && wanted.variant != found.variant)
-        comparison.phrases.push_back(fmt::format("variant {} of {} where it now has variant {}", wanted.variant,
+        comparison.phrases.push_back(fmt::format("variant {} of {} where the library has variant {}", wanted.variant,
                                                  plainWanted.base, found.variant));
     return comparison;
 }
@@ -190,8 +190,8 @@ std::vector<SignatureRow> alignSignatures(std::string_view wanted, std::string_v
 std::string describeDifference(std::string_view wanted, std::string_view found)
 {
     if (isMangled(wanted) != isMangled(found))
-        return isMangled(wanted) ? "C++ linkage where it now has extern \"C\""
-                                 : "extern \"C\" where it now has C++ linkage";
+        return isMangled(wanted) ? "C++ linkage where the library has extern \"C\""
+                                 : "extern \"C\" where the library has C++ linkage";
     Strings phrases = compare(wanted, found).phrases;
     if (phrases.empty())
         return wanted == found ? "the same name" : "another encoding of the same signature";

@@ -40,6 +40,7 @@ public:
     bool mayPrint() const { return ForwardTemplateRefs.empty(); } // an unresolved one is a null pointer
 
     // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): this is how LLVM's parser is extended
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it defines a method
 #define LDSCOPE_TRACE(method, rule)                                                                                    \
     template <class... Arguments> Node* method(Arguments&&... arguments)                                               \
     {                                                                                                                  \

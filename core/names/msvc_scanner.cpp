@@ -187,7 +187,7 @@ std::optional<Phrase> Scanner::specialSymbol()
         const Phrase what = take(4, Special, "run-time type information about base classes", "`RTTI");
         for (int i = 0; hasOffsets && i < 4; ++i)
             number("an offset or the flags of the base class: {}");
-        const Phrase whole = ownedBy(what);
+        Phrase whole = ownedBy(what);
         expect("8", Structure, "ends the run-time type information");
         return whole;
     }
@@ -199,7 +199,7 @@ std::optional<Phrase> Scanner::specialSymbol()
         return takeCode(callingConventions(), Qualifier, "the calling convention {}") += name;
     }
     if (sees("?_B") || sees("?__J")) {
-        const Phrase name = ownedBy(
+        Phrase name = ownedBy(
             take(sees("?_B") ? 3 : 4, Special, "records whether a static variable is initialised", "`local static"));
         expect(sees("5") ? "5" : "4IA", Structure, "the symbol is a guard");
         if (!m_rest.empty())

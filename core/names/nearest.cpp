@@ -158,7 +158,11 @@ public:
     std::optional<NearestName> among(const std::vector<std::size_t>& shortlist)
     {
         const bool mangled = isMangled(m_name);
-        if (shortlist.empty() || (mangled && !(m_wanted = parse(m_name))))
+        if (shortlist.empty())
+            return std::nullopt;
+        if (mangled)
+            m_wanted = parse(m_name);
+        if (mangled && !m_wanted)
             return std::nullopt;
         const std::string_view owner = names::anchorOf(m_name).owner;
         std::set<std::string_view> otherOwners;

@@ -54,7 +54,7 @@ struct SignatureRow {
 };
 std::vector<SignatureRow> alignSignatures(std::string_view wanted, std::string_view found);
 
-// The difference in a few words: "c10::optional where it now has std::optional".
+// The difference in a few words: "c10::optional where the library has std::optional".
 std::string describeDifference(std::string_view wanted, std::string_view found);
 
 } // namespace ldscope

@@ -174,7 +174,8 @@ bool AnatomyView::eventFilter(QObject* /*watched*/, QEvent* event)
     const int key = event->type() == QEvent::KeyPress ? static_cast<QKeyEvent*>(event)->key() : 0;
     if (key != Qt::Key_Left && key != Qt::Key_Right)
         return false;
-    choosePart(static_cast<std::size_t>(currentPart() + (key == Qt::Key_Left ? -1 : 1)));
+    const int next = std::max(0, currentPart() + (key == Qt::Key_Left ? -1 : 1));
+    choosePart(static_cast<std::size_t>(next));
     return true;
 }
 

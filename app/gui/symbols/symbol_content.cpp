@@ -80,7 +80,7 @@ QString problemHtml(const Analysis& analysis, const SymbolDetails& details)
     if (story.nearest.empty())
         text += html::escaped(finding.summary);
     else
-        text += html::escaped("the import has " + details.difference + ". ")
+        text += html::escaped("the import wants " + details.difference + ". ")
             + html::link(Location::ofSymbol(story.nearest), QObject::tr("Show the nearest export"));
     return html::box(text, theme().tintOf(finding.severity));
 }

@@ -43,20 +43,20 @@ struct Case {
 
 const Case cases[] = {
     {"void f(int, long) {}", "void f(char*) {} void f(int, long, bool) {} void g(int, long) {}", Parameters,
-     "a signature without parameter 3 (bool), which it now has"},
+     "a signature without parameter 3 (bool), which the library has"},
     {"namespace a { template <class> struct opt {}; } void f(a::opt<int>, int) {}",
      "namespace b { template <class> struct opt {}; } void f(int, int) {} void f(b::opt<int>, int) {}", Parameters,
-     "a::opt where it now has b::opt"},
+     "a::opt where the library has b::opt"},
     {"struct A { int f(); }; int A::f() { return 0; }",
      "struct A { int f() const; int f(int); }; int A::f() const { return 0; } int A::f(int) { return 0; }", Qualifiers,
-     "a signature without const, which it now has"},
+     "a signature without const, which the library has"},
     {"namespace lib { void run(int) {} }", "namespace lib::detail { void run(int) {} }", Namespace,
-     "lib::run where it now has lib::detail::run"},
+     "lib::run where the library has lib::detail::run"},
     {"namespace lib::v1 { struct A { void f(); }; void A::f() {} }",
      "namespace lib::v2 { struct A { void f(); }; void A::f() {} }", Namespace,
-     "lib::v1::A::f where it now has lib::v2::A::f"},
-    {"extern \"C\" void run(int) {}", "void run(int) {}", Linkage, "extern \"C\" where it now has C++ linkage"},
-    {"void run(int) {}", "extern \"C\" void run(int) {}", Linkage, "C++ linkage where it now has extern \"C\""},
+     "lib::v1::A::f where the library has lib::v2::A::f"},
+    {"extern \"C\" void run(int) {}", "void run(int) {}", Linkage, "extern \"C\" where the library has C++ linkage"},
+    {"void run(int) {}", "extern \"C\" void run(int) {}", Linkage, "C++ linkage where the library has extern \"C\""},
     {"struct A { void f(); }; void A::f() {}", "struct A { void g(); }; void A::g() {}", {}},
     {"struct A { void resize(); }; void A::resize() {}", "struct B { void resize(); }; void B::resize() {}", {}},
     {"template <class T> void f(T) {} template void f(int);",
@@ -118,7 +118,7 @@ private slots:
                      ->difference,
                  Cxx11Abi);
         QCOMPARE(nearest(libcxx, {cxx11})->difference, StandardLibrary);
-        QCOMPARE(describeDifference(old, cxx11), "std::string where it now has std::__cxx11::string");
+        QCOMPARE(describeDifference(old, cxx11), "std::string where the library has std::__cxx11::string");
     }
 
     void vtablesBelongToOneClass()
@@ -148,7 +148,8 @@ private slots:
         QVERIFY(wanted != imports.end());
         const auto match = nearest(*wanted, exports);
         QVERIFY(match);
-        QCOMPARE(describeDifference(*wanted, exports[match->index]), "c10::optional where it now has std::optional");
+        QCOMPARE(describeDifference(*wanted, exports[match->index]),
+                 "c10::optional where the library has std::optional");
     }
 };
 
