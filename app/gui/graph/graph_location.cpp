@@ -5,13 +5,20 @@
 namespace ldscope::gui {
 namespace {
 
+// A module, if the finding breaks one: the graph from there down also shows the library at fault.
 std::string firstFileOf(const Analysis& analysis, const Finding& finding)
 {
+    std::string first;
     for (const auto& path : finding.binaries) {
-        if (const auto id = analysis.find(path); id != BinaryId::None)
+        const auto id = analysis.find(path);
+        if (id == BinaryId::None)
+            continue;
+        if (const auto role = analysis.binary(id).role; role == Role::Extension || role == Role::Plugin)
             return analysis.display(id);
+        if (first.empty())
+            first = analysis.display(id);
     }
-    return {};
+    return first;
 }
 
 } // namespace

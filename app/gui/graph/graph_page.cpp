@@ -14,11 +14,23 @@
 #include <QLineEdit>
 #include <QMenu>
 #include <QSplitter>
+#include <QStyledItemDelegate>
 #include <QToolButton>
 #include <QTreeView>
 
 namespace ldscope::gui {
 namespace {
+
+// The style's own hint can be a fraction of a pixel short, which elides the widest text of a fitted column.
+class RoomyDelegate final : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override
+    {
+        return QStyledItemDelegate::sizeHint(option, index) + QSize(8, 0);
+    }
+};
 
 FileGraphPtr makeFileGraph(const AnalysisPtr& analysis, BinaryId context)
 {
@@ -116,6 +128,7 @@ QWidget* GraphPage::makeSidePanel()
     m_tree->setUniformRowHeights(true);
     m_tree->setIndentation(14);
     m_tree->setTextElideMode(Qt::ElideMiddle);
+    m_tree->setItemDelegateForColumn(1, new RoomyDelegate(m_tree));
     m_tree->setExpandsOnDoubleClick(false);
     m_tree->setContextMenuPolicy(Qt::CustomContextMenu);
     m_tree->header()->setStretchLastSection(false);
@@ -125,7 +138,7 @@ QWidget* GraphPage::makeSidePanel()
         if (index.isValid())
             select(m_model->selectionAt(index));
     });
-    connect(m_tree, &QTreeView::expanded, this, [this] { m_tree->resizeColumnToContents(1); }, Qt::QueuedConnection);
+
     connect(m_tree, &QTreeView::clicked, this,
             [this](const QModelIndex& index) { select(m_model->selectionAt(index)); });
     connect(m_tree, &QTreeView::activated, this,

@@ -137,10 +137,11 @@ QString lessonHtml(const Reading& reading)
 Location locationOfLink(const Lesson& lesson, const QUrl& link)
 {
     const auto page = link.path().toStdString();
-    const auto [key, value] = QUrlQuery(link).queryItems().value(0);
+    const QUrlQuery query(link);
+    const auto [key, value] = query.queryItems().value(0);
     const auto subject = value.toStdString();
     if (key == "file")
-        return Location::ofFile(subject).on(page);
+        return Location::ofFile(subject, query.queryItemValue("tab").toStdString()).on(page);
     if (key == "symbol")
         return Location::ofSymbol(subject).on(page);
     if (key == "text")

@@ -104,7 +104,7 @@ private slots:
         Explorer explorer;
         explorer.open(dir.path("site-packages"));
         const auto own = explorer.document().analysis();
-        explorer.go(Location::ofLesson(own->findings.at(0).kind));
+        test::clickLink(explorer.find<QTextBrowser>("finding"), "Learn why this happens");
         QVERIFY(textOf(explorer).startsWith("RPATH, RUNPATH and @rpath"));
         QVERIFY(textOf(explorer).contains("You came from a finding of kind library-missing"));
         QCOMPARE(explorer.document().analysis(), own);
@@ -143,6 +143,12 @@ private slots:
         QCOMPARE(countOf(explorer.document().analysis()->findings, Severity::Error), 2);
         test::clickLink(explorer.find<QTextBrowser>("lesson"), "Problems");
         QCOMPARE(test::rowsOf(explorer.find<QListView>("findings")).size(), 2);
+        // The library at fault is libcodec.so, but the graph starts from the module that it breaks.
+        explorer.go("graph");
+        QVERIFY(explorer.find<QLabel>("caption")->text().startsWith("Around imaging._native"));
+        explorer.go("learn");
+        test::clickLink(explorer.find<QTextBrowser>("lesson"), "Graph");
+        QVERIFY(explorer.find<QLabel>("caption")->text().startsWith("Overview: 9 of 9 files"));
     }
 };
 
