@@ -28,7 +28,7 @@ function(ldscope_add_tests library)
   endforeach()
 endfunction()
 
-file(GLOB_RECURSE tests CONFIGURE_DEPENDS core/*_test.cpp app/cli/*_test.cpp)
+file(GLOB_RECURSE tests CONFIGURE_DEPENDS core/*_test.cpp app/cli/*_test.cpp dev_script_test.cpp)
 ldscope_add_tests(ldscope_test_support ${tests})
 foreach(source IN LISTS tests)
   if(source MATCHES "/tests/app/cli/")

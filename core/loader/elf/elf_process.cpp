@@ -25,7 +25,7 @@ template <class Predicate> bool anyEdge(const Load& load, Predicate predicate)
                                [&](const ObjectPtr& object) { return std::ranges::any_of(object->edges, predicate); });
 }
 
-// Loaders relocate dependencies before the files that need them, which decides whose error is printed.
+// The opened file comes last even in a cycle. See _dl_sort_maps_dfs in glibc's elf/dl-sort-maps.c.
 template <class Objects> std::vector<LoadedObject*> dependenciesFirst(const Objects& fresh)
 {
     std::unordered_map<BinaryId, LoadedObject*> unvisited;
@@ -48,6 +48,7 @@ template <class Objects> std::vector<LoadedObject*> dependenciesFirst(const Obje
             }
         }
     }
+    std::ranges::stable_partition(order, [&](const LoadedObject* object) { return object != fresh.front().get(); });
     return order;
 }
 
@@ -318,7 +319,10 @@ Load ElfProcess::finish(Loading& loading, bool global, bool keepOnFailure)
             load.scope.push_back(object->binary);
     for (const auto& object : loading.fresh)
         checkBeforeBinding(loading, *object);
-    for (auto* object : dependenciesFirst(loading.fresh)) {
+    auto order = dependenciesFirst(loading.fresh);
+    if (!relocatesDependenciesFirst())
+        std::ranges::transform(loading.fresh, order.begin(), [](const auto& object) { return object.get(); });
+    for (auto* object : order) {
         bind(loading, *object);
         checkAfterBinding(loading, *object);
     }

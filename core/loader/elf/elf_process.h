@@ -32,6 +32,8 @@ protected:
     virtual void checkBeforeBinding(Loading& /*loading*/, LoadedObject& /*object*/) {}
     virtual void checkAfterBinding(Loading& loading, LoadedObject& object) = 0;
     virtual bool reusesBySoname() const = 0;
+    // Else in the order of loading. It decides whose error is printed.
+    virtual bool relocatesDependenciesFirst() const = 0;
     virtual Strings standInLibraries() const = 0;
     virtual void forgetFailedLoad() {}
 

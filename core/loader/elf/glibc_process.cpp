@@ -28,6 +28,7 @@ public:
 
 private:
     bool reusesBySoname() const override { return true; }
+    bool relocatesDependenciesFirst() const override { return true; }
     void forgetFailedLoad() override { m_staticTls.resize(m_staticTlsBefore); }
     Strings standInLibraries() const override
     {
@@ -95,7 +96,8 @@ private:
         for (const auto& candidate : edge.candidates)
             if (candidate.reason.starts_with("wrong ELF class"))
                 return fmt::format("{}: {}", edge.name, candidate.reason);
-        return edge.name + ": cannot open shared object file: No such file or directory";
+        const bool nothingWasTried = edge.candidates.empty() && environment().platform.hasSystem;
+        return edge.name + ": cannot open shared object file" + (nothingWasTried ? "" : ": No such file or directory");
     }
 
     std::string undefinedMessage(const LoadedObject& requester, const Import& symbol) const override

@@ -44,6 +44,7 @@ public:
 
 private:
     bool reusesBySoname() const override { return false; }
+    bool relocatesDependenciesFirst() const override { return false; }
     Strings standInLibraries() const override { return {"libc.so"}; }
 
     // The first file that opens is final, whatever is in it.
