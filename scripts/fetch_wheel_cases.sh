@@ -13,6 +13,8 @@ linux=manylinux2014_x86_64
 wheels windows-current win_amd64 3.11 numpy scipy pandas pillow torch torchvision
 wheels windows-torch-2.4.0 win_amd64 3.11 torch==2.4.0
 wheels windows-torch-2.4.1 win_amd64 3.11 torch==2.4.1
+wheels windows-pywin32 win_amd64 3.12 pywin32
+wheels aarch64-current manylinux_2_28_aarch64 3.12 numpy scipy pillow
 wheels pyqt-broken manylinux_2_28_x86_64 3.11 PyQt6==6.6.0 PyQt6-Qt6==6.6.1
 wheels pyqt-good manylinux_2_28_x86_64 3.11 PyQt6==6.6.1 PyQt6-Qt6==6.6.1
 wheels ctranslate2-4.5.0 $linux 3.11 ctranslate2==4.5.0

@@ -1,5 +1,7 @@
 #include "core/diagnosis/trial.h"
 
+#include "core/simulation/startup.h"
+
 #include <algorithm>
 
 namespace ldscope {
@@ -45,6 +47,7 @@ BinaryId copyThatWouldWork(const Inquiry& inquiry, const Incident& incident, Bin
     LoadPtr load =
         std::make_shared<Load>(started->start(incident.program ? incident.attempt.binary : simulation.interpreter()));
     if (!incident.program) {
+        addStartupFolders(simulation, *started);
         PythonProcess process(simulation, std::move(started));
         load = retry(inquiry, incident, incident.imports, process).load;
     }

@@ -4,6 +4,8 @@
 #include "core/environment/python/lexer.h"
 #include "core/environment/windows_paths.h"
 
+#include <re2/re2.h>
+
 namespace ldscope {
 namespace {
 
@@ -29,6 +31,12 @@ void readEditableMapping(Environment& environment, std::string_view code, String
 }
 
 } // namespace
+
+std::string_view startupImportOf(std::string_view line)
+{
+    static const RE2 bareImport(R"(import [\w.]+\s*)");
+    return RE2::FullMatch(line, bareImport) ? trim(line.substr(line.find(' '))) : "";
+}
 
 Strings addSiteFolder(Environment& environment, const std::string& folder)
 {

@@ -167,6 +167,7 @@ Strings NamedFiles::folders(const PythonStep& step, std::string_view home, std::
     // Outside the package, the words must name the folder's parent too, or a folder at the top.
     collect(m_libraries, [&](std::string_view folder) {
         return parentPath(folder) == parentPath(home) || parentPath(folder) == m_environment.root
+            || std::ranges::contains(m_environment.sitePackages, parentPath(folder))
             || namesFolder(step.words, parentPath(folder));
     });
     if (found.empty())

@@ -2,6 +2,7 @@
 
 #include "core/base/paths.h"
 #include "core/environment/file_names.h"
+#include "core/simulation/startup.h"
 
 #include <algorithm>
 
@@ -55,6 +56,7 @@ Simulation::Simulation(const Environment& environment, Job job)
     }
     m_started = makeProcess(m_catalog);
     m_interpreterLoad = std::make_shared<Load>(m_started->start(m_interpreter));
+    addStartupFolders(*this, *m_started);
 }
 
 } // namespace ldscope

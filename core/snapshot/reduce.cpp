@@ -2,6 +2,7 @@
 
 #include "core/base/paths.h"
 #include "core/environment/file_names.h"
+#include "core/environment/import_path.h"
 #include "core/environment/python/lexer.h"
 #include "core/loader/elf/loader_cache.h"
 
@@ -142,7 +143,8 @@ std::string pathFile(const Reduction& file)
 {
     return file.mask.text(linesWhere(file.text, [](std::string_view line) {
         // PyTorch's checkpoints have the same ending.
-        return !line.starts_with('#') && !line.starts_with("import ") && printable(trim(line)) == trim(line);
+        const bool isCode = line.starts_with("import ") && startupImportOf(line).empty();
+        return !line.starts_with('#') && !isCode && printable(trim(line)) == trim(line);
     }));
 }
 

@@ -269,6 +269,8 @@ private:
             // A wrapper from elsewhere makes a path of its own from the name that it is given.
             const bool isVerbatim = path.words.size() == 1 && !path.buildsPath && !step.name.contains("load_");
             step.name = isVerbatim ? path.words.front() : "";
+            if (step.kind == Kind::AddDllDirectory)
+                path.words.insert(path.words.end(), path.packages.begin(), path.packages.end());
             if (step.kind != Kind::SetDlopenFlags)
                 step.words = std::move(path.words);
         }

@@ -129,6 +129,8 @@ ValueFlow::Reach ValueFlow::reach(std::string_view function, Tokens expression) 
                 if (couldBePath(word, token.text.find_first_of("{%") != std::string_view::npos))
                     addUnique(reach.words, std::move(word));
             } else if (token.kind == Token::Kind::Name) {
+                if (token.is("__path__") && !names.empty())
+                    addUnique(reach.packages, std::string(names.back()));
                 names.push_back(token.text);
             }
         }

@@ -12,7 +12,8 @@ namespace ldscope::python {
 class ValueFlow {
 public:
     struct Reach {
-        Strings words; // literals that could be part of a path; * stands for what an f-string fills in
+        Strings words;    // literals that could be part of a path; * stands for what an f-string fills in
+        Strings packages; // those whose __path__ takes part
         bool global = false;
         bool lazy = false;
         bool buildsPath = false; // something other than a literal or a plain variable takes part

@@ -167,7 +167,7 @@ private slots:
         env.install("mine", "1.0", {"other @ https://me:secret@example.org/other.whl"});
         env.write(env.site("mine-1.0.dist-info/direct_url.json"),
                   nlohmann::json{{"url", "https://secret@example.org/a.whl"}}.dump());
-        env.write(env.site("mine.pth"), env.path("project") + "\nimport secret\n");
+        env.write(env.site("mine.pth"), env.path("project") + "\nimport os; secret()\n");
         env.write("project/module.py", "");
         env.write("private/secret.txt", "");
         env.link(env.site("mine/libown.so"), outside);
@@ -177,7 +177,7 @@ private slots:
         QVERIFY(payload.contains("/~/private") && payload.contains("libown.so"));
         QVERIFY(!payload.contains(fileName(env.path())));
         QVERIFY(!payload.contains("secret in") && !payload.contains("secret@") && !payload.contains("secret.txt"));
-        QVERIFY(!payload.contains("MY_OWN_TOKEN") && !payload.contains("import secret"));
+        QVERIFY(!payload.contains("MY_OWN_TOKEN") && !payload.contains("secret()"));
         QVERIFY(!payload.contains("\177ELF"));
 
         // The recorded variables count, and not those of whoever opens it.

@@ -1,3 +1,4 @@
+#include "core/snapshot/snapshot.h"
 #include "tests/support/python_env.h"
 #include "tests/support/windows_files.h"
 
@@ -82,6 +83,21 @@ private slots:
         QVERIFY(analysis->findings[0].fix.contains("add_dll_directory"));
         drive.package("p", {{"DEP.dll", {"f"}}}, delvewheelPatch);
         QCOMPARE(kindsOf(*drive.check()), "");
+    }
+
+    void aFolderThatIsAddedAtStartUpServesEveryImport()
+    {
+        const Drive drive;
+        drive.add("shared_dlls/dep.dll", {.exports = {"f"}});
+        drive.package("p", {{"dep.dll", {"f"}}});
+        drive.write(drive.site + "tools/lib/boot.py",
+                    "import os, shared_dlls\nfor path in shared_dlls.__path__:\n    os.add_dll_directory(path)\n");
+        QCOMPARE(kindsOf(*drive.check()), "error library-not-on-path");
+        drive.write(drive.site + "p.pth", "tools\\lib\r\nimport boot\r\n");
+        const auto analysis = drive.check();
+        QCOMPARE(kindsOf(*analysis), "");
+        const auto snapshot = drive.write("env.ldscope", makeSnapshot(analysis->target).value());
+        QCOMPARE(verdictOf(*mustAnalyze({.target = snapshot}), "p._m"), "loads");
     }
 
     void aLoopOverAFoldersDllsLoadsEach()

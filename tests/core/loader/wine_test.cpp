@@ -115,9 +115,16 @@ private slots:
         dll(m_site + "latest/early/n.dll", {.imports = {{"gone.dll", {"g"}}}});
         dll(m_site + "latest/libs/n.dll");
 
+        package("startup", {"o.dll", {"f"}});
+        dll(m_site + "shared_dlls/o.dll");
+        m_dir.write(m_site + "boot.py",
+                    "import os, shared_dlls\nos.add_dll_directory(list(shared_dlls.__path__)[0])\n");
+        m_dir.write(m_site + "boot.pth", "import boot\n");
+
         Strings modules{"_ssl", "_sqlite3", "_ctypes", "_lzma"};
-        for (const std::string name : {"beside", "unadded", "added", "onpath", "conda", "system", "preloaded",
-                                       "delayed", "narrow", "passedover", "junk", "forwarded", "deep", "latest"})
+        for (const std::string name :
+             {"beside", "unadded", "added", "onpath", "conda", "system", "preloaded", "delayed", "narrow", "passedover",
+              "junk", "forwarded", "deep", "latest", "startup"})
             modules.push_back(name + "._m");
         const auto real = realImports(modules);
         const auto analysis = live();
