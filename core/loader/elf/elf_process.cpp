@@ -19,6 +19,13 @@ bool isCxxRuntimeName(std::string_view name)
         || std::ranges::any_of(prefixes, [&](const char* prefix) { return name.starts_with(prefix); });
 }
 
+// Python links libdl and libpthread, so modules get away without.
+bool isInEveryPython(std::string_view name)
+{
+    static constexpr std::array<std::string_view, 5> fromLibdl{"dlopen", "dlclose", "dlsym", "dladdr", "dlerror"};
+    return name.starts_with("pthread_") || std::ranges::contains(fromLibdl, name);
+}
+
 template <class Predicate> bool anyEdge(const Load& load, Predicate predicate)
 {
     return std::ranges::any_of(load.group,
@@ -244,7 +251,7 @@ Binding::State ElfProcess::stateOfAbsent(const Loading& loading, LoadedObject& o
         return Binding::State::Unknown;
 
     if (!environment().platform.hasSystem && home.empty()) {
-        if (isCxxRuntimeName(symbol.name))
+        if (isCxxRuntimeName(symbol.name) || isInEveryPython(symbol.name))
             return Binding::State::Assumed;
         const auto hasPlainSymbols = [](const Edge& edge) {
             const auto* system = findSystemLibrary(edge.name);

@@ -70,6 +70,18 @@ private slots:
         QCOMPARE(kindsUnder("prefers_pure_python"), "warning library-missing");
     }
 
+    void whatPythonLinksNeedsNoLinkOfItsOwn()
+    {
+        const Workshop dir;
+        const auto verdictUsing = [&](const std::string& name) {
+            const auto files = packageOf("p", "extern char " + name + "[]; char* used = " + name + ";", {"-nostdlib"});
+            return verdictOf(*mustAnalyze({.target = buildWheel(dir, "p-1.0" + forLinux, files)}), "p._m");
+        };
+        QCOMPARE(verdictUsing("dladdr"), "loads");
+        QCOMPARE(verdictUsing("pthread_create"), "loads");
+        QCOMPARE(verdictUsing("deflate"), "unknown");
+    }
+
     void aFolderGivesTheNewestWheelThatFits()
     {
         const Workshop dir;
