@@ -2,6 +2,7 @@
 
 #include "core/base/paths.h"
 #include "core/environment/installed_files.h"
+#include "core/environment/platform_detection.h"
 #include "core/environment/wheel_choice.h"
 
 #include <fmt/format.h>
@@ -84,6 +85,12 @@ Result<Target> installAlone(Target target, std::vector<WheelFile> wheels, bool o
         installed.platform->hasSystem = true;
         installed.platform->version.clear(); // the system's own files tell
     }
+    // Otherwise the system libraries would be assumed, and a wheel for another CPU would pass.
+    if (onSystem && installed.platform && installed.platform->os == Os::Linux
+        && !detectPlatform(installed, {.source = installed.source}).hasSystem)
+        return fail(Error::Kind::Invalid,
+                    fmt::format("{}: it is for {}, and the sysroot has no such C library", target.label,
+                                describe(*installed.platform)));
     if (const auto& python = choice->interpreter)
         installed.pythonVersion = python->version + (python->freeThreaded ? "t" : "");
     if (choice->wheels.size() < offered) {

@@ -80,7 +80,8 @@ private slots:
 
     void healthyTargetsShowNoError()
     {
-        for (const auto* name : {"environments/win-64", "wheels/windows-current", "wheels/windows-pywin32", "wheels/aarch64-current"}) {
+        for (const auto* name :
+             {"environments/win-64", "wheels/windows-current", "wheels/windows-pywin32", "wheels/aarch64-current"}) {
             const auto analysis = mustAnalyze({.target = downloadPath(name)});
             QCOMPARE(countOf(analysis->findings, Severity::Error), 0U);
             QVERIFY(percentLoading(*analysis) >= 95);

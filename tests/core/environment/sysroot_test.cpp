@@ -151,6 +151,10 @@ private slots:
         QCOMPARE(verdictOf(*image.check(wheel), "p._m"), "loads");
         image.remove("root/usr/lib/libGL.so.1");
         QCOMPARE(kindsOf(*image.check(image.path("house"))), "error library-missing");
+
+        const auto foreign = buildWheel(image, "p-1.0-cp38-abi3-manylinux_2_17_x86_64.whl", {});
+        QCOMPARE(analyze({.target = foreign, .sysroot = image.path("root")}).error().message,
+                 foreign + ": it is for Linux x86_64, glibc, and the sysroot has no such C library");
     }
 
     void realRootsAgreeWithTheirOwnLoader_data()
