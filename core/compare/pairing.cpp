@@ -105,6 +105,9 @@ std::vector<PackagePair> pairPackages(const std::vector<Package>& good, const st
     std::vector<PackagePair> pairs;
     for (const auto& [before, after] : matcher.pairs()) {
         auto change = presence(before, after);
+        // A side knows only the system packages that it reaches, so one that it does not list may well be there.
+        if (change != Change::Same && (after != noPair ? broken[after] : good[before]).installer == Installer::Dpkg)
+            continue;
         if (change == Change::Same && !isSameRelease(good[before], broken[after]))
             change = Change::Changed;
         pairs.push_back({.name = after != noPair ? broken[after].name : good[before].name,

@@ -200,6 +200,15 @@ private slots:
         QVERIFY(report["repair"]["commands"].empty());
     }
 
+    void aSystemPackageThatIsNoLongerReachedWasNotRemoved()
+    {
+        const PythonEnv good;
+        const PythonEnv broken;
+        addCaller(good, "maths", "work", {addLibrary(good, "maths/libown.so", "work"), "-lstdc++"});
+        addCaller(broken, "maths", "work", {addLibrary(broken, "maths/libown.so", "work")});
+        QCOMPARE(each(diff(good.root(), broken.root())["packages"], "name"), "maths");
+    }
+
     void hashesAndVersionsInNamesDoNotPartFiles()
     {
         QCOMPARE(familyOf("libgfortran-040039e1.so.5.0.0"), familyOf("libgfortran.so.4"));
@@ -324,6 +333,17 @@ private slots:
         const auto report = diff(downloadPath(good.toStdString()), downloadPath(broken.toStdString()));
         QTEST(QString::fromStdString(firstSuspect(report)), "suspect");
         QCOMPARE(report["repair"]["works"], true);
+    }
+
+    void realOldRuntime()
+    {
+        const auto env = downloadPath("environments/case-b");
+        const auto old = downloadPath("environments/gcc10/lib");
+        if (!std::filesystem::exists(env) || !std::filesystem::exists(old))
+            QSKIP("NOT CHECKED: scripts/make_environments.sh makes case-b and gcc10");
+        const auto report = diff(env, env, {"--broken-env", "LD_LIBRARY_PATH=" + old});
+        QCOMPARE(firstSuspect(report), "libstdc++.so.6");
+        QVERIFY(report["packages"].empty());
     }
 };
 
