@@ -49,6 +49,9 @@ void GraphLegend::describe(const Graph& graph)
     addEdge("Needs", Health::Good);
     addEdge("May need", Health::Unknown);
     addEdge("Broken", Health::Broken);
+    for (const auto& [text, mark] : {std::pair("Now needs", Mark::Added), {"No longer needs", Mark::Removed}})
+        if (std::ranges::contains(graph.edges, mark, &GraphEdge::mark))
+            m_items.push_back({text, GraphEdge{.mark = mark}});
     if (std::ranges::any_of(graph.nodes, &GraphNode::beyond))
         m_items.push_back({"+N  More past the depth limit"});
 

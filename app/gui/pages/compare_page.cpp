@@ -108,8 +108,8 @@ public:
         if (location.kind == Location::Kind::Finding) {
             m_tabs->setCurrentWidget(m_causes);
             m_causes->showNewFinding(parseNumber(location.subject).value_or(noPair));
-        } else if (location.kind == Location::Kind::Text) {
-            m_tabs->setCurrentWidget(location.subject == "graph" ? static_cast<QWidget*>(m_graph) : m_causes);
+        } else if (location.detail == "graph" || location.detail == "causes") {
+            m_tabs->setCurrentWidget(location.detail == "graph" ? static_cast<QWidget*>(m_graph) : m_causes);
         } else {
             m_tabs->setCurrentWidget(m_sides);
             const auto& files = m_comparison->files;
@@ -125,7 +125,7 @@ public:
         if (!m_comparison)
             return m_pending;
         if (m_tabs->currentWidget() != m_sides)
-            return Location::ofText("compare", m_tabs->currentWidget() == m_graph ? "graph" : "causes");
+            return Location::ofFile("", m_tabs->currentWidget() == m_graph ? "graph" : "causes").on("compare");
         const std::size_t file = m_sides->currentFile();
         return Location::ofFile(file == noPair ? "" : m_comparison->pathOf(m_comparison->files[file])).on("compare");
     }

@@ -41,6 +41,7 @@ void chooseUnder(QPushButton* button, const QString& text)
     const auto chosen = std::ranges::find_if(actions, [&](const QAction* one) { return one->text().contains(text); });
     QVERIFY(chosen != actions.end());
     QTest::mouseClick(menu, Qt::LeftButton, {}, menu->actionGeometry(*chosen).center());
+    button->activateWindow(); // with no window manager, nothing else gives the keyboard back
     settle();
 }
 
@@ -95,6 +96,10 @@ private slots:
         clickTab(explorer, 2);
         const auto& nodes = explorer.find<GraphView>()->graph().nodes;
         QVERIFY(std::ranges::any_of(nodes, [](const auto& node) { return node.key.ends_with("libgeo.so"); }));
+
+        explorer.go("problems");
+        explorer.press("Alt+Left");
+        QCOMPARE(explorer.find<QTabWidget>("compareTabs")->currentIndex(), 2);
 
         click(explorer.find<QPushButton>("swapSides"));
         QCOMPARE(headline(explorer), "No new errors; 1 error fixed.");
