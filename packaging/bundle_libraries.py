@@ -1,4 +1,4 @@
-"""Makes an installed tree independent of the toolchain, by copying what it loads into lib/ldscope."""
+"""Makes an installed tree independent of the toolchain, by copying what it loads into libexec/ldscope."""
 
 import os
 import re
@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-PRIVATE = Path("lib/ldscope")
+PRIVATE = Path("libexec/ldscope")  # `pip install --target` would drop a folder under lib/
 PLUGINS = [
     "iconengines/libqsvgicon.so",
     "imageformats/libqsvg.so",

@@ -11,7 +11,7 @@ COMPILED_IN = {"cli11", "llvmdev", "nlohmann_json"}
 TEXTS_KEPT_BY = {"libfreetype6": "freetype"}
 INTRODUCTION = """# Software in this package
 
-Each folder here holds the licence of one part that comes with ldscope. The shared libraries in lib/ldscope are
+Each folder here holds the licence of one part that comes with ldscope. The shared libraries in libexec/ldscope are
 stripped and have their paths rewritten, but their code is unchanged, and you may replace any of them with a build of
 your own. conda-forge keeps the recipe of each of its builds, which names the sources and patches.
 

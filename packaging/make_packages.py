@@ -23,7 +23,7 @@ OLDEST_GLIBC = 28  # the toolchain's sysroot
 
 @contextmanager
 def staged(build: Path, components: list[str], rename: bool = False) -> Iterator[Path]:
-    """A temporary tree with bin/, lib/ and share/ that needs nothing but glibc."""
+    """A temporary tree with bin/, libexec/ and share/ that needs nothing but glibc."""
     with tempfile.TemporaryDirectory(prefix="ldscope-") as name:
         tree = Path(name)
         for component in components:

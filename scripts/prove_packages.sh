@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Builds every package, and uses each as a newcomer would, away from the checkout and the toolchain.
 #
-#     scripts/prove_packages.sh [STEP...]      steps: tarball wheel install cmake pip; default: all
+#     scripts/prove_packages.sh [STEP...]      default: tarball wheel install cmake pip
+#     scripts/prove_packages.sh distribution   compiles everything again, against Debian 13's libraries
 #
 # Run it as root on Debian, with: debootstrap xvfb weston desktop-file-utils shared-mime-info appstream python3-venv.
 # LDSCOPE_PRESET picks the build. The pip step installs the last commit. Screenshots stay in build/proof.
@@ -49,12 +50,14 @@ inside() {
         exec "$chroot" "$0" /usr/bin/env -i "${variables[@]}" "$@"' "$1" "$work" "${@:2}"
 }
 
-make_bare_debian() {
-    [[ -d $bare ]] && return
-    say "bootstrapping a bare Debian into $bare"
-    rm -rf "$bare.partial"
-    debootstrap --variant=minbase bookworm "$bare.partial" "$(debian_mirror)" >/dev/null
-    mv "$bare.partial" "$bare"
+# make_debian FOLDER RELEASE [PACKAGE...]
+make_debian() {
+    [[ -d $1 ]] && return
+    say "bootstrapping Debian $2 into $1"
+    rm -rf "$1.partial"
+    debootstrap --variant=minbase "$2" "$1.partial" "$(debian_mirror)" >/dev/null
+    DEBIAN_FRONTEND=noninteractive chroot "$1.partial" apt-get install -y -qq --no-install-recommends "${@:3}" >/dev/null
+    mv "$1.partial" "$1"
 }
 
 # A root that holds glibc 2.28 and `env`, which is built for it.
@@ -117,7 +120,7 @@ prove_tarball() {
     local tree="$work/any folder" there="/opt/any folder"
     mkdir "$tree"
     tar -xf "$("$root/dev" package tarball)" -C "$tree" --strip-components=1
-    make_poison "$tree/lib/ldscope"
+    make_poison "$tree/libexec/ldscope"
     start_displays
     check "tarball: names neither the toolchain nor the checkout" fails grep -rlF -e "$cache" -e "$root/build" "$tree"
     check "tarball: finds a missing library in bare Debian" \
@@ -129,7 +132,7 @@ prove_tarball() {
         screenshot wayland "$there" QT_QPA_PLATFORM=wayland XDG_RUNTIME_DIR=/opt/run WAYLAND_DISPLAY=proof
     check "tarball: the explorer, with junk on LD_LIBRARY_PATH and QT_PLUGIN_PATH" \
         screenshot poisoned "$there" LD_LIBRARY_PATH=/opt/poison QT_PLUGIN_PATH=/opt/poison
-    check "tarball: KDE Syntax Highlighting" test -f "$tree/lib/ldscope/libKF6SyntaxHighlighting.so.6"
+    check "tarball: KDE Syntax Highlighting" test -f "$tree/libexec/ldscope/libKF6SyntaxHighlighting.so.6"
     check "tarball: every bundled part has its licence" fails prints / find "$tree/share/doc/ldscope/licences" -empty
     check "tarball: desktop entry" desktop-file-validate "$tree/share/applications/ldscope.desktop"
     check "tarball: AppStream data" appstreamcli validate --no-net "$tree"/share/metainfo/*.xml
@@ -142,10 +145,10 @@ prove_wheel() {
     wheel=$("$root/dev" package wheel)
     python3 -m venv "$work/venv"
     "$work/venv/bin/pip" install --quiet --no-index "$wheel"
-    make_poison "$work/venv/lib/ldscope"
+    make_poison "$work/venv/libexec/ldscope"
     make_old_system "$work/old"
     check "wheel: tagged for glibc 2.28" test "${wheel##*-}" = manylinux_2_28_x86_64.whl
-    check "wheel: holds no Qt" fails prints Qt ls "$work/venv/lib/ldscope"
+    check "wheel: holds no Qt" fails prints Qt ls "$work/venv/libexec/ldscope"
     check "wheel: runs on glibc 2.28 alone, without Python" \
         prints libgone.so inside "$work/old" -- "$ldscope" check /opt/case
     check "wheel: the same with junk for every library on LD_LIBRARY_PATH" \
@@ -157,6 +160,8 @@ prove_wheel() {
     check "wheel: finds no error in the wheel" "$work/venv/bin/ldscope" check "$wheel"
     check "wheel: adds no finding to the environment that holds it" \
         prints '"findings": []' "$work/venv/bin/ldscope" check --json "$work/venv"
+    "$work/venv/bin/pip" install --quiet --no-index --ignore-installed --target "$work/target" "$wheel"
+    check "wheel: runs from pip's --target" "$work/target/bin/ldscope" --version
     "$work/venv/bin/pip" uninstall --quiet --yes ldscope
     check "wheel: uninstalls" fails prints / find "$work/venv" -type f -path '*ldscope*'
 }
@@ -188,13 +193,34 @@ prove_pip() {
     check "pip: finds no error in its environment" "$work/source-venv/bin/ldscope" check "$work/source-venv"
 }
 
+# LIEF, LLVM and RE2 come from the toolchain, as a packager's own builds would: Debian 13 has none that fits.
+prove_distribution() {
+    local debian=$cache/debian-13 extra=$work/extra
+    make_debian "$debian" trixie g++ cmake ninja-build pkgconf qt6-{base,svg}-dev nlohmann-json3-dev zlib1g-dev \
+        lib{kf6syntaxhighlighting,graphviz,ssl,zstd,fmt,cli11}-dev
+    mkdir -p "$extra"/{include/llvm,lib/cmake} "$work/source"
+    cp -a "$toolchain"/include/{LIEF,absl,re2} "$extra/include"
+    cp -a "$toolchain"/include/llvm/{Config,Demangle} "$extra/include/llvm"
+    cp -a "$toolchain"/lib/cmake/{LIEF,absl,re2} "$extra/lib/cmake"
+    cp -a "$toolchain"/lib/{libLIEF.so,libLLVMDemangle.a,lib{mbed,absl,re2}*.so*} "$extra/lib"
+    git -C "$root" archive HEAD | tar -x -C "$work/source"
+    check "distribution: builds and installs" inside "$debian" PATH=/usr/bin -- bash -ec '
+        cmake -S /opt/source -B /opt/build -G Ninja -DLDSCOPE_TESTS=OFF -DLDSCOPE_REQUIRE_HIGHLIGHTING=ON \
+            -DCMAKE_PREFIX_PATH=/opt/extra -DCMAKE_INSTALL_PREFIX=/opt/usr -DCMAKE_INSTALL_RPATH=/opt/extra/lib
+        cmake --build /opt/build --parallel 2
+        cmake --install /opt/build'
+    check "distribution: the command line" prints libgone.so inside "$debian" -- /opt/usr/bin/ldscope check /opt/case
+    check "distribution: the explorer" \
+        inside "$debian" -- /opt/usr/bin/ldscope /opt/case --page graph --screenshot /opt/distribution.png
+}
+
 (($#)) || set -- tarball wheel install cmake pip
 for step; do
     declare -F "prove_$step" >/dev/null || die "there is no step $step"
 done
 ((EUID == 0)) || die "chroot needs root"
 set_up
-make_bare_debian
+make_debian "$bare" bookworm
 make_broken_case
 for step; do "prove_$step"; done
 echo "$failures failed"

@@ -9,7 +9,7 @@ namespace ldscope::gui {
 void useBundledFiles()
 {
     // No qt.conf does this: in a shared bin/ it would redirect every other Qt program too.
-    const QDir bundle(QFileInfo(QFileInfo("/proc/self/exe").canonicalFilePath()).path() + "/../lib/ldscope");
+    const QDir bundle(QFileInfo(QFileInfo("/proc/self/exe").canonicalFilePath()).path() + "/../libexec/ldscope");
     if (!bundle.exists("plugins"))
         return;
     // An activated environment may name the plugins of its own Qt, which would crash ours.
