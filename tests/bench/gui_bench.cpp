@@ -1,6 +1,6 @@
 // Usage: gui_bench TARGET
-// Times the explorer from main() to the painted problem list, then visits each page and the largest file, and
-// cancels a rescan. For each, it gives the longest stretch in which the GUI thread did not get back to its events.
+// Times the explorer from main() to the painted problem list, then visits each page and the largest file, changes
+// the theme and cancels a rescan. For each, it gives the longest time that the GUI thread was away from its events.
 #include "app/gui/frame/main_window.h"
 #include "app/gui/frame/page.h"
 #include "app/gui/frame/settings.h"
@@ -135,6 +135,7 @@ int main(int argc, char** argv)
         if (exitCode == 0) {
             measure("settling", [] {});
             visitPages(window);
+            measure("dark theme, all pages made", [] { applyTheme(ThemeChoice::Dark); });
             cancelRescans(document);
         }
     }

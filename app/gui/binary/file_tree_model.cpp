@@ -82,8 +82,9 @@ QModelIndex FileTreeModel::indexOf(PackageId package) const
 
 QModelIndex FileTreeModel::index(int row, int column, const QModelIndex& parent) const
 {
-    return hasIndex(row, column, parent) ? createIndex(row, column, static_cast<quintptr>(parent.row() + 1))
-                                         : QModelIndex();
+    if (!hasIndex(row, column, parent))
+        return {};
+    return createIndex(row, column, parent.isValid() ? static_cast<quintptr>(parent.row()) + 1 : 0);
 }
 
 QModelIndex FileTreeModel::parent(const QModelIndex& child) const

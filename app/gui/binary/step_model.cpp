@@ -58,8 +58,9 @@ QModelIndex StepModel::indexOf(std::size_t step) const
 
 QModelIndex StepModel::index(int row, int column, const QModelIndex& parent) const
 {
-    return hasIndex(row, column, parent) ? createIndex(row, column, static_cast<quintptr>(parent.row() + 1))
-                                         : QModelIndex();
+    if (!hasIndex(row, column, parent))
+        return {};
+    return createIndex(row, column, parent.isValid() ? static_cast<quintptr>(parent.row()) + 1 : 0);
 }
 
 QModelIndex StepModel::parent(const QModelIndex& child) const

@@ -114,7 +114,7 @@ private slots:
 
     void escapeStopsTheWorkAndDropsItsResult()
     {
-        const AnalysisPtr late = m_env.check();
+        AnalysisPtr late = m_env.check();
         QSemaphore started;
         QSemaphore stopped;
         Explorer explorer;
