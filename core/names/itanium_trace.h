@@ -39,8 +39,8 @@ public:
     }
     bool mayPrint() const { return ForwardTemplateRefs.empty(); } // an unresolved one is a null pointer
 
-    // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): this is how LLVM's parser is extended
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it defines a method
+    // Shadowing its methods is how LLVM's parser is extended.
+    // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method,bugprone-macro-parentheses)
 #define LDSCOPE_TRACE(method, rule)                                                                                    \
     template <class... Arguments> Node* method(Arguments&&... arguments)                                               \
     {                                                                                                                  \
@@ -69,7 +69,7 @@ public:
     LDSCOPE_TRACE(parseBracedExpr, Expression)
     LDSCOPE_TRACE(parseExprPrimary, Literal)
 #undef LDSCOPE_TRACE
-    // NOLINTEND(bugprone-derived-method-shadowing-base-method)
+    // NOLINTEND(bugprone-derived-method-shadowing-base-method,bugprone-macro-parentheses)
 
 private:
     std::size_t position() const { return static_cast<std::size_t>(std::min(First, Last) - m_start); }
