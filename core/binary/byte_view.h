@@ -42,7 +42,8 @@ private:
     template <class T> T number(std::uint64_t offset) const
     {
         T value{};
-        std::memcpy(&value, slice(offset, sizeof value).data(), sizeof value);
+        const auto bytes = slice(offset, sizeof value);
+        std::memcpy(&value, bytes.data(), bytes.size());
         return m_swap ? std::byteswap(value) : value;
     }
 
