@@ -34,16 +34,15 @@ private:
 
     void step(char c)
     {
-        const bool posixShell = m_shell && !m_windows;
+        const bool literal = m_quote == '\'' && m_shell;
+        const bool expands = m_shell && !m_windows && !literal;
         if (m_quote != 0 && c == m_quote) {
             m_quote = 0;
-        } else if (m_quote == '\'' && m_shell) {
-            append({&c, 1});
-        } else if (c == (m_windows ? '^' : '\\')) {
+        } else if (!literal && c == (m_windows ? '^' : '\\')) {
             escape(c);
-        } else if (posixShell && (c == '`' || (c == '$' && m_rest.starts_with('(')))) {
+        } else if (expands && (c == '`' || (c == '$' && m_rest.starts_with('(')))) {
             problem = "the command holds $(…) or `…`, which ldscope does not run: paste its output instead";
-        } else if (posixShell && c == '$') {
+        } else if (expands && c == '$') {
             variable();
         } else if (m_quote == 0) {
             unquoted(c);

@@ -30,6 +30,7 @@ private slots:
         QTest::newRow("continuations") << "$ g++ a.o \\\n  -lx \\ \r\n -o app\n" << "g++|a.o|-lx|-o|app";
         QTest::newRow("joined lines") << "g++ a.o \\ -lx" << "g++|a.o|-lx";
         QTest::newRow("quotes") << "cc 'a b.o' \"c\\\"d.o\" e\\ f.o" << "cc|a b.o|c\"d.o|e f.o";
+        QTest::newRow("single quotes") << R"(cc '$HOME\`.o')" << R"(cc|$HOME\`.o)";
         QTest::newRow("Ninja") << "[3/3] : && ccache /usr/bin/c++ a.o -o app && :" << "/usr/bin/c++|a.o|-o|app";
         QTest::newRow("redirection") << "cc a.o 2>&1 | tee log" << "cc|a.o";
         QTest::newRow("-Wl") << "cc a.o -Wl,-z,defs,-u -Xlinker f" << "cc|a.o|-Wl,-z,defs|-Wl,-u,f";
