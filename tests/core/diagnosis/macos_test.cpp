@@ -3,6 +3,7 @@
 #include "tests/support/python_env.h"
 
 #include <QTest>
+#include <fmt/format.h>
 
 using namespace ldscope;
 using test::kindsOf;
