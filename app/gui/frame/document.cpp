@@ -83,7 +83,7 @@ void Document::start(bool other, const QString& label, Loader loader, const QStr
                 emit failed(shownLines(result.error().message));
             return;
         }
-        (other ? m_other : m_shown) = {*std::move(result), label, loader};
+        (other ? m_other : m_shown) = Side{*std::move(result), label, loader};
         if (other) {
             emit otherChanged();
         } else {
