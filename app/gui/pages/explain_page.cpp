@@ -29,8 +29,11 @@ public:
     std::function<void(const QMimeData&)> received;
 
 protected:
-    bool canInsertFromMimeData(const QMimeData* data) const override { return data->hasText() || data->hasUrls(); }
-    void insertFromMimeData(const QMimeData* data) override { received(*data); }
+    bool canInsertFromMimeData(const QMimeData* source) const override
+    {
+        return source->hasText() || source->hasUrls();
+    }
+    void insertFromMimeData(const QMimeData* source) override { received(*source); }
 };
 
 // The text comes from memory, or from a file that is read again on each run.
