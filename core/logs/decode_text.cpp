@@ -108,8 +108,10 @@ std::optional<std::string> takeJsonString(std::string_view& rest)
             rest.remove_prefix(i + 1);
             return value;
         }
-        if (rest[i] != '\\' || ++i == rest.size()) {
-            value += rest[std::min(i, rest.size() - 1)];
+        const bool isEscape = rest[i] == '\\' && i + 1 < rest.size();
+        i += isEscape ? 1 : 0;
+        if (!isEscape) {
+            value += rest[i];
         } else if (const auto plain = "\"\\/bfnrt"sv.find(rest[i]); plain != std::string_view::npos) {
             value += "\"\\/\b\f\n\r\t"sv[plain];
         } else {

@@ -126,8 +126,10 @@ std::string packageOfTraceback(const std::vector<LogLine>& lines, std::size_t li
 std::size_t endOfTracebackBelow(const std::vector<LogLine>& lines, std::size_t line)
 {
     const auto end = std::min(lines.size(), line + 200);
-    while (++line < end && !lines[line].text.contains("Error: ") && !lines[line].text.contains("Warning: ")) {}
-    return std::min(line, end - 1);
+    for (auto next = line + 1; next < end; ++next)
+        if (lines[next].text.contains("Error: ") || lines[next].text.contains("Warning: "))
+            return next;
+    return end - 1;
 }
 
 void complete(LogMessage& message, const std::vector<LogLine>& lines)

@@ -43,7 +43,7 @@ Result<std::string> compress(std::string_view payload, const Job& job)
     ZSTD_CCtx_setPledgedSrcSize(context.get(), payload.size());
     std::string frame(ZSTD_compressBound(payload.size()), '\0');
     ZSTD_outBuffer output{frame.data(), frame.size(), 0};
-    ZSTD_inBuffer input{payload.data(), 0, 0};
+    ZSTD_inBuffer input{payload.data(), payload.size(), 0};
     for (bool done = false; !done;) {
         if (job.stopped())
             return cancelled();

@@ -46,6 +46,7 @@ public:
     {
         DiffRow top;
         std::vector<DiffRow> rows;
+        rows.reserve(m_comparison.settings.size());
         for (const SettingPair& setting : m_comparison.settings)
             rows.push_back({Kind::Setting,
                             setting.change,

@@ -194,7 +194,8 @@ void SideBySide::adopt(DiffTree tree)
         std::vector<const DiffRow*> next;
         for (const DiffRow* row : level)
             collect(*row, [](const DiffRow&) { return false; }, next);
-        if ((visible += next.size()) > comfortable)
+        visible += next.size();
+        if (visible > comfortable)
             break;
         for (const DiffRow* row : std::exchange(level, next))
             m_good->expand(m_model->indexOf(*row));
