@@ -57,6 +57,22 @@ std::string_view optionalStandardLibrary(const Inquiry& inquiry, const std::stri
     return showsBuiltins && modules.at(modules.find("_json")).native ? found->second : "";
 }
 
+// In `from package import name`, the name may be no module at all, but something that the package takes from one.
+bool mayBeAnAttribute(Modules& modules, const Absence& absence, std::string_view name)
+{
+    if (absence.certain)
+        return false;
+    const auto& module = modules.at(absence.module);
+    const auto& steps = modules.steps(module.parent);
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+        const auto& imported = modules.importedBy(module.parent, i);
+        if (!imported.empty() && imported.front().module != module.parent
+            && (std::ranges::contains(steps[i].words, name) || (name[0] != '_' && std::ranges::contains(steps[i].words, "*"))))
+            return true;
+    }
+    return modules.at(absence.origin.module).top != module.top;
+}
+
 // Whether an absent module is meant to be a compiled one. A missing Python file is none of ldscope's business.
 bool isMeantToBeNative(const Inquiry& inquiry, const Absence& absence)
 {
@@ -67,6 +83,8 @@ bool isMeantToBeNative(const Inquiry& inquiry, const Absence& absence)
         return std::ranges::any_of(std::array{".pyx", ".c", ".cc", ".cpp", ".cu", ".rs"},
                                    [&](const char* ending) { return path.ends_with(ending); });
     };
+    if (mayBeAnAttribute(modules, absence, leaf))
+        return false;
     const auto siblings = modules.filesNamedLike(absence.module);
     if (std::ranges::any_of(siblings, isSource))
         return true;

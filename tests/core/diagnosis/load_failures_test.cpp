@@ -409,6 +409,18 @@ private slots:
         QCOMPARE(kindsOf(*env.check()), "");
     }
 
+    // As greenlet, which ships greenlet.cpp beside a class of that name.
+    void aNameThatThePackageOffersIsNoMissingModule()
+    {
+        const PythonEnv env;
+        buildApp(env);
+        env.write(env.site("app/engine.cpp"), "");
+        env.write(env.site("app/parts.py"), "engine = 1\n");
+        env.write(env.site("app/user.py"), "from app import engine\n");
+        env.package("app", "from .parts import engine\nfrom . import _core, user\n");
+        expectHealthy(env);
+    }
+
     void extensionGone()
     {
         const PythonEnv env;
