@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import Any
 
 Binary = dict[str, Any]
+PROBE = Path(__file__).resolve().with_name("import_for_real.py")
 PLAIN_VARIABLES = {"PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "QT_QPA_PLATFORM": "offscreen"}
 
 
@@ -27,12 +28,12 @@ def package_of(binary: Binary) -> str:
     return str(binary["module"] or binary["path"].partition("site-packages/")[2].replace("/", ".")).partition(".")[0]
 
 
-def load_for_real(prefix: Path, binaries: list[Binary]) -> dict[str, str]:
+def load_for_real(prefix: Path, bytecode: str, binaries: list[Binary]) -> dict[str, str]:
     files = [(str(prefix / binary["path"]), binary["module"]) for binary in binaries]
     with tempfile.TemporaryDirectory() as home:
         answer = Path(home, "answer.json")
         subprocess.run(
-            [prefix / "bin/python", "-I", "-B", Path(__file__).resolve().with_name("import_for_real.py"), answer],
+            [prefix / "bin/python", "-I", "-X", f"pycache_prefix={bytecode}", PROBE, answer],
             input=json.dumps({"package": package_of(binaries[0]), "files": files}).encode(),
             env={**PLAIN_VARIABLES, "HOME": home},
             cwd=home,
@@ -55,8 +56,8 @@ def compare(ldscope: Path, prefix: Path, native_packages: set[str]) -> Counter[s
         if "site-packages/" in binary["path"] and binary["role"] in ("extension", "plugin"):
             by_package[package_of(binary)].append(binary)
             native_packages.add(str(binary["package"]).lower())
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        answers = list(pool.map(partial(load_for_real, prefix), by_package.values()))
+    with tempfile.TemporaryDirectory() as bytecode, ThreadPoolExecutor(os.cpu_count()) as pool:
+        answers = list(pool.map(partial(load_for_real, prefix, bytecode), by_package.values()))
 
     counts: Counter[str] = Counter()
     for binaries, answer in zip(by_package.values(), answers, strict=True):

@@ -10,7 +10,7 @@
 
 namespace ldscope {
 
-std::vector<TreeRow> dependencyTree(const Analysis& analysis, const std::vector<BinaryId>& roots)
+std::vector<TreeRow> dependencyTree(const Analysis& analysis, const std::vector<BinaryId>& roots, bool intoSystem)
 {
     std::vector<TreeRow> rows;
     std::set<BinaryId> expanded;
@@ -20,6 +20,8 @@ std::vector<TreeRow> dependencyTree(const Analysis& analysis, const std::vector<
             auto& row = rows.emplace_back(std::move(pending.back()));
             pending.pop_back();
             if (!row.object || row.object->edges.empty())
+                continue;
+            if (!intoSystem && row.depth > 0 && !row.object->fails && !analysis.binary(row.binary).inTarget)
                 continue;
             row.repeated = !expanded.insert(row.binary).second && row.depth > 0;
             if (!row.repeated)

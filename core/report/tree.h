@@ -14,8 +14,9 @@ struct TreeRow {
     bool repeated = false;
 };
 
-// In the order of a printed tree. The rows point into the analysis.
-std::vector<TreeRow> dependencyTree(const Analysis& analysis, const std::vector<BinaryId>& roots);
+// In the order of a printed tree. The rows point into the analysis. Without `intoSystem`, a system library that
+// loads is a leaf.
+std::vector<TreeRow> dependencyTree(const Analysis& analysis, const std::vector<BinaryId>& roots, bool intoSystem);
 // What fails first, then the interpreter, extensions and plugins; without those, whatever nothing else needs.
 std::vector<BinaryId> treeRoots(const Analysis& analysis);
 // "RUNPATH of _C.so", "already loaded", "not found".

@@ -125,7 +125,7 @@ Result<int> runTree(const Arguments& arguments, Terminal& terminal)
     const auto chosen = arguments.has("BINARY") ? chooseBinary(analysis, arguments.value("BINARY")) : BinaryId::None;
     if (!chosen)
         return std::unexpected(chosen.error());
-    const auto rows = dependencyTree(analysis, *chosen == BinaryId::None ? treeRoots(analysis) : std::vector{*chosen});
+    const auto rows = dependencyTree(analysis, *chosen == BinaryId::None ? treeRoots(analysis) : std::vector{*chosen}, arguments.has("--all") || arguments.has("--json") || !analysis.environment.focus.empty());
     if (arguments.has("--dot"))
         terminal.raw(toDot(analysis, *chosen));
     else if (arguments.has("--json"))
@@ -151,7 +151,8 @@ Command treeCommand()
             withTargetOptions(
                 {targetParameter(),
                  {"BINARY", Value, "", "A module's name, a library's name or the end of a path; default: all modules"},
-                 {"--dot", Flag, "", "Print the graph in Graphviz's language"}}),
+                 {"--all", Flag, "", "Also show what the system's libraries need"},
+{"--dot", Flag, "", "Print the graph in Graphviz's language"}}),
             runTree};
 }
 

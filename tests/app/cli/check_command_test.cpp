@@ -104,6 +104,8 @@ private slots:
         const auto good = env.ldscope({"tree", "venv", "good._core"});
         QCOMPARE(good.exitCode, 0);
         QVERIFY2(good.out.contains("libwork.so => " + env.shown("good/libwork.so") + "  [RUNPATH"), good.out.c_str());
+        QVERIFY(!good.out.contains("ld-linux"));
+        QVERIFY(env.ldscope({"tree", "venv", "good._core", "--all"}).out.contains("ld-linux"));
         const auto bad = env.ldscope({"tree", "venv", "bad._core", "--json"});
         QCOMPARE(bad.exitCode, 1);
         const auto edge = json::parse(bad.out).at("binaries").at(0).at("needs").at(0);
