@@ -1,5 +1,7 @@
 #include "core/binary/elf/layout.h"
 
+#include "core/binary/machine_codes.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -12,27 +14,6 @@ constexpr std::uint64_t noteLimit = 4096;
 constexpr std::uint64_t segmentLimit = 1024;
 constexpr std::uint32_t executable = 1; // PF_X
 constexpr std::uint32_t writable = 2;   // PF_W
-
-Machine machineOf(std::uint16_t code)
-{
-    static constexpr std::array<std::pair<std::uint16_t, Machine>, 13> machines{{{2, Machine::Sparc},
-                                                                                 {3, Machine::X86},
-                                                                                 {8, Machine::Mips},
-                                                                                 {18, Machine::Sparc},
-                                                                                 {20, Machine::PowerPc},
-                                                                                 {21, Machine::PowerPc64},
-                                                                                 {22, Machine::S390},
-                                                                                 {40, Machine::Arm},
-                                                                                 {43, Machine::Sparc},
-                                                                                 {62, Machine::X86_64},
-                                                                                 {183, Machine::Arm64},
-                                                                                 {243, Machine::RiscV},
-                                                                                 {258, Machine::LoongArch}}};
-    for (const auto& [known, machine] : machines)
-        if (known == code)
-            return machine;
-    return Machine::Unknown;
-}
 
 BinaryKind kindOf(std::uint16_t type)
 {
@@ -61,7 +42,7 @@ Layout::Layout(const FileParts& file, Binary& binary)
     binary.elf.osAbi = header.u8(7);
     binary.elf.abiVersion = header.u8(8);
     binary.kind = kindOf(header.u16(16));
-    binary.machine = machineOf(header.u16(18));
+    binary.machine = elfMachine(header.u16(18));
     if (head.size() < (m_is64Bit ? 64U : 52U))
         throw BadBinary{Defect::TooShort, "it ends inside its ELF header"};
     if (head[4] < 1 || head[4] > 2 || head[5] < 1 || head[5] > 2 || head[6] != 1 || header.u32(20) != 1)

@@ -1,3 +1,4 @@
+#include "core/binary/machine_codes.h"
 #include "core/binary/object/object_reader.h"
 
 namespace ldscope {
@@ -120,23 +121,6 @@ private:
 };
 
 } // namespace
-
-Machine coffMachine(std::uint64_t code)
-{
-    switch (code) {
-    case 0x14c:
-        return Machine::X86;
-    case 0x8664:
-        return Machine::X86_64;
-    case 0x1c4:
-        return Machine::Arm;
-    case 0xaa64:
-    case 0xa641:
-        return Machine::Arm64;
-    default:
-        return Machine::Unknown;
-    }
-}
 
 void readCoffObject(ObjectReader& reader)
 {

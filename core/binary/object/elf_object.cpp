@@ -1,3 +1,4 @@
+#include "core/binary/machine_codes.h"
 #include "core/binary/object/object_reader.h"
 
 #include <algorithm>
@@ -35,16 +36,6 @@ struct Relocation {
     const Symbol* symbol;
     std::uint64_t addend;
 };
-
-Machine machineOf(std::uint64_t code)
-{
-    using enum Machine;
-    static const std::map<std::uint64_t, Machine> machines{{3, X86},     {8, Mips},    {20, PowerPc},   {21, PowerPc64},
-                                                           {22, S390},   {40, Arm},    {43, Sparc},     {62, X86_64},
-                                                           {183, Arm64}, {243, RiscV}, {258, LoongArch}};
-    const auto found = machines.find(code);
-    return found == machines.end() ? Unknown : found->second;
-}
 
 SymbolType typeOf(std::uint64_t info)
 {
@@ -84,7 +75,7 @@ public:
         m_reader.bigEndian = identity.number(5, 1) == 2;
         const auto header = m_reader.read(0, 40 + (3 * m_word));
         m_reader.object.format = Format::Elf;
-        m_reader.object.machine = machineOf(header.number(18, 2));
+        m_reader.object.machine = elfMachine(header.number(18, 2));
         if (header.number(16, 2) != 1)
             return m_reader.refuse("it is a linked ELF file, not an object");
 

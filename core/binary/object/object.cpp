@@ -1,3 +1,4 @@
+#include "core/binary/machine_codes.h"
 #include "core/binary/object/object_reader.h"
 
 #include <algorithm>

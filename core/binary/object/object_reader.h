@@ -63,6 +63,5 @@ void readElfObject(ObjectReader& reader);
 void readMachOObject(ObjectReader& reader);
 void readCoffObject(ObjectReader& reader);
 Machine machOMachine(std::uint64_t cpuType);
-Machine coffMachine(std::uint64_t code);
 
 } // namespace ldscope

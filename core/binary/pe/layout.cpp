@@ -1,6 +1,8 @@
 // Offsets are those of Microsoft's "PE Format".
 #include "core/binary/pe/layout.h"
 
+#include "core/binary/machine_codes.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -20,23 +22,6 @@ constexpr std::uint64_t mostLibraries = 4096;
 constexpr std::uint32_t holdsData = 0x40;
 constexpr std::uint32_t executable = 0x2000'0000;
 constexpr std::uint32_t discardable = 0x0200'0000;
-
-Machine machineOf(std::uint16_t number)
-{
-    switch (number) {
-    case 0x14c:
-        return Machine::X86;
-    case 0x8664:
-        return Machine::X86_64;
-    case 0x1c0:
-    case 0x1c4:
-        return Machine::Arm;
-    case 0xaa64:
-        return Machine::Arm64;
-    default:
-        return Machine::Unknown;
-    }
-}
 
 void put32(std::string& bytes, std::uint64_t offset, std::uint64_t value)
 {
@@ -62,7 +47,7 @@ Layout::Layout(const FileParts& file, Binary& binary)
     const auto coffBytes = file.read(m_coffHeader, coffHeaderSize);
     const ByteView coff(coffBytes);
     binary.format = Format::Pe;
-    binary.machine = machineOf(coff.u16(0));
+    binary.machine = coffMachine(coff.u16(0));
     binary.kind = (coff.u16(18) & 0x2000U) != 0 ? BinaryKind::SharedLibrary : BinaryKind::Executable;
     const auto optional = m_coffHeader + coffHeaderSize;
     m_sectionTable = optional + coff.u16(16);
