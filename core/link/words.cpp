@@ -1,5 +1,7 @@
 #include "core/link/words.h"
 
+#include "core/base/unicode.h"
+
 #include <algorithm>
 #include <cctype>
 #include <cstdlib>
@@ -131,19 +133,6 @@ private:
     Strings m_words;
 };
 
-std::string fromUtf16(std::string_view bytes)
-{
-    std::string text;
-    for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
-        const unsigned unit = static_cast<unsigned char>(bytes[i]) + (static_cast<unsigned char>(bytes[i + 1]) * 256U);
-        const unsigned tail = unit < 0x80 ? 0 : (unit < 0x800 ? 1 : 2);
-        text += static_cast<char>(tail == 0 ? unit : (tail == 1 ? 0xc0U : 0xe0U) | (unit >> (6 * tail)));
-        for (auto left = tail; left-- > 0;)
-            text += static_cast<char>(0x80U | ((unit >> (6 * left)) & 0x3fU));
-    }
-    return text;
-}
-
 } // namespace
 
 Result<std::vector<Strings>> splitCommands(std::string_view text, bool windows)
@@ -156,7 +145,7 @@ Result<std::vector<Strings>> splitCommands(std::string_view text, bool windows)
 
 std::string decodeText(std::string_view bytes)
 {
-    return bytes.starts_with("\xFF\xFE") ? fromUtf16(bytes.substr(2))
+    return bytes.starts_with("\xFF\xFE") ? fromWide(bytes.substr(2), {})
                                          : std::string(bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0));
 }
 

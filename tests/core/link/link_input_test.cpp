@@ -57,9 +57,9 @@ private slots:
         dir.write("outer.rsp",
                   "\xEF\xBB\xBF"
                   "a.o\r\n@inner.rsp\r\n");
-        dir.write("inner.rsp", std::string("\xFF\xFE'\0b\0 \0\xE9\0'\0", 12));
+        dir.write("inner.rsp", std::string("\xFF\xFE'\0b\0 \0\xE9\0\x40\xD8\x00\xDC'\0", 16));
         dir.write("loop.rsp", "@loop.rsp");
-        QCOMPARE(understood(dir, {"cc", "@outer.rsp"}), "cc|a.o|b é");
+        QCOMPARE(understood(dir, {"cc", "@outer.rsp"}), "cc|a.o|b é\U00020000");
         QVERIFY(understood(dir, {"cc", "@loop.rsp"}).contains("without end"));
         QVERIFY(understood(dir, {"cc", "@gone.rsp"}).contains("gone.rsp"));
     }
