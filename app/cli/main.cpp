@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <filesystem>
 #include <ranges>
 
 namespace ldscope::cli {
@@ -42,6 +43,13 @@ bool takesTheRest(const Parameter& parameter)
     return parameter.kind == Parameter::Kind::Values && !parameter.names.starts_with('-');
 }
 
+Strings outputFormsIn(const Arguments& arguments)
+{
+    Strings forms{"--json", "--markdown", "--html", "--csv", "--dot"};
+    std::erase_if(forms, [&](const std::string& flag) { return !arguments.has(flag); });
+    return forms;
+}
+
 int runCommand(const Command& command, Strings words)
 {
     Arguments arguments;
@@ -74,6 +82,8 @@ int runCommand(const Command& command, Strings words)
     }
     for (auto& word : rest)
         arguments.given[open->names].push_back(std::move(word));
+    if (const auto forms = outputFormsIn(arguments); forms.size() > 1)
+        return complain("give only one of " + listInWords(forms));
 
     arguments.job = watchedJob();
     Terminal terminal;
@@ -139,7 +149,12 @@ int run(Strings words)
     }
     const bool twoTargets = words.size() >= 2 && !words[0].starts_with('-') && !words[1].starts_with('-');
     const auto fallback = named(twoTargets ? "diff" : "check");
-    return fallback == commands.end() ? exitWrongCall : runCommand(*fallback, words);
+    const int exitCode = runCommand(*fallback, words);
+    std::error_code ignored;
+    if (exitCode == exitWrongCall && matchesGlob("[a-z]*", first) && first != "gui"
+        && first.find_first_of("/.") == first.npos && !std::filesystem::exists(first, ignored))
+        complain(fmt::format("{} is no command, so it was taken as a target. See `ldscope --help`.", first));
+    return exitCode;
 }
 
 } // namespace

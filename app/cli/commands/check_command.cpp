@@ -9,7 +9,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
+#include <array>
 
 namespace ldscope::cli {
 namespace {
@@ -99,10 +99,6 @@ Result<std::vector<Finding>> findingsThatCount(const Analysis& analysis, const A
 
 Result<int> runCheck(const Arguments& arguments, Terminal& terminal)
 {
-    if (std::ranges::count_if(std::array{"--json", "--markdown", "--html"},
-                              [&](auto flag) { return arguments.has(flag); })
-        > 1)
-        return fail(Error::Kind::Invalid, "give only one of --json, --markdown and --html");
     const auto analysis = analyzeTarget(arguments);
     const auto findings =
         analysis.and_then([&](const AnalysisPtr& target) { return findingsThatCount(*target, arguments); });

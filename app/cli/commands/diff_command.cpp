@@ -7,8 +7,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
-
 namespace ldscope::cli {
 namespace {
 
@@ -37,20 +35,17 @@ Result<Comparison> compareTargets(const Arguments& arguments)
 
 Result<int> runDiff(const Arguments& arguments, Terminal& terminal)
 {
-    const auto isGiven = [&](const char* flag) { return arguments.has(flag); };
-    if (std::ranges::count_if(std::array{"--json", "--markdown", "--html"}, isGiven) > 1)
-        return fail(Error::Kind::Invalid, "give only one of --json, --markdown and --html");
     const auto comparison = compareTargets(arguments);
     if (!comparison)
         return std::unexpected(comparison.error());
-    if (isGiven("--json"))
+    if (arguments.has("--json"))
         terminal.json(diffReport(*comparison, arguments.job));
-    else if (isGiven("--markdown"))
+    else if (arguments.has("--markdown"))
         terminal.raw(toMarkdown(diffDocument(*comparison)));
-    else if (isGiven("--html"))
+    else if (arguments.has("--html"))
         terminal.raw(toHtml(diffDocument(*comparison)));
     else
-        printComparison(terminal, *comparison, isGiven("--all"));
+        printComparison(terminal, *comparison, arguments.has("--all"));
     return comparison->hasNewErrors() ? exitErrorsFound : exitClean;
 }
 

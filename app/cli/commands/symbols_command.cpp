@@ -31,8 +31,6 @@ Result<SymbolQuery> queryFor(const Arguments& arguments)
                                       {"--unresolved", SymbolTraits::unresolved},
                                       {"--duplicates", SymbolTraits::duplicated}})
         query.traits |= arguments.has(flag) ? trait : 0;
-    if (arguments.has("--csv") && arguments.has("--json"))
-        return fail(Error::Kind::Invalid, "choose one of --csv and --json");
     if (!arguments.has("QUERY") && query.traits == 0 && !arguments.has("--package"))
         return fail(Error::Kind::Invalid,
                     "give a QUERY or a filter; '' lists every symbol. See `ldscope symbols --help`.");

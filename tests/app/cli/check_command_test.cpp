@@ -135,6 +135,10 @@ private slots:
         expectRefusal(env.ldscope({"check", "venv", "--import", "absent"}), {"absent", "no module"});
         expectRefusal(env.ldscope({"check", "venv", "--env", "NAME"}), {"NAME=VALUE"});
         expectRefusal(env.ldscope({"check", "venv", "--bogus"}), {"--bogus", "--help"});
+        QVERIFY(env.ldscope({"chekc", "venv"}).err.contains("chekc is no command"));
+        expectRefusal(env.ldscope({"check", "venv", "--html", "--json"}), {"only one of --json and --html"});
+        expectRefusal(env.ldscope({"tree", "venv", "--dot", "--json"}), {"only one of --json and --dot"});
+        expectRefusal(env.ldscope({"explain", "--markdown", "--json"}), {"only one of --json and --markdown"});
         for (const auto* command : {"envs", "check", "tree", "symbols", "demangle", "explain", "diff", "snapshot"})
             QVERIFY2(env.ldscope({command, "--help"}).out.contains(fmt::format("ldscope {} ", command)), command);
     }
