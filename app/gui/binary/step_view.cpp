@@ -5,13 +5,13 @@
 #include "app/gui/widgets/link_menu.h"
 #include "app/gui/widgets/rich_text.h"
 #include "app/gui/widgets/rich_view.h"
+#include "app/gui/widgets/splitter.h"
 
 #include <QBoxLayout>
 #include <QHeaderView>
 #include <QLabel>
 #include <QListWidget>
 #include <QMenu>
-#include <QSplitter>
 #include <QToolBar>
 #include <QTreeView>
 
@@ -52,17 +52,6 @@ QString detailHtml(const Replay& replay, std::size_t step)
         + "</p><p style='margin-top:5px; margin-bottom:5px'>" + html::escaped(text.outcome.explanation) + "</p>"
         + (text.message.empty() ? QString() : html::box(html::mono(text.message), theme().errorTint))
         + "<p style='margin-top:3px; margin-bottom:0'>" + links.join(html::muted(" &nbsp;·&nbsp; ")) + "</p>";
-}
-
-QSplitter* splitterOf(const char* name, Qt::Orientation orientation, QWidget* first, QWidget* second, int firstShare)
-{
-    auto* const splitter = new QSplitter(orientation);
-    splitter->setObjectName(name);
-    splitter->setChildrenCollapsible(false);
-    splitter->addWidget(first);
-    splitter->addWidget(second);
-    splitter->setSizes({firstShare * 100, (100 - firstShare) * 100});
-    return splitter;
 }
 
 } // namespace

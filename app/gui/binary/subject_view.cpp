@@ -5,10 +5,10 @@
 #include "app/gui/binary/step_view.h"
 #include "app/gui/widgets/rich_text.h"
 #include "app/gui/widgets/rich_view.h"
+#include "app/gui/widgets/splitter.h"
 
 #include <QBoxLayout>
 #include <QLabel>
-#include <QSplitter>
 #include <QTabWidget>
 #include <QTableView>
 
@@ -109,12 +109,7 @@ FileView::FileView()
     , m_dependents(makeDependentTable())
     , m_steps(new StepView)
 {
-    auto* const dependencies = new QSplitter(Qt::Vertical);
-    dependencies->setObjectName("searchSplitter");
-    dependencies->setChildrenCollapsible(false);
-    dependencies->addWidget(m_dependencies);
-    dependencies->addWidget(m_search);
-    dependencies->setSizes({6000, 4000});
+    auto* const dependencies = splitterOf("searchSplitter", Qt::Vertical, m_dependencies, m_search, 60);
     dependencies->setFocusProxy(m_dependencies);
     addTab("overview", tr("Overview"), m_overview);
     addTab("dependencies", tr("Dependencies"), dependencies);

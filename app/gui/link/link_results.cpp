@@ -5,13 +5,13 @@
 #include "app/gui/widgets/finding_view.h"
 #include "app/gui/widgets/link_table.h"
 #include "app/gui/widgets/rich_text.h"
+#include "app/gui/widgets/splitter.h"
 
 #include <QBoxLayout>
 #include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
 #include <QScrollBar>
-#include <QSplitter>
 #include <QTabWidget>
 #include <QTableView>
 #include <QTimer>
@@ -86,17 +86,6 @@ TableRows droppedRows(const LinkResultPtr& result)
             }};
 }
 
-QSplitter* stack(const char* name, QWidget* top, QWidget* bottom, int topShare)
-{
-    auto* const splitter = new QSplitter(Qt::Vertical);
-    splitter->setObjectName(name);
-    splitter->setChildrenCollapsible(false);
-    splitter->addWidget(top);
-    splitter->addWidget(bottom);
-    splitter->setSizes({topShare * 100, (100 - topShare) * 100});
-    return splitter;
-}
-
 } // namespace
 
 LinkResults::LinkResults()
@@ -139,7 +128,7 @@ LinkResults::LinkResults()
     m_tabs->setAccessibleName(tr("Results"));
     m_tabs->setProperty("inset", true);
     m_tabs->addTab(m_advice, tr("Advice"));
-    m_tabs->addTab(stack("linkFindingsSplitter", m_findings, m_finding, 30), {});
+    m_tabs->addTab(splitterOf("linkFindingsSplitter", Qt::Vertical, m_findings, m_finding, 30), {});
     m_tabs->addTab(m_archives, tr("Archives"));
     m_tabs->addTab(m_members, tr("Members"));
     m_tabs->addTab(m_dropped, {});
@@ -155,7 +144,7 @@ LinkResults::LinkResults()
     layout->setContentsMargins({});
     layout->setSpacing(0);
     layout->addLayout(header);
-    layout->addWidget(stack("memberSplitter", m_tabs, m_detail, 60), 1);
+    layout->addWidget(splitterOf("memberSplitter", Qt::Vertical, m_tabs, m_detail, 60), 1);
     setBackgroundRole(QPalette::Base);
     setAutoFillBackground(true);
 

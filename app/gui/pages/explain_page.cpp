@@ -3,6 +3,7 @@
 #include "app/gui/frame/page.h"
 #include "app/gui/frame/theme.h"
 #include "app/gui/widgets/rich_text.h"
+#include "app/gui/widgets/splitter.h"
 #include "core/base/paths.h"
 
 #include <QBoxLayout>
@@ -14,7 +15,6 @@
 #include <QPlainTextEdit>
 #include <QPushButton>
 #include <QShortcut>
-#include <QSplitter>
 #include <QTabWidget>
 #include <QTimer>
 
@@ -68,12 +68,7 @@ public:
         m_tabs->addTab(m_log, tr("Demangled and marked"));
         setFocusProxy(m_editor);
 
-        auto* const splitter = new QSplitter;
-        splitter->setObjectName("explainSplitter");
-        splitter->setChildrenCollapsible(false);
-        splitter->addWidget(m_tabs);
-        splitter->addWidget(m_answer);
-        splitter->setSizes({4500, 5500});
+        auto* const splitter = splitterOf("explainSplitter", Qt::Horizontal, m_tabs, m_answer, 45);
         auto* const layout = new QVBoxLayout(this);
         layout->setContentsMargins({});
         layout->setSpacing(0);

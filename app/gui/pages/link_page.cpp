@@ -6,13 +6,13 @@
 #include "app/gui/problems/overview.h"
 #include "app/gui/widgets/empty_state.h"
 #include "app/gui/widgets/rich_text.h"
+#include "app/gui/widgets/splitter.h"
 #include "core/link/needed_names.h"
 #include "core/source/folder_source.h"
 
 #include <QBoxLayout>
 #include <QFileDialog>
 #include <QPushButton>
-#include <QSplitter>
 #include <QStackedWidget>
 #include <QTimer>
 
@@ -38,12 +38,7 @@ public:
         m_cancel->setObjectName("cancel");
         m_views->addWidget(m_message);
         m_views->addWidget(m_results);
-        auto* const splitter = new QSplitter;
-        splitter->setObjectName("linkSplitter");
-        splitter->setChildrenCollapsible(false);
-        splitter->addWidget(m_form);
-        splitter->addWidget(m_views);
-        splitter->setSizes({2800, 7200});
+        auto* const splitter = splitterOf("linkSplitter", Qt::Horizontal, m_form, m_views, 28);
         auto* const layout = new QVBoxLayout(this);
         layout->setContentsMargins({});
         layout->addWidget(splitter);

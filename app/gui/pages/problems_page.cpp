@@ -6,13 +6,13 @@
 #include "app/gui/widgets/finding_view.h"
 #include "app/gui/widgets/link_menu.h"
 #include "app/gui/widgets/rich_text.h"
+#include "app/gui/widgets/splitter.h"
 #include "core/report/markdown.h"
 
 #include <QBoxLayout>
 #include <QLabel>
 #include <QMenu>
 #include <QPushButton>
-#include <QSplitter>
 
 namespace ldscope::gui {
 namespace {
@@ -53,12 +53,7 @@ public:
         m_side->setBackgroundRole(QPalette::Base);
         m_side->setAutoFillBackground(true);
 
-        auto* const splitter = new QSplitter;
-        splitter->setObjectName("findingsSplitter");
-        splitter->setChildrenCollapsible(false);
-        splitter->addWidget(m_side);
-        splitter->addWidget(m_view);
-        splitter->setSizes({3200, 6800});
+        auto* const splitter = splitterOf("findingsSplitter", Qt::Horizontal, m_side, m_view, 32);
         auto* const layout = new QVBoxLayout(this);
         layout->setContentsMargins({});
         layout->addWidget(splitter);

@@ -6,6 +6,7 @@
 #include "app/gui/widgets/empty_state.h"
 #include "app/gui/widgets/rich_text.h"
 #include "app/gui/widgets/rich_view.h"
+#include "app/gui/widgets/splitter.h"
 #include "core/base/atomic_file.h"
 #include "core/names/demangle.h"
 #include "core/search/pasted.h"
@@ -17,7 +18,6 @@
 #include <QLabel>
 #include <QProgressBar>
 #include <QPushButton>
-#include <QSplitter>
 #include <QStackedWidget>
 
 namespace ldscope::gui {
@@ -118,12 +118,7 @@ private:
         m_lower->addWidget(m_anatomy);
         m_lower->setSizes({4400, 5600});
 
-        auto* const splitter = new QSplitter(Qt::Vertical);
-        splitter->setObjectName("symbolsSplitter");
-        splitter->setChildrenCollapsible(false);
-        splitter->addWidget(m_results);
-        splitter->addWidget(m_lower);
-        splitter->setSizes({4000, 6000});
+        auto* const splitter = splitterOf("symbolsSplitter", Qt::Vertical, m_results, m_lower, 40);
         auto* const top = new QHBoxLayout;
         top->setContentsMargins(8, 8, 8, 8);
         top->setSpacing(8);

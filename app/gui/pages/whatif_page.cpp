@@ -6,13 +6,13 @@
 #include "app/gui/widgets/link_table.h"
 #include "app/gui/widgets/rich_text.h"
 #include "app/gui/widgets/rich_view.h"
+#include "app/gui/widgets/splitter.h"
 #include "core/inspect/outcome.h"
 
 #include <QBoxLayout>
 #include <QLabel>
 #include <QProgressBar>
 #include <QPushButton>
-#include <QSplitter>
 #include <QStackedWidget>
 
 #include <ranges>
@@ -111,12 +111,7 @@ public:
         layers->addWidget(m_views, 0, 0);
         layers->addWidget(busy, 0, 0, Qt::AlignTop);
 
-        auto* const splitter = new QSplitter;
-        splitter->setObjectName("conditionsSplitter");
-        splitter->setChildrenCollapsible(false);
-        splitter->addWidget(m_form);
-        splitter->addWidget(right);
-        splitter->setSizes({2800, 7200});
+        auto* const splitter = splitterOf("conditionsSplitter", Qt::Horizontal, m_form, right, 28);
         auto* const layout = new QVBoxLayout(this);
         layout->setContentsMargins({});
         layout->addWidget(splitter);
@@ -161,12 +156,7 @@ private:
         header->addWidget(m_headline, 1);
         header->addWidget(explore);
         header->addWidget(undo);
-        auto* const splitter = new QSplitter(Qt::Vertical);
-        splitter->setObjectName("changesSplitter");
-        splitter->setChildrenCollapsible(false);
-        splitter->addWidget(m_summary);
-        splitter->addWidget(m_changes);
-        splitter->setSizes({3800, 6200});
+        auto* const splitter = splitterOf("changesSplitter", Qt::Vertical, m_summary, m_changes, 38);
         auto* const results = new QWidget;
         results->setBackgroundRole(QPalette::Base);
         results->setAutoFillBackground(true);
