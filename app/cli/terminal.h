@@ -18,7 +18,6 @@ class Terminal {
 public:
     Terminal();
 
-    bool hasColour() const { return m_colour; }
     std::size_t width() const { return m_width; }
 
     void line(std::string_view text = {}, Style style = Style::Plain);

@@ -86,10 +86,6 @@ std::span<const MessagePattern> messagePatterns(); // where two match the same t
 
 std::vector<LogMessage> findMessages(const std::vector<LogLine>& lines, const Job& job = {}); // in the text's order
 std::size_t messageLength(std::string_view text); // of all that patterns match in it
-inline bool holdsMessage(std::string_view text)
-{
-    return messageLength(text) > 0;
-}
 
 // Sets LogMessage::probe, and marks the errors' lines, where CMake, Autoconf or Meson only tried something out.
 void markProbes(std::vector<LogMessage>& messages, std::vector<LogLine>& lines, const Job& job = {});

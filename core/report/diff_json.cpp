@@ -7,11 +7,6 @@
 namespace ldscope {
 namespace {
 
-Json pathOrNull(const Analysis& side, BinaryId id)
-{
-    return id == BinaryId::None ? Json() : Json(side.display(id));
-}
-
 Json sideJson(const Analysis& side)
 {
     const auto& environment = side.environment;

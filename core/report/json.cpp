@@ -43,6 +43,11 @@ Json toJson(const std::vector<Finding>& findings)
     return list;
 }
 
+Json pathOrNull(const Analysis& analysis, BinaryId id)
+{
+    return id == BinaryId::None ? Json() : Json(analysis.display(id));
+}
+
 Json checkReport(const Analysis& analysis)
 {
     const auto& environment = analysis.environment;

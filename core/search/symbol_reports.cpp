@@ -20,11 +20,6 @@ Strings filesWith(const SymbolIndex& index, SymbolId id, std::uint8_t trait)
     return paths;
 }
 
-Json pathOrNull(const Analysis& analysis, BinaryId id)
-{
-    return id == BinaryId::None ? Json() : Json(analysis.display(id));
-}
-
 Json mentionJson(const Analysis& analysis, const SymbolMention& mention)
 {
     return {{"path", analysis.display(mention.binary)},
