@@ -265,11 +265,10 @@ private:
                 names.push_back(need.name);
         if (names.empty())
             return;
-        auto& finding =
-            add(FindingKind::SymbolMissing, Severity::Warning,
-                fmt::format("The files do not show which member registers {}.", listInWords(names)),
-                "Check the spelling, and that its library is in the command. If the name is put together at "
-                "run time, try a part of it, or pick the member yourself.");
+        auto& finding = add(FindingKind::SymbolMissing, Severity::Warning,
+                            fmt::format("The files do not show which member registers {}.", listInWords(names)),
+                            "Check the spelling and the namespace, and that its library is in the command. If the name "
+                            "is put together at run time, try a part of it, or pick the member yourself.");
         for (auto& name : names)
             finding.symbols.push_back({std::move(name)});
     }
