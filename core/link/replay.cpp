@@ -99,7 +99,7 @@ private:
             // GNU ld ends a group that is still open at the end of the command.
             if (i + 1 == steps.size() && !groups.empty()
                 && std::exchange(groups[0].loadedBefore, m_loaded) != m_loaded) {
-                groups.resize(1);
+                groups.erase(groups.begin() + 1, groups.end());
                 i = groups[0].start;
             }
         }

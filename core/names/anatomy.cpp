@@ -94,8 +94,10 @@ std::string_view nameOf(PartKind kind)
 std::string names::quotedInMeaning(std::string_view code)
 {
     constexpr std::size_t longest = 240;
-    const std::string text = fold(code.substr(0, 16 * longest));
-    return text.size() > longest ? text.substr(0, longest) + "…" : text;
+    std::string text = fold(code.substr(0, 16 * longest));
+    if (text.size() > longest)
+        text.erase(longest).append("…");
+    return text;
 }
 
 } // namespace ldscope

@@ -22,9 +22,14 @@ bool hasRival(const Inquiry& inquiry, const Incident& incident, BinaryId library
     if (request != nullptr && comesFromVariable(request->candidates.back().rule))
         return true;
     const std::string name(fileName(request != nullptr ? request->name : inquiry.facts(library).soname));
+    // Of a library that merely might have had the symbol, only a copy that does have it is a rival.
+    const auto& failure = incident.failures.front();
+    const bool isBystander = failure.kind == Failure::Kind::SymbolMissing && failure.file != library
+        && !std::ranges::contains(incident.broken, library);
     const auto isOther = [&](const std::string& path) {
-        const auto real = environment.source->realPath(path);
-        return real && *real != inquiry.realPath(library);
+        const auto other = inquiry.simulation().catalog().probe(path).binary;
+        return other != BinaryId::None && other != library
+            && (!isBystander || inquiry.facts(other).findExport(failure.name) != nullptr);
     };
     if (name.empty())
         return false;

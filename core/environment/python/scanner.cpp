@@ -153,7 +153,7 @@ private:
             outer.elseConditional = outer.conditional || word != "if";
             outer.openTry = 0;
         }
-        if (word == "else" && outer.openTry != 0) {
+        if (word == "for" || word == "while" || (word == "else" && outer.openTry != 0)) {
             block.conditional = true;
         } else if (word == "if" || word == "elif" || word == "else") {
             const auto truth = word == "else" ? Truth{PythonStep::anyOs, 0} : evaluate(header.subspan(1));
@@ -171,8 +171,6 @@ private:
             block = {.indent = line.indent, .systems = outer.systems, .function = header[def + 1].text};
             m_flow.addFunction(block.function, bracketed(header.subspan(def + 2)));
             m_functions.push_back(block.function);
-        } else if (word == "for" || word == "while") {
-            block.conditional = true;
         }
     }
 
@@ -203,8 +201,9 @@ private:
     void leaveFunction()
     {
         const auto here = m_blocks.back();
-        for (auto i = m_blocks.size() - 1;
-             i-- > 0 && !here.function.empty() && m_blocks[i].function == here.function;) {
+        for (auto i = m_blocks.size() - 1; i-- > 0;) {
+            if (here.function.empty() || m_blocks[i].function != here.function)
+                break;
             if (here.conditional || here.tryBlock != 0 || here.handlerOf != 0)
                 m_blocks[i].conditional = true;
             else
