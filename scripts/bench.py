@@ -51,7 +51,9 @@ def show_table(title: str, rows: list[Row], runs: int) -> None:
     print(f"\n| {title} | median | range | peak memory |\n|---|---|---|---|")
     for row in rows:
         spread = "one run" if row.slow else f"{min(row.seconds):.2f} to {max(row.seconds):.2f} s"
-        print(f"| {row.title} | {statistics.median(row.seconds):.2f} s | {spread} | {row.megabytes:.0f} MB |", flush=True)
+        print(
+            f"| {row.title} | {statistics.median(row.seconds):.2f} s | {spread} | {row.megabytes:.0f} MB |", flush=True
+        )
 
 
 def libraries_in(prefix: Path) -> list[Path]:
@@ -93,7 +95,9 @@ def row_for_library(build: Path, folder: Path, megabytes: int) -> Row:
     library = folder / str(megabytes) / "libbig.so"
     library.parent.mkdir()
     source = f".text\n.globl big\nbig: .skip {megabytes * 10**6}\n".encode()
-    subprocess.run(["/usr/bin/gcc", "-shared", "-nostdlib", "-xassembler", "-", "-o", library], input=source, check=True)
+    subprocess.run(
+        ["/usr/bin/gcc", "-shared", "-nostdlib", "-xassembler", "-", "-o", library], input=source, check=True
+    )
     return Row(f"`ldscope check` with {megabytes} MB of code", [[build / "bin/ldscope", "check", library]])
 
 

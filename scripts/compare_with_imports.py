@@ -65,6 +65,8 @@ def compare(ldscope: Path, prefix: Path, native_packages: set[str]) -> Counter[s
             error = answer[str(prefix / binary["path"])]
             if binary["verdict"] == "unknown":
                 outcome = "unknown"
+            elif error == "aborted" and binary["verdict"] == "loads":
+                outcome = "loads, then aborts in its own code"
             elif binary["verdict"] == "fails":
                 outcome = "both fail" if error else "false failure"
             else:

@@ -39,7 +39,7 @@ def load(path: str, module: str | None) -> str:
 
 
 def load_in_fork(path: str, module: str | None) -> str | None:
-    """None if the process died."""
+    """None if the process died. A library that aborts has been loaded, and its own code has run."""
     reader, writer = os.pipe()
     child = os.fork()
     if child == 0:
@@ -48,11 +48,11 @@ def load_in_fork(path: str, module: str | None) -> str | None:
             os.write(writer, json.dumps(load(path, module)[:2000]).encode())
         os._exit(0)
     os.close(writer)
-    os.waitpid(child, 0)
+    _, status = os.waitpid(child, 0)
     os.set_blocking(reader, False)
     with os.fdopen(reader, "rb") as pipe:
         answer: str | None = json.loads(pipe.read() or b"null")
-    return answer
+    return "aborted" if module is None and os.waitstatus_to_exitcode(status) == -signal.SIGABRT else answer
 
 
 def main() -> None:

@@ -40,7 +40,7 @@ def add_copy(prefix: Path, site: Path, target: Path, number: int) -> None:
         if metadata.is_dir():
             shutil.rmtree(metadata)
     for record in (prefix / "conda-meta").glob("*.json"):
-        text = re.sub(rb'(?<=site-packages/)(\w+)(?=/)', rb"\g<1>%d" % number, record.read_bytes())
+        text = re.sub(rb"(?<=site-packages/)(\w+)(?=/)", rb"\g<1>%d" % number, record.read_bytes())
         text = re.sub(rb'"(?=(?:lib|bin|include|share)/)', f'"{home}/'.encode(), text)
         text = text.replace(b'"name": "', b'"name": "copy%d-' % number)
         (target / "conda-meta" / f"copy{number}-{record.name}").write_bytes(text)

@@ -117,6 +117,38 @@ Package packageNamed(const std::string& path)
     return package;
 }
 
+const json& member(const json& object, const char* key)
+{
+    static const json absent;
+    return object.is_object() && object.contains(key) ? object[key] : absent;
+}
+
+std::string textOf(const json& value)
+{
+    return value.is_string() ? value.get<std::string>() : std::string();
+}
+
+std::string absolutePath(const Package& package, const json& path)
+{
+    return joinPath(prefixOf(package), replaceAll(textOf(path), "\\", "/"));
+}
+
+// From an entry of `paths_data`.
+InstalledFile installedFile(const Package& package, const json& entry)
+{
+    InstalledFile file{absolutePath(package, member(entry, "_path"))};
+    if (textOf(member(entry, "path_type")) == "softlink")
+        return file;
+    // conda writes the prefix into some files; only the hash taken after that describes them.
+    file.sha256 = textOf(member(entry, "sha256_in_prefix"));
+    const auto packed = textOf(member(entry, "sha256"));
+    if (file.sha256.empty() && member(entry, "prefix_placeholder").is_null())
+        file.sha256 = packed;
+    if (const auto& size = member(entry, "size_in_bytes"); size.is_number_unsigned() && file.sha256 == packed)
+        file.size = size.get<std::uint64_t>();
+    return file;
+}
+
 } // namespace
 
 std::vector<Package> readCondaPackages(Environment& environment, const std::string& prefix, const Job& job)
@@ -144,28 +176,34 @@ std::vector<Package> readCondaPackages(Environment& environment, const std::stri
 std::vector<InstalledFile> condaFiles(const Source& source, const Package& package)
 {
     const auto record = json::parse(source.readText(package.metadataPath).value_or(""), nullptr, false);
-    const auto member = [](const json& object, const char* key) -> const json& {
-        static const json absent;
-        return object.is_object() && object.contains(key) ? object[key] : absent;
-    };
-    const auto text = [](const json& value) { return value.is_string() ? value.get<std::string>() : std::string(); };
-    const auto absolute = [&](const json& path) {
-        return joinPath(prefixOf(package), replaceAll(text(path), "\\", "/"));
-    };
-
     std::vector<InstalledFile> files;
-    for (const auto& entry : member(member(record, "paths_data"), "paths")) {
-        InstalledFile file{absolute(member(entry, "_path")), text(member(entry, "sha256_in_prefix"))};
-        // conda writes the prefix into some files; only the hash taken after that describes them.
-        if (file.sha256.empty() && member(entry, "prefix_placeholder").is_null())
-            file.sha256 = text(member(entry, "sha256"));
-        if (text(member(entry, "path_type")) == "softlink")
-            file.sha256.clear();
-        files.push_back(std::move(file));
-    }
+    for (const auto& entry : member(member(record, "paths_data"), "paths"))
+        files.push_back(installedFile(package, entry));
     if (files.empty())
         for (const auto& path : member(record, "files"))
-            files.push_back({absolute(path)});
+            files.push_back({absolutePath(package, path)});
+    return files;
+}
+
+std::vector<InstalledFile> condaFilesNamed(const Source& source, const Package& package, std::string_view name)
+{
+    constexpr auto npos = std::string::npos;
+    const auto record = source.readText(package.metadataPath).value_or("");
+    const auto ending = std::string(name) + '"';
+    std::vector<InstalledFile> files;
+    // The entries are flat objects, so the braces around a mention enclose one.
+    for (auto at = record.find(ending, record.find("\"paths_data\"")); at != npos;) {
+        const auto start = record.rfind('{', at);
+        const auto end = record.find('}', at);
+        if (start == npos || end == npos)
+            break;
+        auto file = installedFile(package, json::parse(record.substr(start, end + 1 - start), nullptr, false));
+        if (fileName(file.path) == name)
+            files.push_back(std::move(file));
+        at = record.find(ending, std::max(end, at + 1));
+        if (at != npos && record.find('{', end) > at)
+            break;
+    }
     return files;
 }
 

@@ -123,8 +123,9 @@ std::string condaRecord(const Reduction& file)
         for (auto& entry : all[list]) {
             const bool native =
                 entry.contains("_path") && entry["_path"].is_string() && isNative(entry["_path"].get<std::string>());
-            paths.push_back(native ? membersOf(entry, {"_path", "path_type", "sha256", "sha256_in_prefix"})
-                                   : membersOf(entry, {"_path"}));
+            paths.push_back(
+                native ? membersOf(entry, {"_path", "path_type", "sha256", "sha256_in_prefix", "size_in_bytes"})
+                       : membersOf(entry, {"_path"}));
             flatten(paths.back());
             if (native && entry.contains("prefix_placeholder") && !entry["prefix_placeholder"].is_null())
                 paths.back()["prefix_placeholder"] = "";

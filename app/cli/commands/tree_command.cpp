@@ -125,7 +125,9 @@ Result<int> runTree(const Arguments& arguments, Terminal& terminal)
     const auto chosen = arguments.has("BINARY") ? chooseBinary(analysis, arguments.value("BINARY")) : BinaryId::None;
     if (!chosen)
         return std::unexpected(chosen.error());
-    const auto rows = dependencyTree(analysis, *chosen == BinaryId::None ? treeRoots(analysis) : std::vector{*chosen}, arguments.has("--all") || arguments.has("--json") || !analysis.environment.focus.empty());
+    const auto rows =
+        dependencyTree(analysis, *chosen == BinaryId::None ? treeRoots(analysis) : std::vector{*chosen},
+                       arguments.has("--all") || arguments.has("--json") || !analysis.environment.focus.empty());
     if (arguments.has("--dot"))
         terminal.raw(toDot(analysis, *chosen));
     else if (arguments.has("--json"))
@@ -152,7 +154,7 @@ Command treeCommand()
                 {targetParameter(),
                  {"BINARY", Value, "", "A module's name, a library's name or the end of a path; default: all modules"},
                  {"--all", Flag, "", "Also show what the system's libraries need"},
-{"--dot", Flag, "", "Print the graph in Graphviz's language"}}),
+                 {"--dot", Flag, "", "Print the graph in Graphviz's language"}}),
             runTree};
 }
 

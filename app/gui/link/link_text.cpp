@@ -79,7 +79,7 @@ QString copyable(const std::string& text, const QString& language)
 {
     // Colouring takes a while, and the page is drawn on the GUI thread.
     const auto code =
-        text.size() < 4000 ? codeHtml(shownLines(text), language) : html::mono(text.substr(0, 4000) + " …");
+        text.size() < 4000 ? codeHtml(shownLines(text), language) : html::mono(text.substr(0, 4000).append(" …"));
     return html::box(code) + html::copyLink(text);
 }
 

@@ -67,7 +67,8 @@ bool mayBeAnAttribute(Modules& modules, const Absence& absence, std::string_view
     for (std::size_t i = 0; i < steps.size(); ++i) {
         const auto& imported = modules.importedBy(module.parent, i);
         if (!imported.empty() && imported.front().module != module.parent
-            && (std::ranges::contains(steps[i].words, name) || (name[0] != '_' && std::ranges::contains(steps[i].words, "*"))))
+            && (std::ranges::contains(steps[i].words, name)
+                || (name[0] != '_' && std::ranges::contains(steps[i].words, "*"))))
             return true;
     }
     return modules.at(absence.origin.module).top != module.top;

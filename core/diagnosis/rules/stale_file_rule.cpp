@@ -3,7 +3,7 @@
 #include "core/diagnosis/remedy.h"
 #include "core/diagnosis/rule.h"
 #include "core/diagnosis/symbol_mismatch.h"
-#include "core/environment/installed_files.h"
+#include "core/environment/packages.h"
 
 #include <fmt/format.h>
 
@@ -12,16 +12,24 @@
 namespace ldscope {
 namespace {
 
+// Hashing one of PyTorch's libraries would take longer than all the rest, and another build has another size.
+constexpr std::uint64_t largestHashed = std::uint64_t{32} << 20U;
+
 // Nothing where the manifest gives neither size nor hash.
 std::optional<bool> isAsInstalled(const Inquiry& inquiry, PackageId package, BinaryId file)
 {
     const auto& environment = inquiry.environment();
     const auto& path = inquiry.realPath(file);
-    for (const auto& listed : installedFiles(environment, environment.package(package))) {
+    const auto& owner = environment.package(package);
+    for (const auto& listed : owner.installer == Installer::Conda
+             ? condaFilesNamed(*environment.source, owner, fileName(path))
+             : installedFiles(environment, owner)) {
         if (fileName(listed.path) != fileName(path) || environment.source->realPath(listed.path) != path)
             continue;
         if (listed.size && *listed.size != inquiry.facts(file).fileSize)
             return false;
+        if (inquiry.facts(file).fileSize > largestHashed)
+            return listed.size ? std::optional(true) : std::nullopt;
         if (const auto hash = listed.sha256.empty() ? "" : environment.source->sha256(path).value_or(""); !hash.empty())
             return hash == listed.sha256;
     }

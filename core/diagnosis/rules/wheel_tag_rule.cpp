@@ -147,7 +147,8 @@ private:
                     .severity = Severity::Warning,
                     .summary = fmt::format("{}, but {} is in {} format, for {}.", sentence,
                                            m_inquiry.name(files.front()), nameOf(first.format), nameOf(first.machine)),
-                    .fix = "On any other platform, install another release of this package. If it is yours, publish one wheel for each platform, each with that platform's tag."},
+                    .fix = "On any other platform, install another release of this package. If it is yours, publish "
+                           "one wheel for each platform, each with that platform's tag."},
                    files);
     }
 

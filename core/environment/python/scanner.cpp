@@ -3,6 +3,7 @@
 #include "core/environment/python_facts.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <deque>
 
@@ -17,17 +18,42 @@ template <std::size_t N> bool isOneOf(std::string_view word, const std::array<st
     return std::ranges::contains(words, word);
 }
 
-// Only files that load libraries by hand are read inside their functions.
+bool startsLoaderWord(std::string_view code, std::size_t at)
+{
+    // Each word, and where its telling letters start.
+    static constexpr std::array<std::pair<std::string_view, std::size_t>, 6> words{
+        {{"LL(", 0}, {"LoadLibrary", 4}, {"add_dll_directory", 4}, {"dlopen", 0}, {"_library(", 1}, {"load_lib", 5}}};
+    return std::ranges::any_of(words, [&](const auto& word) {
+        return at >= word.second && code.substr(at - word.second).starts_with(word.first);
+    });
+}
+
+// Only files that load libraries by hand are read inside their functions. All source passes through here, so
+// sixteen places at a time are tested for the telling letters: LL(, lib, Lib, dll or dlo.
 bool mayLoadLibraries(std::string_view code)
 {
-    const auto has = [&](std::string_view word) {
-        return ::memmem(code.data(), code.size(), word.data(), word.size()) != nullptr;
+    using Block = char __attribute__((vector_size(16)));
+    const auto blockAt = [&](std::size_t at) {
+        Block block;
+        std::memcpy(&block, code.data() + at, sizeof block);
+        return block;
     };
-    // Searching for a rare letter first is several times as fast as searching for each word.
-    for (auto at = code.find('L'); at != std::string_view::npos; at = code.find('L', at + 1))
-        if (code.substr(at).starts_with("LL(") || code.substr(at).starts_with("LoadLibrary"))
-            return true;
-    return has("add_dll_directory") || has("dlopen") || has("_library(") || has("load_lib");
+    for (std::size_t at = 0; at < code.size(); at += sizeof(Block)) {
+        if (at + sizeof(Block) + 2 <= code.size()) {
+            const Block a = blockAt(at);
+            const Block b = blockAt(at + 1);
+            const Block c = blockAt(at + 2);
+            const auto hits = std::bit_cast<std::array<std::uint64_t, 2>>(
+                ((a == 'L') & (b == 'L') & (c == '(')) | (((a | ' ') == 'l') & (b == 'i') & (c == 'b'))
+                | ((a == 'd') & (b == 'l') & ((c == 'l') | (c == 'o'))));
+            if ((hits[0] | hits[1]) == 0)
+                continue;
+        }
+        for (auto place = at; place < std::min(at + sizeof(Block), code.size()); ++place)
+            if (startsLoaderWord(code, place))
+                return true;
+    }
+    return false;
 }
 
 std::optional<Kind> loaderCall(std::string_view name)

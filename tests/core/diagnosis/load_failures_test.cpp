@@ -3,6 +3,7 @@
 
 #include <QTest>
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <filesystem>
 
@@ -448,6 +449,25 @@ private slots:
         expectError(env, "stale-file", {"not the file that app 1.0 installed"});
         env.install("app-gpu", "1.0", {}, {"app"});
         expectError(env, "stale-file", {"both install", "app-gpu"});
+    }
+
+    void replacedFileOfACondaPackage()
+    {
+        const PythonEnv env;
+        const auto* name = "lib/python3.11/site-packages/app/_core.so";
+        const auto file = env.library(std::string("prefix/") + name, callsWork + initFunction("_core"));
+        env.write("prefix/lib/python3.11/site-packages/app/__init__.py", "import app._core\n");
+        const auto kindsWith = [&](const std::string& hash) {
+            env.write("prefix/conda-meta/app-1-0.json",
+                      nlohmann::json{{"depends", nlohmann::json::array()},
+                                     {"files", Strings{name}},
+                                     {"paths_data",
+                                      {{"paths", {{{"_path", "other_core.so"}}, {{"_path", name}, {"sha256", hash}}}}}}}
+                          .dump());
+            return kindsOf(*mustAnalyze({.target = env.path("prefix")}));
+        };
+        QCOMPARE(kindsWith(env.mustRun({"/usr/bin/sha256sum", file}).out.substr(0, 64)), "error symbol-missing");
+        QCOMPARE(kindsWith(std::string(64, '0')), "error stale-file");
     }
 
     void aPackageWithNoMetadataIsNotStale()

@@ -154,6 +154,16 @@ private slots:
         QTEST(stepsOf(code.toStdString()), "steps");
     }
 
+    void aLoaderCallIsSeenAtEveryOffset()
+    {
+        for (const auto* call : {"CDLL", "LoadLibrary", "add_dll_directory", "dlopen", "load_library", "load_lib"})
+            for (std::size_t padding = 0; padding < 40; ++padding)
+                QVERIFY2(stepsOf(fmt::format("#{}\ndef f():\n {}('a')\n#{}", std::string(padding, ' '), call,
+                                             std::string(40 - padding, ' ')))
+                             .contains("(a)"),
+                         call);
+    }
+
     void versionRanges()
     {
         using Pair = std::pair<const char*, const char*>;
