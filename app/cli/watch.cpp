@@ -49,7 +49,7 @@ void stopOnSignal(std::stop_source stop)
         char byte = 0;
         while (::read(signalPipe[0], &byte, 1) != 1) {}
         stop.request_stop();
-        std::this_thread::sleep_for(170ms);
+        std::this_thread::sleep_for(120ms);
         clearProgress();
         ::_exit(exitInterrupted);
     }).detach();

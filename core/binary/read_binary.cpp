@@ -5,6 +5,7 @@
 #include "core/binary/impostors.h"
 #include "core/binary/macho/read_macho.h"
 #include "core/binary/macho/text_stub.h"
+#include "core/binary/pe/layout.h"
 #include "core/binary/pe/read_pe.h"
 
 namespace ldscope {
@@ -69,6 +70,24 @@ BinaryPtr readBinary(const Source& source, const std::string& realPath, Machine 
     auto binary = std::make_shared<Binary>();
     noteDefect(*binary, {Defect::Unreadable, std::string(cause)});
     return binary;
+}
+
+BinaryPtr glanceAtWindowsProgram(const Source& source, const std::string& realPath)
+{
+    const auto file = source.open(realPath);
+    if (!file || (*file)->holdsFacts())
+        return nullptr;
+    auto binary = std::make_shared<Binary>();
+    binary->fileSize = (*file)->size();
+    try {
+        const FileParts parts(**file);
+        if (!parts.head().starts_with("MZ"))
+            return nullptr;
+        const pe::Layout layout(parts, *binary);
+    } catch (const BadBinary&) {
+        return nullptr;
+    }
+    return binary->kind == BinaryKind::Executable ? binary : nullptr;
 }
 
 } // namespace ldscope

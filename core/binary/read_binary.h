@@ -11,4 +11,8 @@ namespace ldscope {
 BinaryPtr readBinary(const File& file, Machine wanted = Machine::Unknown);
 BinaryPtr readBinary(const Source& source, const std::string& realPath, Machine wanted = Machine::Unknown);
 
+// Only the format, CPU and kind of a Windows program, for a system that cannot start it. Nearly every environment
+// holds pip's launchers, and LIEF costs a process for each. Null if the file is anything else.
+BinaryPtr glanceAtWindowsProgram(const Source& source, const std::string& realPath);
+
 } // namespace ldscope

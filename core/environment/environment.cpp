@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cctype>
 #include <utility>
 
 namespace ldscope {
@@ -23,10 +24,14 @@ std::string Package::label() const
 PackageId Environment::findPackage(std::string_view name) const
 {
     const auto wanted = normalPackageName(name);
+    // Normalising allocates, and the last character rules most names out.
+    const auto isWanted = [&](const std::string& other) {
+        const auto last = static_cast<unsigned char>(other.empty() ? ' ' : other.back());
+        return (std::isalnum(last) == 0 || std::tolower(last) == wanted.back()) && normalPackageName(other) == wanted;
+    };
     for (const auto field : {&Package::name, &Package::distribution})
         for (std::size_t i = 0; i < packages.size(); ++i)
-            if (!wanted.empty() && packages[i].installer != Installer::Dpkg
-                && normalPackageName(packages[i].*field) == wanted)
+            if (!wanted.empty() && packages[i].installer != Installer::Dpkg && isWanted(packages[i].*field))
                 return static_cast<PackageId>(i);
     return PackageId::None;
 }

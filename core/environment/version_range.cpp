@@ -52,7 +52,7 @@ Parsed parse(std::string_view text)
     return version;
 }
 
-bool sharesStart(std::string_view version, std::vector<std::uint64_t> start)
+bool sharesStart(std::string_view version, const std::vector<std::uint64_t>& start)
 {
     auto release = parse(version).release;
     release.resize(start.size());

@@ -22,7 +22,10 @@ void Catalog::addAll(const Strings& realPaths, const std::function<bool(const st
     const auto read = [&](std::size_t i) {
         const ReaderStop stop(job.stop);
         const auto& path = realPaths[i];
-        files[i] = {path, readBinary(source, path, m_environment.platform.machine),
+        const auto& platform = m_environment.platform;
+        const auto launcher =
+            platform.os != Os::Windows && path.ends_with(".exe") ? glanceAtWindowsProgram(source, path) : nullptr;
+        files[i] = {path, launcher ? launcher : readBinary(source, path, platform.machine),
                     source.status(path).value_or(Status{}).identity};
         job.report("Reading binaries", ++done, files.size());
     };

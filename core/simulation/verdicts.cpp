@@ -224,7 +224,7 @@ void Verdicts::addIncidents(const Attempt& attempt, const Setting& setting)
 void Verdicts::finish(Judgement& judgement)
 {
     if (m_simulation.catalog().size() > 0)
-        edit(BinaryId{});
+        edit(static_cast<BinaryId>(m_simulation.catalog().size() - 1));
     for (auto& judged : m_binaries)
         if (judged.verdict == Verdict::Unknown && judged.reason.empty())
             judged.reason = "a loader looked at it and took another";

@@ -9,7 +9,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     if (!binary)
         return 0;
     const auto bytes = encodeFacts(*binary);
-    if (decodeFacts(bytes).transform(encodeFacts) != bytes)
+    if (encodeFacts(decodeFacts(bytes).value()) != bytes)
         std::abort();
     return 0;
 }

@@ -10,6 +10,20 @@
 namespace ldscope {
 namespace {
 
+// Wheels often bundle the very same library, and then it does not matter whose copy is loaded.
+std::size_t fingerprintOf(const Binary& library)
+{
+    std::size_t sum = library.fileSize;
+    const auto mix = [&](std::string_view text) { sum = (sum * 31) + std::hash<std::string_view>()(text); };
+    for (const auto& symbol : library.exports)
+        mix(symbol.name);
+    for (const auto& version : library.versions)
+        mix(version.name);
+    for (const auto& dependency : library.dependencies)
+        mix(dependency.name);
+    return sum;
+}
+
 // Two packages that each work alone can collide only over a library's name or over static TLS.
 struct Footprint {
     const PackageImport* import = nullptr;
@@ -35,11 +49,17 @@ Footprint footprintOf(const Inquiry& inquiry, const PackageImport& import)
 }
 
 // The files over which the two could collide. Many packages share one such set, and one trial serves them all.
-std::set<BinaryId> disputedFiles(const Inquiry& inquiry, const Footprint& one, const Footprint& other)
+std::set<BinaryId> disputedFiles(const Inquiry& inquiry, const Footprint& one, const Footprint& other,
+                                 std::map<BinaryId, std::size_t>& fingerprints)
 {
     std::set<BinaryId> files;
+    const auto fingerprint = [&](BinaryId file) {
+        const auto [known, isNew] = fingerprints.try_emplace(file);
+        return isNew ? known->second = fingerprintOf(inquiry.facts(file)) : known->second;
+    };
     for (const auto& [name, file] : one.libraries)
-        if (const auto same = other.libraries.find(name); same != other.libraries.end() && same->second != file)
+        if (const auto same = other.libraries.find(name);
+            same != other.libraries.end() && same->second != file && fingerprint(same->second) != fingerprint(file))
             files.insert({file, same->second});
     auto tls = one.staticTls;
     tls.insert(other.staticTls.begin(), other.staticTls.end());
@@ -119,9 +139,10 @@ void survey(Inquiry& inquiry)
     std::ranges::stable_sort(footprints, {},
                              [](const Footprint& footprint) { return footprint.import->objects.size(); });
     std::set<std::set<BinaryId>> tried;
+    std::map<BinaryId, std::size_t> fingerprints;
     for (std::size_t i = 0; i < footprints.size(); ++i)
         for (std::size_t j = 0; j < i && !inquiry.simulation().job().stopped(); ++j)
-            if (auto files = disputedFiles(inquiry, footprints[j], footprints[i]);
+            if (auto files = disputedFiles(inquiry, footprints[j], footprints[i], fingerprints);
                 !files.empty() && tried.insert(std::move(files)).second)
                 tryPair(inquiry, footprints[j].import->module, footprints[i].import->module);
 }

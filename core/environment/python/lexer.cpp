@@ -95,6 +95,8 @@ std::optional<Line> LineReader::next()
     const char* const text = m_code.data();
     while (m_at < m_code.size()) {
         std::uint32_t indent = 0;
+        for (; m_at + 4 <= m_code.size() && std::memcmp(text + m_at, "    ", 4) == 0; m_at += 4)
+            indent += 4;
         for (; m_at < m_code.size() && (text[m_at] == ' ' || text[m_at] == '\t'); ++m_at)
             indent += text[m_at] == '\t' ? 8 - (indent % 8) : 1;
         const auto start = m_at;
@@ -102,12 +104,19 @@ std::optional<Line> LineReader::next()
         m_at = end + 1;
         if (start == end || text[start] == '#' || text[start] == '\r')
             continue;
-        for (const void* at = nullptr; (at = std::memchr(text + m_counted, '\n', start - m_counted)) != nullptr;
-             ++m_number)
-            m_counted = static_cast<std::size_t>(static_cast<const char*>(at) - text) + 1;
-        return Line{m_code.substr(start, end - start), indent, m_number};
+        m_lineStart = start;
+        return Line{m_code.substr(start, end - start), indent};
     }
     return std::nullopt;
+}
+
+std::uint32_t LineReader::number()
+{
+    const auto uncounted = m_code.substr(m_counted, m_lineStart - m_counted);
+    for (auto at = uncounted.find('\n'); at != npos; at = uncounted.find('\n', at + 1))
+        ++m_number;
+    m_counted = m_lineStart;
+    return m_number;
 }
 
 std::string_view leadingName(std::string_view text)

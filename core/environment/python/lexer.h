@@ -12,17 +12,18 @@ namespace ldscope::python {
 struct Line {
     std::string_view text;
     std::uint32_t indent = 0;
-    std::uint32_t number = 0;
 };
 
 class LineReader {
 public:
     explicit LineReader(std::string_view code);
     std::optional<Line> next(); // passes over blank lines and comments
+    std::uint32_t number();     // of the line that was read last; counted on request, since few lines matter
 
 private:
     std::string_view m_code;
     std::size_t m_at = 0;
+    std::size_t m_lineStart = 0;
     std::size_t m_counted = 0;
     std::uint32_t m_number = 1;
 };

@@ -133,7 +133,6 @@ private:
 
     void readLine(const Line& line)
     {
-        m_line = line.number;
         const auto word = leadingName(line.text);
         const bool defines = word == "def" || word == "async";
         if (defines && !m_readsFunctions) {
@@ -269,7 +268,7 @@ private:
                                                      std::move(name),
                                                      {},
                                                      std::string(block.function),
-                                                     m_line,
+                                                     m_lines.number(),
                                                      block.tryBlock,
                                                      block.handlerOf,
                                                      block.systems,
@@ -311,7 +310,6 @@ private:
 
     LineReader m_lines;
     bool m_readsFunctions;
-    std::uint32_t m_line = 0;
     std::deque<Block> m_blocks{Block{}};
     std::deque<std::vector<Token>> m_tokens;
     std::vector<Try> m_tries;

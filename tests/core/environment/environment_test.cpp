@@ -164,6 +164,13 @@ private slots:
                          call);
     }
 
+    void stepsKnowTheirLines()
+    {
+        const auto steps = scanPython("'''one\ntwo'''\nimport a, b\n\nx = (1,\n  2)\nimport c").steps;
+        QCOMPARE(steps.at(1).line, 3U);
+        QCOMPARE(steps.at(2).line, 7U);
+    }
+
     void versionRanges()
     {
         using Pair = std::pair<const char*, const char*>;
