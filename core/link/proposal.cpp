@@ -179,7 +179,9 @@ private:
             if (!kept.symbol.empty())
                 roots.push_back(rootFor(kept));
         // cl hands the linker only what follows /link.
-        const auto isLinkSwitch = [](const Argument& other) { return lowercase(other.words[0]).substr(1) == "link"; };
+        const auto isLinkSwitch = [](const Argument& other) {
+            return equalIgnoringCase(other.words[0], "/link") || equalIgnoringCase(other.words[0], "-link");
+        };
         if (command.kind == Program::MsvcCompiler && !roots.empty() && std::ranges::none_of(arguments, isLinkSwitch))
             arguments.push_back(option(Meaning::Other, {"/link"}));
         arguments.insert(arguments.end(), roots.begin(), roots.end());

@@ -101,6 +101,17 @@ void writePackage(const Workshop& dir, const std::string& name, const Specimen& 
 class DamagedBinariesTest : public QObject {
     Q_OBJECT
 private slots:
+    void aSymbolWithNoName()
+    {
+        const Workshop dir;
+        const auto specimen = machOSpecimen(dir);
+        auto files = specimen.variants.front();
+        files[0] = replaceAll(files[0], "_Py_Initialize", std::string(1, '\0') + "Py_Initialize");
+        writePackage(dir, "app", specimen, files);
+        const auto analysis = test::mustAnalyze({.target = dir.path("site-packages"), .platform = specimen.platform});
+        QCOMPARE(test::kindsOf(*analysis), "error symbol-missing");
+    }
+
     void eachGetsAVerdict_data()
     {
         QTest::addColumn<int>("format");

@@ -98,6 +98,9 @@ Result<int> runExplain(const Arguments& arguments, Terminal& terminal)
         error.message = fmt::format("{} {}", path == "-" ? "the input" : path, error.message);
         return std::unexpected(std::move(error));
     };
+    for (const auto* option : {"--sysroot", "--platform", "--env", "--import", "--with", "--sdk"})
+        if (arguments.has(option) && !arguments.has("--in"))
+            return fail(Error::Kind::Invalid, fmt::format("{} applies to a target: name one with --in", option));
     if (path == "-" && ::isatty(STDIN_FILENO) != 0)
         std::fputs("Paste the error, then press Ctrl-D on a line of its own.\n", stderr);
     const auto bytes = readLogFile(path, arguments.job);

@@ -80,7 +80,8 @@ void wordForeignTag(const Inquiry& inquiry, const Incident& incident, Finding& f
 
 std::string_view withoutUnderscore(const Inquiry& inquiry, const Failure& failure)
 {
-    return std::string_view(failure.name).substr(inquiry.environment().platform.os == Os::MacOs ? 1 : 0);
+    return std::string_view(failure.name)
+        .substr(inquiry.environment().platform.os == Os::MacOs && failure.name.starts_with('_') ? 1 : 0);
 }
 
 // Other libraries use the prefix too: PyArray_API, PyTorch….

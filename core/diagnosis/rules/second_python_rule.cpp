@@ -28,7 +28,7 @@ void survey(Inquiry& inquiry)
         const auto& bindings = binary.object->bindings;
         const auto stray = std::ranges::find_if(bindings, [&](const Binding& binding) {
             return binding.state == Binding::State::Bound
-                && isPythonApi(inquiry.facts(binding.provider).exports[binding.exportIndex].name.substr(1))
+                && isPythonApi(inquiry.facts(binding.provider).exports[binding.exportIndex].name)
                 && !std::ranges::contains(running, binding.provider, &LoadedObject::binary)
                 && holdsPython(inquiry, binding.provider);
         });

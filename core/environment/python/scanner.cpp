@@ -324,6 +324,8 @@ private:
 
 PythonFacts scanPython(std::string_view code)
 {
+    if (!code.contains('\n') && code.contains('\r'))
+        return scanPython(replaceAll(code, "\r", "\n"));
     return code.empty() ? PythonFacts{} : python::Scanner(code).scan();
 }
 

@@ -139,6 +139,7 @@ private slots:
         expectRefusal(env.ldscope({"check", "venv", "--html", "--json"}), {"only one of --json and --html"});
         expectRefusal(env.ldscope({"tree", "venv", "--dot", "--json"}), {"only one of --json and --dot"});
         expectRefusal(env.ldscope({"explain", "--markdown", "--json"}), {"only one of --json and --markdown"});
+        expectRefusal(env.ldscope({"explain", "--sysroot", "empty"}), {"--sysroot", "--in"});
         for (const auto* command : {"envs", "check", "tree", "symbols", "demangle", "explain", "diff", "snapshot"})
             QVERIFY2(env.ldscope({command, "--help"}).out.contains(fmt::format("ldscope {} ", command)), command);
     }

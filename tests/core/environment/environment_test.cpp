@@ -137,6 +137,7 @@ private slots:
         row("over lines", "from ..a import (b,\n  c as d)\nimport \\\n  e", "import ..a(b,c); import e");
         row("in text", "'''\nimport a\n'''\n# import b\ns = 'import c'", "");
         row("CRLF and a BOM", "\xef\xbb\xbfimport a\r\nimport b\r\n", "import a; import b");
+        row("CR alone", "import a\rimport b\r", "import a; import b");
         row("guarded", "try:\n  import a\nexcept ImportError:\n  pass\nimport b", "try import a; import b");
         row("only reworded", "try:\n  import a\nexcept ImportError:\n  raise Hint()", "import a");
         row("suppressed", "with contextlib.suppress(ImportError):\n  import a", "try import a");
