@@ -16,7 +16,7 @@ from pathlib import Path
 from tenfold import make_tenfold
 
 ENVIRONMENTS = Path(os.environ["LDSCOPE_CACHE"]) / "environments"
-PLAIN_VARIABLES = {"PATH": "/usr/bin:/bin", "QT_QPA_PLATFORM": "offscreen"}
+PLAIN_VARIABLES = {"PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "QT_QPA_PLATFORM": "offscreen"}
 Command = list[str | Path]
 
 

@@ -86,7 +86,9 @@ Result<Request> requestFor(const Arguments& arguments, std::string_view targetNa
 Result<AnalysisPtr> analyzeTarget(const Arguments& arguments, std::string_view targetName)
 {
     return requestFor(arguments, targetName).and_then([&](const Request& request) {
-        return analyze(request, arguments.job);
+        // Never freed: the process is about to end, and taking an analysis apart is a thirtieth of its time.
+        static auto* const kept = new std::vector<Result<AnalysisPtr>>;
+        return kept->emplace_back(analyze(request, arguments.job));
     });
 }
 

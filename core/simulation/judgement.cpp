@@ -21,6 +21,7 @@ public:
         , m_environment(simulation.environment())
         , m_modules(simulation.modules())
         , m_verdicts(simulation)
+        , m_emptyProcess(makeProcess(simulation.catalog()))
     {
     }
 
@@ -239,7 +240,7 @@ private:
         else if (platform.hasSystem && !loader.empty() && catalog.probe(loader).binary == BinaryId::None)
             m_verdicts.leaveUnknown(id, fmt::format("a program for a system that has {}", loader));
         else
-            m_verdicts.record({id, std::make_shared<Load>(makeProcess(catalog)->start(id))},
+            m_verdicts.record({id, std::make_shared<Load>(m_emptyProcess->clone()->start(id))},
                               {.need = needOfProgram(id), .context = "as a program of its own", .program = true});
     }
 
@@ -307,6 +308,7 @@ private:
     const Environment& m_environment;
     Modules& m_modules;
     Verdicts m_verdicts;
+    std::unique_ptr<Process> m_emptyProcess; // its copies share the loader's cache
     Judgement m_judgement;
     std::map<ModuleId, std::vector<BinaryId>> m_subjects; // by home
     std::map<ModuleId, PythonProcess> m_processes;        // with that home imported

@@ -167,11 +167,16 @@ ModuleId Modules::find(std::string_view name)
 void Modules::scan(Module& module) const
 {
     const auto& source = *m_environment.source;
-    if (module.file.ends_with(".py"))
-        module.facts = source.realPath(module.file)
-                           .and_then([&](const std::string& real) { return source.open(real); })
-                           .and_then([](const std::unique_ptr<File>& file) { return readPythonFacts(*file); })
-                           .value_or(PythonFacts{});
+    if (module.file.ends_with(".py")) {
+        // Few files are links, so the plain way is tried first and saves a system call.
+        auto file = source.realPath(parentPath(module.file)).and_then([&](const std::string& folder) {
+            return source.open(joinPath(folder, fileName(module.file)));
+        });
+        if (!file)
+            file = source.realPath(module.file).and_then([&](const std::string& real) { return source.open(real); });
+        if (file)
+            module.facts = readPythonFacts(**file).value_or(PythonFacts{});
+    }
     const auto system = 1U << std::to_underlying(m_environment.platform.os);
     std::erase_if(module.facts.steps, [&](const PythonStep& step) { return (step.systems & system) == 0; });
     module.imported.resize(module.facts.steps.size());

@@ -279,14 +279,15 @@ LoadPtr PythonProcess::load(OpenRequest request, const Origin& origin, ModuleId 
 
 std::set<ModuleId> PythonProcess::certainModules() const
 {
-    auto imports = m_certainImports;
-    std::ranges::sort(imports);
+    std::unordered_map<ModuleId, std::vector<ModuleId>> importsOf;
+    for (const auto& [importer, module] : m_certainImports)
+        if (auto& imports = importsOf[importer]; !std::ranges::contains(imports, module))
+            imports.push_back(module);
     std::set<ModuleId> certain{ModuleId::None};
     for (std::vector pending{ModuleId::None}; !pending.empty();) {
-        const auto from = pending.back();
+        const auto& imports = importsOf[pending.back()];
         pending.pop_back();
-        for (const auto& [importer, module] :
-             std::ranges::equal_range(imports, from, {}, [](const auto& edge) { return edge.first; }))
+        for (const auto module : imports)
             if (certain.insert(module).second)
                 pending.push_back(module);
     }

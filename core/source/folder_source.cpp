@@ -100,8 +100,14 @@ public:
         return std::string(target.data(), static_cast<std::size_t>(length));
     }
 
+    // The scan and the replay of imports want the same folders, so each is read once.
     Result<std::vector<Entry>> list(const std::string& path) const override
     {
+        {
+            const std::scoped_lock lock(m_listingsMutex);
+            if (const auto known = m_listings.find(path); known != m_listings.end())
+                return known->second;
+        }
         const std::unique_ptr<DIR, int (*)(DIR*)> folder(::opendir((m_root + path).c_str()), ::closedir);
         if (!folder)
             return lastError(path);
@@ -116,6 +122,8 @@ public:
                 found.push_back({std::string(name), known->kind});
         }
         std::ranges::sort(found, {}, &Entry::name);
+        const std::scoped_lock lock(m_listingsMutex);
+        m_listings.emplace(path, found);
         return found;
     }
 
@@ -136,6 +144,8 @@ public:
 
 private:
     std::string m_root;
+    mutable std::mutex m_listingsMutex;
+    mutable StringMap<std::vector<Entry>> m_listings;
 };
 
 } // namespace

@@ -272,32 +272,38 @@ Binding::State ElfProcess::stateOfAbsent(const Loading& loading, LoadedObject& o
 void ElfProcess::bind(Loading& loading, LoadedObject& object)
 {
     const auto& binary = facts(object.binary);
-    const auto& scope = loading.load.scope;
-    std::vector<const Binary*> providers;
-    providers.reserve(scope.size());
-    for (const auto id : scope)
-        providers.push_back(&facts(id));
+    object.bindings.resize(binary.imports.size());
+    struct Lookup {
+        std::uint32_t import;
+        std::uint32_t hash;
+    };
+    std::vector<Lookup> open;
+    open.reserve(binary.imports.size());
+    for (std::uint32_t i = 0; i < binary.imports.size(); ++i)
+        open.push_back({i, ExportIndex::hash(binary.imports[i].name)});
 
+    // One provider at a time, so that its hash table stays in the cache.
+    for (const auto id : loading.load.scope) {
+        // A program's copy of a library's variable is filled from the next definition.
+        if (id == object.binary && id == m_program)
+            continue;
+        const auto& provider = facts(id);
+        std::erase_if(open, [&](const Lookup& lookup) {
+            const auto& symbol = binary.imports[lookup.import];
+            auto found = provider.index.find(provider.exports, symbol.name, lookup.hash);
+            if (found != ExportIndex::none)
+                found = pickExport(binary, symbol, provider, found, lookup.hash);
+            if (found != ExportIndex::none)
+                object.bindings[lookup.import] = {id, found, Binding::State::Bound};
+            return found != ExportIndex::none;
+        });
+    }
     std::vector<const Import*> unresolved;
-    object.bindings.reserve(binary.imports.size());
-    for (const auto& symbol : binary.imports) {
-        const auto hash = ExportIndex::hash(symbol.name);
-        auto& binding = object.bindings.emplace_back();
-        for (std::size_t i = 0; i < providers.size(); ++i) {
-            const auto& provider = *providers[i];
-            auto found = provider.index.find(provider.exports, symbol.name, hash);
-            // A program's copy of a library's variable is filled from the next definition.
-            if (found == ExportIndex::none || (&provider == &binary && object.binary == m_program))
-                continue;
-            found = pickExport(binary, symbol, provider, found, hash);
-            if (found != ExportIndex::none) {
-                binding = {scope[i], found, Binding::State::Bound};
-                break;
-            }
-        }
-        if (binding.state != Binding::State::Bound)
-            binding.state = stateOfAbsent(loading, object, symbol);
-        if (binding.state == Binding::State::Unresolved)
+    for (const auto& lookup : open) {
+        const auto& symbol = binary.imports[lookup.import];
+        auto& state = object.bindings[lookup.import].state;
+        state = stateOfAbsent(loading, object, symbol);
+        if (state == Binding::State::Unresolved)
             unresolved.push_back(&symbol);
     }
 
