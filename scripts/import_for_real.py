@@ -39,7 +39,7 @@ def load(path: str, module: str | None) -> str:
 
 
 def load_in_fork(path: str, module: str | None) -> str | None:
-    """None if the process died. A library that aborts has been loaded, and its own code has run."""
+    """None if the process died. A library that aborts or exits with 1 was loaded: the loader does neither."""
     reader, writer = os.pipe()
     child = os.fork()
     if child == 0:
@@ -52,7 +52,8 @@ def load_in_fork(path: str, module: str | None) -> str | None:
     os.set_blocking(reader, False)
     with os.fdopen(reader, "rb") as pipe:
         answer: str | None = json.loads(pipe.read() or b"null")
-    return "aborted" if module is None and os.waitstatus_to_exitcode(status) == -signal.SIGABRT else answer
+    gave_up = module is None and os.waitstatus_to_exitcode(status) in (1, -signal.SIGABRT)
+    return "aborted" if gave_up else answer
 
 
 def main() -> None:
