@@ -36,4 +36,6 @@ qt_add_resources(ldscope_gui explorer PREFIX / BASE ${PROJECT_SOURCE_DIR}/resour
 add_executable(ldscope-gui main.cpp)
 target_link_libraries(ldscope-gui PRIVATE ldscope_gui)
 target_compile_definitions(ldscope-gui PRIVATE LDSCOPE_VERSION="${PROJECT_VERSION}")
+# Graphviz keeps its layout plugin in a folder that the loader does not search.
+set_target_properties(ldscope-gui PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS ldscope-gui COMPONENT gui)

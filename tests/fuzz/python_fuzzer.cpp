@@ -8,7 +8,8 @@ using namespace ldscope;
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size)
 {
     const std::string text(reinterpret_cast<const char*>(data), size);
-    static_cast<void>(readPythonFacts(MemoryFile(text, true)));
+    if (const auto stored = readPythonFacts(MemoryFile(text, true)))
+        encodePythonFacts(*stored);
     const auto facts = scanPython(text);
     if (readPythonFacts(MemoryFile(encodePythonFacts(facts), true)) != facts)
         std::abort();
