@@ -10,6 +10,8 @@ set(LDSCOPE_SANITIZERS "" CACHE STRING "A value for -fsanitize=")
 
 include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
 
 add_subdirectory(core)
 add_subdirectory(app/cli)

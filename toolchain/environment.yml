@@ -14,9 +14,11 @@ dependencies:
   - libgl-devel
   - libegl-devel
   - liblief=0.17.6
-  - llvmdev=22 # libLLVMDemangle.a, and large real archives for the link tests
+  - llvmdev=22 # the demangler, the readers of objects and archives, and large real archives for the link tests
   - graphviz
-  - libarchive
+  - libzip
+  - reproc-cpp
+  - simdutf
   - zstd
   - zlib
   - openssl

@@ -56,7 +56,7 @@ std::vector<Parameter> withTargetOptions(std::vector<Parameter> own)
                 {"--env", Values, "NAME=VALUE", "Set a variable that the loader reads; an empty value unsets it"},
                 {"--with", Values, "WHEEL", "As if this wheel were installed; nothing is changed"},
                 {"--sysroot", Value, "DIR", "Take DIR as /, for an unpacked container image"},
-                {"--platform", Value, "TAG", "Judge for this wheel platform, such as macosx_12_0_arm64"},
+                {"--platform", Value, "TAG", "ImportPlanner for this wheel platform, such as macosx_12_0_arm64"},
                 {"--sdk", Value, "DIR", "A macOS SDK, whose .tbd files stand for the system libraries"},
                 {"--no-cache", Flag, "", "Read every file afresh. ldscope keeps no cache, so it always does"}});
     return own;

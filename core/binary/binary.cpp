@@ -74,17 +74,4 @@ bool Binary::definesVersion(std::string_view name) const
     return std::ranges::any_of(versions, [&](const Version& v) { return v.file.empty() && v.name == name; });
 }
 
-std::string_view nameOf(Format format)
-{
-    static constexpr std::array names{"unknown", "ELF", "Mach-O", "PE", "archive", "linker script"};
-    return names.at(std::to_underlying(format));
-}
-
-std::string_view nameOf(Machine machine)
-{
-    static constexpr std::array names{"unknown", "x86",  "x86_64", "arm",  "arm64",     "ppc",
-                                      "ppc64",   "s390", "riscv",  "mips", "loongarch", "sparc"};
-    return names.at(std::to_underlying(machine));
-}
-
 } // namespace ldscope

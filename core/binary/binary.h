@@ -1,27 +1,12 @@
 #pragma once
 
-#include "core/base/text.h"
+#include "core/facts/platform.h"
 
 #include <memory>
 
 namespace ldscope {
 
-// Snapshots store these enumerations by number: add to their ends only.
-enum class Format : std::uint8_t { Unknown, Elf, MachO, Pe, Archive, LinkerScript };
-enum class Machine : std::uint8_t {
-    Unknown,
-    X86,
-    X86_64,
-    Arm,
-    Arm64,
-    PowerPc,
-    PowerPc64,
-    S390,
-    RiscV,
-    Mips,
-    LoongArch,
-    Sparc
-};
+// Snapshots store the enumerations of this file by number: add to their ends only.
 enum class BinaryKind : std::uint8_t {
     Other,
     SharedLibrary,
@@ -190,8 +175,5 @@ struct Binary {
 };
 
 using BinaryPtr = std::shared_ptr<const Binary>;
-
-std::string_view nameOf(Format format);   // "ELF"
-std::string_view nameOf(Machine machine); // "x86_64"
 
 } // namespace ldscope

@@ -1,7 +1,7 @@
 #include "core/compare/comparison.h"
 
+#include "core/analysis/new_findings.h"
 #include "core/compare/file_changes.h"
-#include "core/compare/new_findings.h"
 #include "core/compare/pairing.h"
 #include "core/compare/settings.h"
 #include "core/compare/silent_changes.h"

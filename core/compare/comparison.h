@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis.h"
+#include "core/analysis/analysis.h"
 
 // How a broken target differs from a good one, and which of the differences matter. All text is plain and
 // unescaped.

@@ -142,7 +142,7 @@ private:
     }
 
     // A library that many modules load is judged with one of them, which may be another on the other side.
-    bool isSameContext(const Judged& good, const Judged& broken) const
+    bool isSameContext(const BinaryResult& good, const BinaryResult& broken) const
     {
         if (!good.load || !broken.load)
             return false;
@@ -173,7 +173,7 @@ private:
         }
     }
 
-    void compareBindings(FilePair& pair, const Judged& good, const Judged& broken) const
+    void compareBindings(FilePair& pair, const BinaryResult& good, const BinaryResult& broken) const
     {
         using enum Binding::State;
         const auto& imported = good.facts->imports;

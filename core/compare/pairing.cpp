@@ -149,7 +149,9 @@ void pairFiles(Comparison& comparison)
     const auto& broken = *comparison.broken;
     const Places goodPlaces(good.environment);
     const Places brokenPlaces(broken.environment);
-    const auto file = [&](bool isGood, std::size_t i) -> const Judged& { return (isGood ? good : broken).binaries[i]; };
+    const auto file = [&](bool isGood, std::size_t i) -> const BinaryResult& {
+        return (isGood ? good : broken).binaries[i];
+    };
     const auto places = [&](bool isGood) -> const Places& { return isGood ? goodPlaces : brokenPlaces; };
     const auto looseKey = [&](bool isGood, std::size_t i) {
         return places(isGood).folderOf(file(isGood, i).path) + "/" + familyOf(file(isGood, i));

@@ -106,7 +106,7 @@ std::string familyOf(std::string_view name)
     return family.empty() ? lower : family;
 }
 
-std::string familyOf(const Judged& file)
+std::string familyOf(const BinaryResult& file)
 {
     // The soname knows that ld-2.31.so is ld-linux-x86-64.so.2. A module's is whatever its build left there.
     const bool bySoname = file.role == Role::Library && !file.facts->soname.empty();

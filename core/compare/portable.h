@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis.h"
+#include "core/analysis/analysis.h"
 
 // Names for things that stay the same when a target is moved, rebuilt or upgraded.
 namespace ldscope {
@@ -22,6 +22,6 @@ private:
 
 // A library's name without its hash, version, ABI tag and ending: "libgfortran" for libgfortran-040039e1.so.5.
 std::string familyOf(std::string_view name);
-std::string familyOf(const Judged& file);
+std::string familyOf(const BinaryResult& file);
 
 } // namespace ldscope

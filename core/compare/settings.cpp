@@ -1,8 +1,9 @@
 #include "core/compare/settings.h"
 
 #include "core/base/paths.h"
+#include "core/binary/runtime_release.h"
 #include "core/compare/portable.h"
-#include "core/diagnosis/releases.h"
+#include "core/facts/releases.h"
 
 #include <algorithm>
 #include <set>

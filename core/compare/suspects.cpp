@@ -154,7 +154,7 @@ private:
             traceLibrary(scene, twin, failure);
     }
 
-    void traceSymbol(const Scene& scene, const Judged* twin, const Finding& finding, const Failure& failure)
+    void traceSymbol(const Scene& scene, const BinaryResult* twin, const Finding& finding, const Failure& failure)
     {
         const auto symbol = shortSymbolName(failure.name);
         if (twin != nullptr) {
@@ -186,7 +186,7 @@ private:
                 m_lineup.accuseFile(m_comparison.goodPair(provider), Weight::Likely, unmet);
     }
 
-    void traceVersion(const Scene& scene, const Judged* twin, const Failure& failure)
+    void traceVersion(const Scene& scene, const BinaryResult* twin, const Failure& failure)
     {
         const auto version = failure.version.empty() ? failure.name : failure.version;
         const auto library = m_broken.binary(failure.file).path;
@@ -203,7 +203,7 @@ private:
                 traceProvider(scene, edge.target, unmet);
     }
 
-    void traceLibrary(const Scene& scene, const Judged* twin, const Failure& failure)
+    void traceLibrary(const Scene& scene, const BinaryResult* twin, const Failure& failure)
     {
         const auto& name = failure.edge.name.empty() ? failure.name : failure.edge.name;
         const bool rejected = failure.kind == Failure::Kind::FileRejected && failure.file != BinaryId::None;
@@ -328,7 +328,7 @@ private:
                 m_lineup.accuseSetting(i, Weight::Near, effect);
         if (culprit == BinaryId::None)
             return;
-        const auto accuseProcess = [&](const Judged& file, const std::vector<std::size_t>& pairOf) {
+        const auto accuseProcess = [&](const BinaryResult& file, const std::vector<std::size_t>& pairOf) {
             if (file.load)
                 for (const auto* objects : {&file.load->group, &file.load->before})
                     for (const auto& object : *objects)

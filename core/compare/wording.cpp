@@ -1,8 +1,9 @@
 #include "core/compare/wording.h"
 
 #include "core/base/paths.h"
+#include "core/binary/runtime_release.h"
 #include "core/compare/portable.h"
-#include "core/diagnosis/releases.h"
+#include "core/facts/releases.h"
 #include "core/names/demangle.h"
 
 #include <fmt/format.h>
@@ -39,7 +40,7 @@ Strings descriptionsOf(const Analysis& side, PackageId id)
             package.editableRoot.empty() ? version : with("editable"), tags.empty() ? version : with(join(tags, ", "))};
 }
 
-std::string releaseOf(const Judged& file)
+std::string releaseOf(const BinaryResult& file)
 {
     const auto family = familyOf(file);
     if (const auto gcc = family == "libstdc++" ? gccOfLibstdcxx(*file.facts) : ""; !gcc.empty())

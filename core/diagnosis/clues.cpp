@@ -1,8 +1,8 @@
 #include "core/diagnosis/clues.h"
 
 #include "core/base/paths.h"
-#include "core/base/resources.h"
 #include "core/environment/file_names.h"
+#include "core/facts/table.h"
 #include "core/loader/elf/system_libraries.h"
 
 #include <fmt/format.h>
@@ -12,9 +12,9 @@
 
 namespace ldscope {
 
-BinaryId refusedFile(const Incident& incident)
+BinaryId refusedFile(const FailureGroup& group)
 {
-    const auto& failure = incident.failures.front();
+    const auto& failure = group.failures.front();
     if (failure.kind == Failure::Kind::FileRejected || failure.kind == Failure::Kind::ForeignAbiTag)
         return failure.file;
     for (const auto& candidate : failure.edge.candidates)
@@ -23,32 +23,32 @@ BinaryId refusedFile(const Incident& incident)
     return BinaryId::None;
 }
 
-PackageId packageOfModule(const Inquiry& inquiry, ModuleId module)
+PackageId packageOfModule(const RuleContext& context, ModuleId module)
 {
-    auto& simulation = inquiry.simulation();
+    auto& simulation = context.simulation();
     for (; module != ModuleId::None; module = simulation.modules().at(module).parent)
         if (const auto& file = simulation.modules().at(module).file; !file.empty())
             return simulation.ownership().ownerOf(file);
     return PackageId::None;
 }
 
-std::string askerOf(const Inquiry& inquiry, const Incident& incident)
+std::string askerOf(const RuleContext& context, const FailureGroup& group)
 {
-    if (incident.file != BinaryId::None)
-        return inquiry.label(incident.file);
-    const auto module = incident.attempt.origin.module;
-    return module == ModuleId::None ? "Python" : inquiry.simulation().modules().at(module).name;
+    if (group.file != BinaryId::None)
+        return context.label(group.file);
+    const auto module = group.attempt.origin.module;
+    return module == ModuleId::None ? "Python" : context.simulation().modules().at(module).name;
 }
 
-std::string describeChain(const Inquiry& inquiry, const Incident& incident)
+std::string describeChain(const RuleContext& context, const FailureGroup& group)
 {
-    const auto& load = *incident.attempt.load;
+    const auto& load = *group.attempt.load;
     Strings files;
-    for (auto object = load.find(incident.file); object && files.size() < load.group.size();
-         object = object->binary == incident.attempt.binary ? nullptr : load.find(object->loadedBy))
-        files.insert(files.begin(), inquiry.name(object->binary));
-    auto& modules = inquiry.simulation().modules();
-    const auto& attempt = incident.attempt;
+    for (auto object = load.find(group.file); object && files.size() < load.group.size();
+         object = object->binary == group.attempt.binary ? nullptr : load.find(object->loadedBy))
+        files.insert(files.begin(), context.name(object->binary));
+    auto& modules = context.simulation().modules();
+    const auto& attempt = group.attempt;
     std::string start;
     if (attempt.origin.module != ModuleId::None)
         start = modules.at(attempt.origin.module).name
@@ -63,13 +63,13 @@ std::string describeChain(const Inquiry& inquiry, const Incident& incident)
         return "";
     if (files.empty())
         files = {std::string(fileName(load.request.name))};
-    const auto* how = incident.need == Need::Always || attempt.origin.module == ModuleId::None
+    const auto* how = group.need == Need::Always || attempt.origin.module == ModuleId::None
         ? ""
         : " It does so under a try or a condition, so the import may go on without it.";
     return fmt::format("{} loads {}.{}", start, join(files, ", which needs "), how);
 }
 
-std::string describeSearch(const Inquiry& inquiry, const Edge& edge)
+std::string describeSearch(const RuleContext& context, const Edge& edge)
 {
     constexpr std::size_t mostPlaces = 6;
     Strings places;
@@ -78,8 +78,8 @@ std::string describeSearch(const Inquiry& inquiry, const Edge& edge)
         addUnique(places,
                   isSystem ? "the system's folders"
                            : fmt::format("{} ({})",
-                                         inquiry.analysis().display(normalPath(joinPath(
-                                             inquiry.environment().workingDirectory, parentPath(candidate.path)))),
+                                         context.analysis().display(normalPath(joinPath(
+                                             context.environment().workingDirectory, parentPath(candidate.path)))),
                                          nameOf(candidate.rule)));
     }
     return places.empty() ? "The loader had no folder to search."
@@ -103,7 +103,7 @@ bool comesFromVariable(SearchRule rule)
                                  rule);
 }
 
-std::string whyChosen(const Inquiry& inquiry, const Load& load, BinaryId library)
+std::string whyChosen(const RuleContext& context, const Load& load, BinaryId library)
 {
     const auto* edge = firstRequestFor(load, library);
     if (edge == nullptr)
@@ -111,9 +111,9 @@ std::string whyChosen(const Inquiry& inquiry, const Load& load, BinaryId library
     const auto& chosen = edge->candidates.back();
     auto reason = fmt::format("found through {}", nameOf(chosen.rule));
     if (chosen.ruleFrom != BinaryId::None)
-        reason = fmt::format("found through the {} of {}", nameOf(chosen.rule), inquiry.name(chosen.ruleFrom));
+        reason = fmt::format("found through the {} of {}", nameOf(chosen.rule), context.name(chosen.ruleFrom));
     if (std::ranges::contains(load.before, library, &LoadedObject::binary))
-        return fmt::format("{} had loaded it earlier, {}", inquiry.within(load.find(library)->loadedBy), reason);
+        return fmt::format("{} had loaded it earlier, {}", context.describeFile(load.find(library)->loadedBy), reason);
     return "it is " + reason;
 }
 
@@ -126,30 +126,30 @@ std::string_view outsideSupplierOf(std::string_view library)
     return row == table.end() ? std::string_view() : row->back();
 }
 
-Severity severityOfAbsence(const Inquiry& inquiry, const Incident& incident)
+Severity severityOfAbsence(const RuleContext& context, const FailureGroup& group)
 {
-    if (incident.need == Need::Always)
+    if (group.need == Need::Always)
         return Severity::Error;
-    const auto& name = incident.failures.front().name;
-    const bool isExpected = incident.attempt.origin.module != ModuleId::None || !outsideSupplierOf(name).empty()
+    const auto& name = group.failures.front().name;
+    const bool isExpected = group.attempt.origin.module != ModuleId::None || !outsideSupplierOf(name).empty()
         || findSystemLibrary(name) != nullptr;
-    if (isExpected || incident.imports.empty())
+    if (isExpected || group.imports.empty())
         return Severity::Warning;
     // No module is optional in a package that has no other.
-    const auto start = inquiry.simulation().modules().at(incident.imports.front()).name + '.';
-    const auto owner = inquiry.owner(incident.attempt.binary);
-    const auto works = [&](const Judged& binary) {
+    const auto start = context.simulation().modules().at(group.imports.front()).name + '.';
+    const auto owner = context.owner(group.attempt.binary);
+    const auto works = [&](const BinaryResult& binary) {
         return binary.verdict != Verdict::Fails && (binary.role == Role::Extension || binary.role == Role::Plugin)
             && (binary.module.starts_with(start) || (owner != PackageId::None && binary.package == owner));
     };
-    return std::ranges::any_of(inquiry.analysis().binaries, works) ? Severity::Warning : Severity::Error;
+    return std::ranges::any_of(context.analysis().binaries, works) ? Severity::Warning : Severity::Error;
 }
 
-std::string describeWheelTags(const Inquiry& inquiry, BinaryId file)
+std::string describeWheelTags(const RuleContext& context, BinaryId file)
 {
-    if (inquiry.owner(file) == PackageId::None)
+    if (context.owner(file) == PackageId::None)
         return {};
-    const auto& package = inquiry.environment().package(inquiry.owner(file));
+    const auto& package = context.environment().package(context.owner(file));
     if (package.wheelTags.empty())
         return {};
     const bool claimsAny = package.wheelTags.front().ends_with("-any");
@@ -157,13 +157,13 @@ std::string describeWheelTags(const Inquiry& inquiry, BinaryId file)
                        claimsAny ? ", which claims that it runs on any platform" : "");
 }
 
-bool hasNativeTwin(const Inquiry& inquiry, BinaryId file)
+bool hasNativeTwin(const RuleContext& context, BinaryId file)
 {
-    const auto& platform = inquiry.environment().platform;
-    const auto name = inquiry.name(file);
-    return inquiry.owner(file) != PackageId::None
-        && std::ranges::any_of(inquiry.analysis().binaries, [&](const Judged& other) {
-               return other.package == inquiry.owner(file) && stemOf(fileName(other.path)) == stemOf(name)
+    const auto& platform = context.environment().platform;
+    const auto name = context.name(file);
+    return context.owner(file) != PackageId::None
+        && std::ranges::any_of(context.analysis().binaries, [&](const BinaryResult& other) {
+               return other.package == context.owner(file) && stemOf(fileName(other.path)) == stemOf(name)
                    && other.facts->format == platform.format() && other.facts->machine == platform.machine
                    && other.verdict != Verdict::Fails;
            });

@@ -25,7 +25,7 @@ bool isPartOfCuda(const Package& package)
     return RE2::FullMatch(normalPackageName(package.name), own);
 }
 
-void readBinary(CudaBuild& build, const Judged& binary)
+void readBinary(CudaBuild& build, const BinaryResult& binary)
 {
     const auto own = fileName(binary.path);
     build.isTorch = build.isTorch || isTorchLibrary(own);
@@ -113,13 +113,13 @@ bool isTorchGpuLibrary(std::string_view name)
     return RE2::FullMatch(name, library);
 }
 
-std::vector<CudaBuild> findCudaBuilds(const Inquiry& inquiry)
+std::vector<CudaBuild> findCudaBuilds(const RuleContext& context)
 {
     std::map<PackageId, CudaBuild> byPackage;
     bool torchHasGpu = false;
     // The files that always load are the better witnesses.
     for (const bool always : {true, false}) {
-        for (const auto& binary : inquiry.analysis().binaries) {
+        for (const auto& binary : context.analysis().binaries) {
             if (binary.inTarget && binary.package != PackageId::None && (binary.need == Need::Always) == always) {
                 readBinary(byPackage[binary.package], binary);
                 torchHasGpu = torchHasGpu || isTorchGpuLibrary(fileName(binary.path));
@@ -128,7 +128,7 @@ std::vector<CudaBuild> findCudaBuilds(const Inquiry& inquiry)
     }
     std::vector<CudaBuild> builds;
     for (auto& [id, build] : byPackage) {
-        const auto& package = inquiry.environment().package(id);
+        const auto& package = context.environment().package(id);
         build.package = id;
         if (!readNames(build, package) && build.isTorch && !torchHasGpu)
             build.shownBy = "it has no GPU library";
@@ -187,12 +187,12 @@ std::string obstacleToCompiling(const CudaBuild& build, const std::vector<CudaTo
     return {};
 }
 
-std::optional<NvidiaDriver> findNvidiaDriver(const Inquiry& inquiry)
+std::optional<NvidiaDriver> findNvidiaDriver(const RuleContext& context)
 {
-    const auto load = inquiry.simulation().startedInterpreter().clone()->open({.name = "libcuda.so.1"});
+    const auto load = context.simulation().startedInterpreter().clone()->open({.name = "libcuda.so.1"});
     if (load.request.state != Edge::State::Resolved)
         return std::nullopt;
-    NvidiaDriver driver{.path = inquiry.realPath(load.request.target)};
+    NvidiaDriver driver{.path = context.realPath(load.request.target)};
     static const RE2 version(R"(\.so\.(\d{3}[\d.]*)$)");
     RE2::PartialMatch(driver.path, version, &driver.version);
     return driver;

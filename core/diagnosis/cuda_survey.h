@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/diagnosis/inquiry.h"
+#include "core/diagnosis/rule_context.h"
 
 #include <set>
 
@@ -18,7 +18,7 @@ struct CudaBuild {
 
     std::string target() const; // "CUDA 12.1", "CUDA 11 and 12", "the CPU"
 };
-std::vector<CudaBuild> findCudaBuilds(const Inquiry& inquiry);
+std::vector<CudaBuild> findCudaBuilds(const RuleContext& context);
 const CudaBuild* torchAmong(const std::vector<CudaBuild>& builds); // null without one
 bool isTorchGpuLibrary(std::string_view name);
 
@@ -38,6 +38,6 @@ struct NvidiaDriver {
     std::string path;
     std::string version; // from the name of its file; may be empty
 };
-std::optional<NvidiaDriver> findNvidiaDriver(const Inquiry& inquiry); // as the loader would
+std::optional<NvidiaDriver> findNvidiaDriver(const RuleContext& context); // as the loader would
 
 } // namespace ldscope

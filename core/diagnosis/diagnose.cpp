@@ -33,29 +33,29 @@ bool holdsWhenUnused(FindingKind kind)
     return std::ranges::contains(kinds, kind);
 }
 
-void complete(Finding& finding, const Inquiry& inquiry, const Incident& incident, const Failure& first)
+void complete(Finding& finding, const RuleContext& context, const FailureGroup& group, const Failure& first)
 {
     if (finding.loaderMessage.empty())
         finding.loaderMessage = first.message;
-    for (const auto id : incident.broken)
-        addUnique(finding.binaries, inquiry.path(id));
-    for (const auto id : incident.broken)
-        inquiry.involve(finding, id);
+    for (const auto id : group.broken)
+        addUnique(finding.binaries, context.path(id));
+    for (const auto id : group.broken)
+        context.addPackage(finding, id);
     // Imports are what users come for: a broken tool beside them is no error.
-    if (incident.need == Need::Unused || (incident.program && incident.need != Need::Always))
+    if (group.need == Need::Unused || (group.program && group.need != Need::Always))
         finding.severity = std::max(finding.severity, Severity::Warning);
-    if (incident.need == Need::Unused)
+    if (group.need == Need::Unused)
         finding.evidence.emplace_back("Nothing that ldscope can see loads this file.");
     else
-        finding.evidence.push_back(describeChain(inquiry, incident));
+        finding.evidence.push_back(describeChain(context, group));
 }
 
-void explain(const std::vector<Rule>& rules, Inquiry& inquiry, const Incident& whole)
+void explain(const std::vector<Rule>& rules, RuleContext& context, const FailureGroup& whole)
 {
     auto rest = whole;
     for (auto rule = rules.begin(); rule != rules.end() && !rest.failures.empty();) {
         const auto before = rest.failures;
-        auto finding = rule->explain == nullptr ? std::nullopt : rule->explain(inquiry, rest);
+        auto finding = rule->explain == nullptr ? std::nullopt : rule->explain(context, rest);
         if (!finding) {
             ++rule;
             continue;
@@ -63,34 +63,34 @@ void explain(const std::vector<Rule>& rules, Inquiry& inquiry, const Incident& w
         if (rest.failures.size() == before.size())
             rest.failures.clear();
         const auto isKept = [](const Failure& one, const Failure& other) { return one.message == other.message; };
-        complete(*finding, inquiry, whole, *std::ranges::mismatch(before, rest.failures, isKept).in1);
+        complete(*finding, context, whole, *std::ranges::mismatch(before, rest.failures, isKept).in1);
         if (whole.need != Need::Unused || holdsWhenUnused(finding->kind))
-            inquiry.add(*std::move(finding));
+            context.add(*std::move(finding));
     }
 }
 
 } // namespace
 
-std::vector<Failure> take(Incident& incident, const std::function<bool(const Failure&)>& matches)
+std::vector<Failure> take(FailureGroup& group, const std::function<bool(const Failure&)>& matches)
 {
-    const auto taken = std::ranges::stable_partition(incident.failures, std::not_fn(matches));
+    const auto taken = std::ranges::stable_partition(group.failures, std::not_fn(matches));
     std::vector<Failure> moved(std::make_move_iterator(taken.begin()), std::make_move_iterator(taken.end()));
-    incident.failures.erase(taken.begin(), taken.end());
+    group.failures.erase(taken.begin(), taken.end());
     return moved;
 }
 
-void diagnose(Analysis& analysis, Simulation& simulation, const Judgement& judgement)
+void diagnose(Analysis& analysis, Simulation& simulation, const SimulationResult& simulated)
 {
     static const auto rules = allRules();
     const auto& job = simulation.job();
-    Inquiry inquiry(analysis, simulation, judgement);
-    for (std::size_t i = 0; i < judgement.incidents.size() && !job.stopped(); ++i) {
-        job.report("Finding causes", i, judgement.incidents.size());
-        explain(rules, inquiry, judgement.incidents[i]);
+    RuleContext context(analysis, simulation, simulated);
+    for (std::size_t i = 0; i < simulated.failureGroups.size() && !job.stopped(); ++i) {
+        job.report("Finding causes", i, simulated.failureGroups.size());
+        explain(rules, context, simulated.failureGroups[i]);
     }
     for (const auto& rule : rules)
         if (rule.survey != nullptr && !job.stopped())
-            rule.survey(inquiry);
+            rule.survey(context);
     std::ranges::stable_sort(analysis.findings, {}, &Finding::severity);
 }
 

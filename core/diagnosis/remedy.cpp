@@ -122,9 +122,9 @@ std::string describeViolation(const Environment& environment, PackageId package,
                        environment.package(requirement.installed).label());
 }
 
-void proposeMatchingBuilds(const Inquiry& inquiry, Finding& finding, PackageId package, PackageId provider)
+void proposeMatchingBuilds(const RuleContext& context, Finding& finding, PackageId package, PackageId provider)
 {
-    const auto& environment = inquiry.environment();
+    const auto& environment = context.environment();
     if (package == PackageId::None) {
         finding.fix =
             "Rebuild the file against the libraries that are installed, or install those that it was built against.";
@@ -149,7 +149,7 @@ void proposeMatchingBuilds(const Inquiry& inquiry, Finding& finding, PackageId p
         Strings installed;
         for (const auto& requirement : violated) {
             addUnique(finding.evidence, describeViolation(environment, package, requirement));
-            inquiry.involve(finding, requirement.installed);
+            context.addPackage(finding, requirement.installed);
             addUnique(ranges, requirement.name + requirement.range);
             addUnique(installed, environment.package(requirement.installed).label());
         }
@@ -171,13 +171,13 @@ void proposeMatchingBuilds(const Inquiry& inquiry, Finding& finding, PackageId p
     addCommand(finding, rebuildCommand(environment, package));
 }
 
-void proposeNativeBuild(const Inquiry& inquiry, Finding& finding, const Incident& incident, BinaryId file)
+void proposeNativeBuild(const RuleContext& context, Finding& finding, const FailureGroup& group, BinaryId file)
 {
-    const auto& environment = inquiry.environment();
+    const auto& environment = context.environment();
     const auto platform = describe(environment.platform);
-    const auto package = inquiry.owner(file);
-    inquiry.involve(finding, package);
-    if (incident.need != Need::Always && hasNativeTwin(inquiry, file)) {
+    const auto package = context.owner(file);
+    context.addPackage(finding, package);
+    if (group.need != Need::Always && hasNativeTwin(context, file)) {
         finding.severity = Severity::Note;
         finding.fix = "Nothing to do: the package has another build of this file, which suits this platform.";
     } else if (package == PackageId::None) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/diagnosis/inquiry.h"
+#include "core/diagnosis/rule_context.h"
 #include "core/environment/requirements.h"
 
 // Commands for the installer that owns a package, aimed at this environment. Each is empty where no
@@ -19,8 +19,8 @@ void addCommand(Finding& finding, std::string command); // unless it is empty
 // "torchvision 0.16.1 requires pytorch >=2.1.0,<2.2.0a0, but 2.5.1 is installed."
 std::string describeViolation(const Environment& environment, PackageId package, const Requirement& requirement);
 // The fix for a package that was built against another build of `provider`, with any violated range as evidence.
-void proposeMatchingBuilds(const Inquiry& inquiry, Finding& finding, PackageId package, PackageId provider);
+void proposeMatchingBuilds(const RuleContext& context, Finding& finding, PackageId package, PackageId provider);
 // The fix for a file that was built for another platform, and how much that matters.
-void proposeNativeBuild(const Inquiry& inquiry, Finding& finding, const Incident& incident, BinaryId file);
+void proposeNativeBuild(const RuleContext& context, Finding& finding, const FailureGroup& group, BinaryId file);
 
 } // namespace ldscope

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/diagnosis/inquiry.h"
+#include "core/diagnosis/rule_context.h"
 
 namespace ldscope {
 
@@ -19,17 +19,17 @@ enum class Precedence : std::uint8_t {
 struct Rule {
     Precedence precedence = Precedence::Specific;
 
-    // Names the cause of an incident, or passes. A rule that accounts for only some of the failures takes
+    // Names the cause of an group, or passes. A rule that accounts for only some of the failures takes
     // them out with `take`, and later rules see the rest. The finding needs a kind, a summary and a cause.
     // The loader's message and the broken files are filled in, and a file that nothing loads never gets more
     // than a warning.
-    std::optional<Finding> (*explain)(Inquiry&, Incident&) = nullptr;
+    std::optional<Finding> (*explain)(RuleContext&, FailureGroup&) = nullptr;
 
-    // Looks for what no failed load shows, and reports it through Inquiry::add. Runs after all `explain`s.
-    void (*survey)(Inquiry&) = nullptr;
+    // Looks for what no failed load shows, and reports it through RuleContext::add. Runs after all `explain`s.
+    void (*survey)(RuleContext&) = nullptr;
 };
 
-// Moves the failures that match out of the incident.
-std::vector<Failure> take(Incident& incident, const std::function<bool(const Failure&)>& matches);
+// Moves the failures that match out of the group.
+std::vector<Failure> take(FailureGroup& group, const std::function<bool(const Failure&)>& matches);
 
 } // namespace ldscope

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/diagnosis/inquiry.h"
+#include "core/diagnosis/rule_context.h"
 
 namespace ldscope {
 
@@ -12,8 +12,8 @@ struct Mismatch {
     FindingSymbol example; // the pair that shows the difference best
 };
 
-std::optional<Mismatch> findMismatch(Inquiry& inquiry, const Incident& incident);
-// A finding with the incident's symbols, their nearest exports and both parties, for a rule to put into words.
-Finding startSymbolFinding(Inquiry& inquiry, const Incident& incident, FindingKind kind, BinaryId provider);
+std::optional<Mismatch> findMismatch(RuleContext& context, const FailureGroup& group);
+// A finding with the group's symbols, their nearest exports and both parties, for a rule to put into words.
+Finding startSymbolFinding(RuleContext& context, const FailureGroup& group, FindingKind kind, BinaryId provider);
 
 } // namespace ldscope

@@ -10,12 +10,6 @@
 
 namespace ldscope {
 
-Format Platform::format() const
-{
-    static constexpr std::array formats{Format::Elf, Format::MachO, Format::Pe};
-    return formats.at(std::to_underlying(os));
-}
-
 std::string Package::label() const
 {
     return version.empty() ? name : name + " " + version;
@@ -53,12 +47,6 @@ std::string normalPackageName(std::string_view name)
     return normal;
 }
 
-std::string_view nameOf(Os os)
-{
-    static constexpr std::array names{"Linux", "macOS", "Windows"};
-    return names.at(std::to_underlying(os));
-}
-
 std::string_view nameOf(Installer installer)
 {
     static constexpr std::array names{"unknown", "pip", "uv", "conda", "dpkg"};
@@ -69,15 +57,6 @@ std::string_view nameOf(TargetKind kind)
 {
     static constexpr std::array names{"venv", "conda", "python", "site-packages", "folder", "binary", "wheels"};
     return names.at(std::to_underlying(kind));
-}
-
-std::string describe(const Platform& platform)
-{
-    const auto version = platform.version.empty() ? "" : " " + platform.version;
-    if (platform.os != Os::Linux)
-        return fmt::format("{}{} {}", nameOf(platform.os), version, nameOf(platform.machine));
-    const auto cpu = platform.machine == Machine::S390 && platform.is64Bit ? "s390x" : nameOf(platform.machine);
-    return fmt::format("Linux {}, {}{}", cpu, platform.libc == Libc::Musl ? "musl" : "glibc", version);
 }
 
 } // namespace ldscope

@@ -9,23 +9,6 @@ namespace ldscope {
 
 using Variables = std::map<std::string, std::string, std::less<>>;
 
-enum class Os : std::uint8_t { Linux, MacOs, Windows };
-enum class Libc : std::uint8_t { None, Glibc, Musl };
-
-// What the target runs on. Its own files or --platform decide, never the host.
-struct Platform {
-    Os os = Os::Linux;
-    Machine machine = Machine::Unknown;
-    bool is64Bit = true;
-    bool bigEndian = false;
-    Libc libc = Libc::None;
-    std::string version; // of glibc, musl, macOS or Windows, where a tag or the system's files give it
-    // Whether the Source holds this platform's system libraries. If not, the usual ones are assumed.
-    bool hasSystem = true;
-
-    Format format() const;
-};
-
 struct Interpreter {
     std::string path;    // as it is started; empty when only its version is known, as for a wheel
     std::string version; // "3.11.7", or "3.11"
@@ -89,9 +72,7 @@ struct Environment {
 // As reports give a path: relative to the root when inside it.
 std::string displayPath(const Environment& environment, std::string_view path);
 std::string normalPackageName(std::string_view name); // PEP 503
-std::string_view nameOf(Os os);
 std::string_view nameOf(Installer installer);
 std::string_view nameOf(TargetKind kind);
-std::string describe(const Platform& platform); // "Linux x86_64, glibc 2.36"
 
 } // namespace ldscope

@@ -1,8 +1,8 @@
 #include "core/environment/import_path.h"
 
 #include "core/base/paths.h"
-#include "core/environment/python/lexer.h"
 #include "core/environment/windows_paths.h"
+#include "core/python/lexer.h"
 
 #include <re2/re2.h>
 

@@ -1,8 +1,8 @@
 #include "core/environment/requirements.h"
 
 #include "core/environment/platform_names.h"
-#include "core/environment/python/lexer.h"
 #include "core/environment/version_range.h"
+#include "core/python/lexer.h"
 
 #include <fmt/format.h>
 

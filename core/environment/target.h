@@ -36,7 +36,6 @@ Variables processVariables();
 // The variables that a loader, Python's start-up or a CUDA build reads. No others are kept.
 bool isLoaderVariable(std::string_view name);
 
-Result<Target> openTarget(const Request& request, const Job& job = {});
 Result<Environment> readEnvironment(const Target& target, const Job& job = {});
 
 } // namespace ldscope

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis.h"
+#include "core/analysis/analysis.h"
 
 // What became of a request for a library or a symbol, in words.
 namespace ldscope {

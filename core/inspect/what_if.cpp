@@ -1,6 +1,6 @@
 #include "core/inspect/what_if.h"
 
-#include "core/compare/new_findings.h"
+#include "core/analysis/new_findings.h"
 #include "core/inspect/outcome.h"
 
 #include <fmt/format.h>
@@ -10,16 +10,16 @@
 namespace ldscope {
 namespace {
 
-StringMap<const Judged*> byPath(const Analysis& analysis)
+StringMap<const BinaryResult*> byPath(const Analysis& analysis)
 {
-    StringMap<const Judged*> files;
-    for (const Judged& file : analysis.binaries)
+    StringMap<const BinaryResult*> files;
+    for (const BinaryResult& file : analysis.binaries)
         files.emplace(file.path, &file);
     return files;
 }
 
 // Words for the first dependency that now comes from another file; empty if none does.
-std::string otherCopy(const Analysis& before, const Judged& was, const Analysis& after, const Judged& now)
+std::string otherCopy(const Analysis& before, const BinaryResult& was, const Analysis& after, const BinaryResult& now)
 {
     if (!was.object || !now.object)
         return {};
@@ -35,15 +35,15 @@ std::string otherCopy(const Analysis& before, const Judged& was, const Analysis&
 std::vector<FileChange> changesBetween(const Analysis& before, const Analysis& after)
 {
     std::vector<FileChange> changes;
-    StringMap<const Judged*> earlier = byPath(before);
-    for (const Judged& now : after.binaries) {
+    StringMap<const BinaryResult*> earlier = byPath(before);
+    for (const BinaryResult& now : after.binaries) {
         const auto match = earlier.extract(now.path);
         if (!match) {
             changes.push_back({after.display(now.path), std::nullopt, now.verdict,
                                now.reason.empty() ? "it is now reached" : now.reason});
             continue;
         }
-        const Judged& was = *match.mapped();
+        const BinaryResult& was = *match.mapped();
         const std::string copy = otherCopy(before, was, after, now);
         if (was.verdict == now.verdict && copy.empty())
             continue;
@@ -52,7 +52,7 @@ std::vector<FileChange> changesBetween(const Analysis& before, const Analysis& a
             reason = "no longer: " + was.reason;
         changes.push_back({after.display(now.path), was.verdict, now.verdict, std::move(reason)});
     }
-    for (const Judged& was : before.binaries) {
+    for (const BinaryResult& was : before.binaries) {
         if (!earlier.contains(was.path))
             continue;
         const bool gone = !after.environment.source->isFile(was.path);

@@ -1,6 +1,6 @@
 #include "core/link/options.h"
 
-#include "core/base/resources.h"
+#include "core/facts/table.h"
 
 #include <algorithm>
 #include <map>

@@ -1,7 +1,7 @@
 #include "core/link/proposal.h"
 
-#include "core/base/atomic_file.h"
 #include "core/base/paths.h"
+#include "core/host/atomic_file.h"
 
 #include <fmt/format.h>
 

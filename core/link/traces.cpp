@@ -99,7 +99,7 @@ public:
         for (const auto& [key, seen] : sightings)
             for (const auto index : m_keys.at(key))
                 if (key != m_names[index].space && !found.contains(index))
-                    found[index] = judge(unit, m_names[index], sightings);
+                    found[index] = simulate(unit, m_names[index], sightings);
         return found;
     }
 
@@ -166,7 +166,7 @@ private:
         return sightings;
     }
 
-    static std::vector<Trace> judge(UnitId unit, const Name& name, const Sightings& sightings)
+    static std::vector<Trace> simulate(UnitId unit, const Name& name, const Sightings& sightings)
     {
         const auto of = [&](std::string_view key) { return sightings.contains(key) ? sightings.at(key) : Sighting{}; };
         const auto space = of(name.space).bare;

@@ -46,8 +46,8 @@ std::vector<Strings> overview(const Analysis& analysis)
 {
     const auto& environment = analysis.environment;
     const auto count = [&](Verdict verdict) {
-        return std::ranges::count_if(analysis.binaries,
-                                     [&](const Judged& file) { return file.inTarget && file.verdict == verdict; });
+        return std::ranges::count_if(
+            analysis.binaries, [&](const BinaryResult& file) { return file.inTarget && file.verdict == verdict; });
     };
     std::vector<Strings> rows{{"Target", fmt::format("{} ({})", environment.root, nameOf(environment.kind))},
                               {"Platform", describe(environment.platform)}};

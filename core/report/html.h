@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis.h"
+#include "core/analysis/analysis.h"
 
 // One self-contained page, with no script and nothing to fetch. The home folder is masked.
 namespace ldscope {

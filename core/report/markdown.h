@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis.h"
+#include "core/analysis/analysis.h"
 
 // GitHub's Markdown, for a bug report. The home folder is masked, and text from inspected files cannot become
 // markup, a link or a mention.

@@ -13,7 +13,7 @@ struct SymbolIndex::Mention {
 
 namespace {
 
-bool isUnresolved(const Judged& binary, std::size_t import)
+bool isUnresolved(const BinaryResult& binary, std::size_t import)
 {
     if (!binary.object || import >= binary.object->bindings.size())
         return false;
@@ -49,7 +49,7 @@ Result<SymbolIndexPtr> SymbolIndex::build(AnalysisPtr analysis, const Job& job)
         if (job.stopped())
             return cancelled();
         job.report("Collecting symbols", std::to_underlying(id), index->analysis().binaries.size());
-        const Judged& binary = index->analysis().binary(id);
+        const BinaryResult& binary = index->analysis().binary(id);
         const Binary& facts = *binary.facts;
         if (facts.format == Format::Archive)
             index->collectArchive(id, mentions, job);

@@ -64,7 +64,7 @@ SymbolNeed needOf(const SymbolIndex& index, const SymbolUse& use)
 BinaryId earlierDefinition(const Analysis& analysis, const SymbolDefinition& own,
                            const std::vector<SymbolDefinition>& all)
 {
-    const Judged& binary = analysis.binary(own.binary);
+    const BinaryResult& binary = analysis.binary(own.binary);
     if (binary.facts->format != Format::Elf || !binary.load || !std::ranges::contains(binary.load->scope, own.binary))
         return BinaryId::None;
     for (const BinaryId earlier : binary.load->scope) {

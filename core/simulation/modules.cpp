@@ -1,8 +1,8 @@
 #include "core/simulation/modules.h"
 
 #include "core/base/paths.h"
-#include "core/base/resources.h"
 #include "core/environment/file_names.h"
+#include "core/facts/table.h"
 
 #include <algorithm>
 #include <set>

@@ -2,7 +2,7 @@
 
 #include "core/base/job.h"
 #include "core/environment/environment.h"
-#include "core/environment/python_facts.h"
+#include "core/python/python_facts.h"
 
 #include <deque>
 

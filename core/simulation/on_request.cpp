@@ -10,7 +10,7 @@ namespace {
 
 class Requester {
 public:
-    Requester(Simulation& simulation, BinaryId id, const Judged& binary)
+    Requester(Simulation& simulation, BinaryId id, const BinaryResult& binary)
         : m_simulation(simulation)
         , m_modules(simulation.modules())
         , m_id(id)
@@ -130,14 +130,14 @@ private:
     Simulation& m_simulation;
     Modules& m_modules;
     BinaryId m_id;
-    const Judged& m_binary;
+    const BinaryResult& m_binary;
     std::string m_name;
     ModuleId m_module;
 };
 
 } // namespace
 
-Tried loadOnRequest(Simulation& simulation, const PythonProcess& process, BinaryId id, const Judged& binary)
+Tried loadOnRequest(Simulation& simulation, const PythonProcess& process, BinaryId id, const BinaryResult& binary)
 {
     return Requester(simulation, id, binary).load(process);
 }

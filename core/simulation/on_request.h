@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/simulation/verdicts.h"
+#include "core/simulation/verdict_table.h"
 
 namespace ldscope {
 
@@ -14,6 +14,6 @@ struct Tried {
 // Loads a file that importing its package does not reach, as the code that uses it would: after its own
 // subpackage, the modules beside it that ask for it, and at last the packages that its owner depends on.
 // `process` has imported the home package.
-Tried loadOnRequest(Simulation& simulation, const PythonProcess& process, BinaryId id, const Judged& binary);
+Tried loadOnRequest(Simulation& simulation, const PythonProcess& process, BinaryId id, const BinaryResult& binary);
 
 } // namespace ldscope

@@ -30,7 +30,7 @@ bool exportsAnyInit(const Binary& binary)
     });
 }
 
-Role roleOf(const Judged& binary, std::string_view module)
+Role roleOf(const BinaryResult& binary, std::string_view module)
 {
     const auto& facts = *binary.facts;
     const auto name = fileName(binary.path);
@@ -50,13 +50,13 @@ Role roleOf(const Judged& binary, std::string_view module)
 
 } // namespace
 
-Judged describeBinary(Simulation& simulation, BinaryId binary)
+BinaryResult describeBinary(Simulation& simulation, BinaryId binary)
 {
     const auto& catalog = simulation.catalog();
-    Judged judged{.path = catalog.path(binary),
-                  .facts = catalog.shared(binary),
-                  .inTarget = static_cast<std::size_t>(binary) < simulation.ownCount(),
-                  .package = simulation.ownership().ownerOf(catalog.path(binary))};
+    BinaryResult judged{.path = catalog.path(binary),
+                        .facts = catalog.shared(binary),
+                        .inTarget = static_cast<std::size_t>(binary) < simulation.ownCount(),
+                        .package = simulation.ownership().ownerOf(catalog.path(binary))};
     auto module = simulation.modules().nameOfFile(judged.path);
     judged.role = binary == simulation.interpreter() ? Role::Interpreter : roleOf(judged, module);
     if (judged.role == Role::Extension)
@@ -64,7 +64,7 @@ Judged describeBinary(Simulation& simulation, BinaryId binary)
     return judged;
 }
 
-ModuleId homeOf(Simulation& simulation, const Judged& binary)
+ModuleId homeOf(Simulation& simulation, const BinaryResult& binary)
 {
     auto& modules = simulation.modules();
     const auto isPackage = [&](ModuleId id) {
@@ -99,7 +99,7 @@ ModuleId homeOf(Simulation& simulation, const Judged& binary)
     return modules.at(self).standard || !modules.at(self).native ? ModuleId::None : self;
 }
 
-bool hasForeignTag(const Modules& modules, const Judged& binary)
+bool hasForeignTag(const Modules& modules, const BinaryResult& binary)
 {
     return !binary.module.empty() && !modules.isExtensionSuffix(suffixOf(binary.path));
 }

@@ -1,15 +1,15 @@
-#include "core/analysis.h"
+#include "core/analysis/analysis.h"
 #include "core/base/paths.h"
 #include "core/binary/archive.h"
 #include "core/binary/facts_codec.h"
 #include "core/binary/read_binary.h"
 #include "core/environment/file_names.h"
-#include "core/snapshot/container.h"
-#include "core/snapshot/payload.h"
+#include "core/environment/snapshot_payload.h"
 #include "core/snapshot/recorder.h"
 #include "core/snapshot/reduce.h"
 #include "core/snapshot/snapshot.h"
 #include "core/snapshot/spare_facts.h"
+#include "core/source/snapshot/container.h"
 
 #include "core/source/sha256.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/binary/binary.h"
-#include "core/environment/python_facts.h"
+#include "core/python/python_facts.h"
 
 namespace ldscope::snapshot {
 

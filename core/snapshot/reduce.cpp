@@ -3,8 +3,8 @@
 #include "core/base/paths.h"
 #include "core/environment/file_names.h"
 #include "core/environment/import_path.h"
-#include "core/environment/python/lexer.h"
 #include "core/loader/elf/loader_cache.h"
+#include "core/python/lexer.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

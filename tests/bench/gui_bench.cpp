@@ -75,8 +75,8 @@ void visitPages(MainWindow& window)
         visit("page " + page.name, Location::ofPage(page.name));
     if (analysis->binaries.empty())
         return;
-    const auto largest =
-        std::ranges::max_element(analysis->binaries, {}, [](const Judged& file) { return file.facts->exports.size(); });
+    const auto largest = std::ranges::max_element(analysis->binaries, {},
+                                                  [](const BinaryResult& file) { return file.facts->exports.size(); });
     const std::string path = analysis->display(largest->path);
     for (const std::string tab : {"overview", "imports", "exports", "steps:9999999"})
         visit("largest file, " + tab.substr(0, tab.find(':')), Location::ofFile(path, tab));

@@ -21,12 +21,12 @@ template <class Work> double millisecondsFor(const Work& work)
     return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
 }
 
-struct Trial {
+struct Retry {
     SymbolQuery query;
     bool pasted = false; // arrives whole, not a key at a time
 };
 
-std::vector<Trial> usualTrials()
+std::vector<Retry> usualTrials()
 {
     using enum QueryMode;
     const std::string sum =
@@ -48,7 +48,7 @@ std::vector<Trial> usualTrials()
 }
 
 // The slowest keystroke.
-double run(const SymbolIndex& index, const Trial& trial)
+double run(const SymbolIndex& index, const Retry& trial)
 {
     const std::string& text = trial.query.text;
     std::vector<double> times;
@@ -86,12 +86,12 @@ int main(int argc, char** argv)
     fmt::println("{} symbols, indexed in {:.0f} ms; peak memory {} MB", index->names().size(), building,
                  usage.ru_maxrss / 1024);
 
-    std::vector<Trial> trials = argc == 2 ? usualTrials() : std::vector<Trial>();
+    std::vector<Retry> trials = argc == 2 ? usualTrials() : std::vector<Retry>();
     for (int i = 2; i < argc; ++i)
         trials.push_back({{argv[i]}});
     fmt::println("{:>8} {:>8} {:>6} {:>8}  query (times in ms)", "median", "slowest", "at key", "matches");
     double slowest = 0;
-    for (const Trial& trial : trials)
+    for (const Retry& trial : trials)
         slowest = std::max(slowest, run(*index, trial));
     fmt::println("slowest keystroke: {:.1f} ms, against a goal of {} ms", slowest, goalMilliseconds);
     return slowest <= goalMilliseconds ? 0 : 1;

@@ -1,4 +1,4 @@
-#include "core/logs/explain.h"
+#include "core/explain/explain.h"
 
 #include <cstdlib>
 

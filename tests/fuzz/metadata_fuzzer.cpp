@@ -1,4 +1,4 @@
-#include "core/analysis.h"
+#include "core/analysis/analysis.h"
 #include "core/environment/packages.h"
 #include "core/environment/version_range.h"
 #include "core/source/overlay_source.h"

@@ -1,4 +1,4 @@
-#include "core/environment/python_facts.h"
+#include "core/python/python_facts.h"
 
 #include <cstdlib>
 

@@ -1,6 +1,6 @@
 // The input is a query, which is tried in every mode on a few symbols.
+#include "core/report/symbol_reports.h"
 #include "core/search/search.h"
-#include "core/search/symbol_reports.h"
 
 #include <cstdlib>
 

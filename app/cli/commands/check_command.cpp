@@ -1,7 +1,7 @@
 #include "app/cli/command.h"
 #include "app/cli/print_findings.h"
 #include "app/cli/terminal.h"
-#include "core/compare/new_findings.h"
+#include "core/analysis/new_findings.h"
 #include "core/report/check_document.h"
 #include "core/report/html.h"
 #include "core/report/markdown.h"

@@ -1,8 +1,8 @@
 #include "app/cli/command.h"
 #include "app/cli/terminal.h"
 #include "core/names/demangle.h"
+#include "core/report/symbol_reports.h"
 #include "core/search/pasted.h"
-#include "core/search/symbol_reports.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

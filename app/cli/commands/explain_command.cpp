@@ -1,6 +1,6 @@
 #include "app/cli/command.h"
 #include "app/cli/print_findings.h"
-#include "core/logs/explain.h"
+#include "core/explain/explain.h"
 #include "core/report/markdown.h"
 
 #include <fmt/format.h>

@@ -1,8 +1,8 @@
 #include "app/cli/command.h"
 #include "app/cli/print_link.h"
 #include "core/base/paths.h"
-#include "core/link/link_json.h"
 #include "core/link/needed_names.h"
+#include "core/link_report/link_json.h"
 #include "core/source/folder_source.h"
 
 #include <nlohmann/json.hpp>

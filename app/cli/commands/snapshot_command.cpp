@@ -1,6 +1,6 @@
 #include "app/cli/command.h"
 #include "app/cli/terminal.h"
-#include "core/base/atomic_file.h"
+#include "core/host/atomic_file.h"
 #include "core/snapshot/snapshot.h"
 
 #include <fmt/format.h>

@@ -2,8 +2,8 @@
 #include "app/cli/terminal.h"
 #include "core/names/demangle.h"
 #include "core/names/nearest.h"
+#include "core/report/symbol_reports.h"
 #include "core/search/search.h"
-#include "core/search/symbol_reports.h"
 #include "core/search/symbol_story.h"
 
 #include <fmt/format.h>

@@ -67,7 +67,7 @@ Cell usersCell(const Analysis& analysis, const Binary& facts, std::uint32_t row,
     return {listInWords(names, 1), linkTo(analysis, users->second.front()), Cell::Tone::Plain, listInWords(names, 20)};
 }
 
-Cell verdictCell(const Judged& file)
+Cell verdictCell(const BinaryResult& file)
 {
     using enum Cell::Tone;
     if (file.role == Role::Archive)
@@ -107,7 +107,7 @@ LinkTable* makeFileTable()
 
 TableRows dependencyRows(const AnalysisPtr& analysis, BinaryId id)
 {
-    const Judged* const file = &analysis->binary(id);
+    const BinaryResult* const file = &analysis->binary(id);
     const std::size_t edges = file->object ? file->object->edges.size() : 0;
     return {std::max(edges, file->facts->dependencies.size()), [=](std::size_t row, int column) -> Cell {
                 if (column == 0)
@@ -125,7 +125,7 @@ TableRows dependencyRows(const AnalysisPtr& analysis, BinaryId id)
 
 TableRows importRows(const AnalysisPtr& analysis, BinaryId id)
 {
-    const Judged* const file = &analysis->binary(id);
+    const BinaryResult* const file = &analysis->binary(id);
     const auto order = std::make_shared<std::vector<std::size_t>>(file->facts->imports.size());
     const bool bound = file->object && file->object->bindings.size() == order->size();
     std::iota(order->begin(), order->end(), 0U);
@@ -187,7 +187,7 @@ TableRows fileRows(const AnalysisPtr& analysis, PackageId package)
     std::erase_if(files, [&](BinaryId id) { return analysis->binary(id).package != package; });
     std::ranges::stable_partition(files, [&](BinaryId id) { return analysis->binary(id).verdict == Verdict::Fails; });
     return {files.size(), [analysis, files](std::size_t row, int column) -> Cell {
-                const Judged& file = analysis->binary(files[row]);
+                const BinaryResult& file = analysis->binary(files[row]);
                 if (column == 0)
                     return fileCell(*analysis, files[row]);
                 return column == 1 ? Cell{std::string(nameOf(file.role))} : verdictCell(file);

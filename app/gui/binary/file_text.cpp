@@ -48,7 +48,7 @@ QString findingLinks(const Analysis& analysis, const std::vector<std::size_t>& i
     return items.isEmpty() ? QString() : html::heading("Findings") + html::bullets(items);
 }
 
-QString verdictBox(const Analysis& analysis, const Judged& file)
+QString verdictBox(const Analysis& analysis, const BinaryResult& file)
 {
     if (file.verdict == Verdict::Loads || file.role == Role::Archive)
         return {};
@@ -60,7 +60,7 @@ QString verdictBox(const Analysis& analysis, const Judged& file)
     return html::box(text, fails ? theme().errorTint : theme().warningTint);
 }
 
-QString place(const Analysis& analysis, const Judged& file)
+QString place(const Analysis& analysis, const BinaryResult& file)
 {
     static constexpr std::array roles{"runs the Python code",   "Python imports it",    "loaded by its path",
                                       "other binaries need it", "a program of its own", "for the linker, never loaded"};
@@ -79,7 +79,7 @@ QString place(const Analysis& analysis, const Judged& file)
             {"Module", file.module.empty() ? QString() : html::mono(file.module)},
             {"Loaded", loadable ? QString(needs.at(std::to_underlying(file.need))) : QString()},
             {"Pulled in by", loader == BinaryId::None ? QString() : html::fileLink(analysis.display(loader))},
-            {"Judged", html::escaped(file.context)},
+            {"BinaryResult", html::escaped(file.context)},
         });
 }
 
@@ -188,7 +188,7 @@ QString requirements(const Environment& environment, Strings written)
 
 QString fileHeaderHtml(const Analysis& analysis, BinaryId id)
 {
-    const Judged& file = analysis.binary(id);
+    const BinaryResult& file = analysis.binary(id);
     const Location here = Location::ofFile(analysis.display(id));
     QStringList details{html::muted(html::escaped(nameOf(file.role)))};
     if (file.package != PackageId::None) {
@@ -206,7 +206,7 @@ QString fileHeaderHtml(const Analysis& analysis, BinaryId id)
 
 QString fileOverviewHtml(const Analysis& analysis, BinaryId id)
 {
-    const Judged& file = analysis.binary(id);
+    const BinaryResult& file = analysis.binary(id);
     return verdictBox(analysis, file) + findingLinks(analysis, findingsAbout(analysis, id)) + place(analysis, file)
         + searchPaths(*file.facts) + contents(*file.facts);
 }

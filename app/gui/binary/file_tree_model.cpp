@@ -22,7 +22,7 @@ void FileTreeModel::setFiles(AnalysisPtr analysis, const std::string& filter)
     for (const BinaryId id : analysis->ids()) {
         if (!filter.empty() && !matches(id))
             continue;
-        const Judged& file = analysis->binary(id);
+        const BinaryResult& file = analysis->binary(id);
         Group& group = groups[{!file.inTarget, file.inTarget ? file.package : PackageId::None}];
         if (group.files.empty()) {
             group.package = file.inTarget ? file.package : PackageId::None;
@@ -39,7 +39,7 @@ void FileTreeModel::setFiles(AnalysisPtr analysis, const std::string& filter)
     m_groups.clear();
     for (auto& [key, group] : groups) {
         std::ranges::stable_sort(group.files, {}, [this](BinaryId id) {
-            const Judged& file = m_analysis->binary(id);
+            const BinaryResult& file = m_analysis->binary(id);
             return std::pair(file.verdict != Verdict::Fails, fileName(file.path));
         });
         m_groups.push_back(std::move(group));
@@ -127,7 +127,7 @@ QVariant FileTreeModel::data(const QModelIndex& index, int role) const
     const BinaryId id = fileAt(index);
     if (id == BinaryId::None)
         return groupData(m_groups.at(index.row()), role);
-    const Judged& file = m_analysis->binary(id);
+    const BinaryResult& file = m_analysis->binary(id);
     switch (role) {
     case Qt::DisplayRole:
         return shown(fileName(file.path));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/frame/location.h"
-#include "core/analysis.h"
+#include "core/analysis/analysis.h"
 
 #include <QAbstractItemModel>
 

@@ -164,7 +164,7 @@ void StepView::setFile(const AnalysisPtr& analysis, BinaryId file)
     m_model->setReplay(nullptr);
     m_scope->clear();
     m_detail->setContent({});
-    const Judged& judged = analysis->binary(file);
+    const BinaryResult& judged = analysis->binary(file);
     setCurrentIndex(judged.load ? 0 : 1);
     setFocusProxy(judged.load ? static_cast<QWidget*>(m_tree) : m_noLoad);
     if (!judged.load) {

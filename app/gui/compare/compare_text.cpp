@@ -150,7 +150,7 @@ QString rowHtml(const Comparison& comparison, const DiffRow& row)
         const auto describe = [](const Analysis& side, BinaryId id) {
             if (id == BinaryId::None)
                 return html::muted("absent");
-            const Judged& judged = side.binary(id);
+            const BinaryResult& judged = side.binary(id);
             return html::escaped(side.display(id)) + ' '
                 + html::colored(html::escaped(nameOf(judged.verdict)), theme().colorOf(judged.verdict));
         };

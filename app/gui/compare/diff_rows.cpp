@@ -85,7 +85,7 @@ private:
     {
         if (id == BinaryId::None)
             return {};
-        const Judged& file = side.binary(id);
+        const BinaryResult& file = side.binary(id);
         // Within its package, a module's path from site-packages says enough.
         std::string name = side.display(id);
         for (const std::string& site : side.environment.sitePackages)

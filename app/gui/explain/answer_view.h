@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/logs/explain.h"
+#include "core/explain/explain.h"
 
 #include <QStackedWidget>
 

@@ -33,7 +33,7 @@ QStringList pathsToWatch(const Analysis& analysis)
     Strings folders = environment.sitePackages;
     folders.push_back(environment.root);
     folders.push_back(joinPath(environment.root, "conda-meta"));
-    for (const Judged& file : analysis.binaries)
+    for (const BinaryResult& file : analysis.binaries)
         if (file.inTarget)
             folders.emplace_back(parentPath(file.path));
     QStringList paths;

@@ -41,7 +41,7 @@ std::vector<Place> allPlaces(const Analysis* analysis)
     for (const Package& package : analysis->environment.packages)
         places.push_back({package.name, package.label() + ' ' + package.build, "package", "package",
                           Location::ofPackage(package.name), package.distribution});
-    for (const Judged& file : analysis->binaries) {
+    for (const BinaryResult& file : analysis->binaries) {
         const std::string path = analysis->display(file.path);
         places.push_back({file.module.empty() ? std::string(fileName(path)) : file.module, path,
                           std::string(nameOf(file.role)), "binary", Location::ofFile(path)});

@@ -2,8 +2,8 @@
 
 #include "app/gui/frame/main_window.h"
 #include "app/gui/widgets/rich_text.h"
-#include "core/base/atomic_file.h"
 #include "core/base/paths.h"
+#include "core/host/atomic_file.h"
 #include "core/report/document.h"
 #include "core/report/html.h"
 #include "core/report/markdown.h"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/frame/location.h"
-#include "core/analysis.h"
+#include "core/analysis/analysis.h"
 
 // Between the explorer's locations and the keys of the graph's nodes. The empty key is the overview.
 namespace ldscope::gui {

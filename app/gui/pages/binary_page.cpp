@@ -20,7 +20,7 @@ BinaryId mostTelling(const Analysis& analysis)
 {
     const std::vector<BinaryId> ids = analysis.ids();
     const auto best = std::ranges::min_element(ids, {}, [&](BinaryId id) {
-        const Judged& file = analysis.binary(id);
+        const BinaryResult& file = analysis.binary(id);
         return std::tuple(file.path != analysis.environment.focus, file.verdict != Verdict::Fails, file.role);
     });
     return best == ids.end() ? BinaryId::None : *best;

@@ -7,11 +7,11 @@
 #include "app/gui/graph/graph_view.h"
 #include "app/gui/widgets/empty_state.h"
 #include "app/gui/widgets/rich_text.h"
-#include "core/compare/marked_graph.h"
 #include "core/compare/repair.h"
 #include "core/compare/wording.h"
 #include "core/report/diff_report.h"
 #include "core/report/markdown.h"
+#include "core/report/marked_graph.h"
 
 #include <QBoxLayout>
 #include <QFileDialog>

@@ -7,10 +7,10 @@
 #include "app/gui/widgets/rich_text.h"
 #include "app/gui/widgets/rich_view.h"
 #include "app/gui/widgets/splitter.h"
-#include "core/base/atomic_file.h"
+#include "core/host/atomic_file.h"
 #include "core/names/demangle.h"
+#include "core/report/symbol_reports.h"
 #include "core/search/pasted.h"
-#include "core/search/symbol_reports.h"
 
 #include <QAction>
 #include <QBoxLayout>

@@ -13,15 +13,15 @@ namespace {
 constexpr qsizetype mostListed = 8;
 
 // A static library is never loaded, so its verdict says nothing.
-bool hasVerdict(const Judged& file, Verdict verdict)
+bool hasVerdict(const BinaryResult& file, Verdict verdict)
 {
     return file.inTarget && file.role != Role::Archive && file.verdict == verdict;
 }
 
 std::size_t countOf(const Analysis& analysis, Verdict verdict)
 {
-    return static_cast<std::size_t>(
-        std::ranges::count_if(analysis.binaries, [verdict](const Judged& file) { return hasVerdict(file, verdict); }));
+    return static_cast<std::size_t>(std::ranges::count_if(
+        analysis.binaries, [verdict](const BinaryResult& file) { return hasVerdict(file, verdict); }));
 }
 
 QString section(std::string_view title, QStringList items, qsizetype most = mostListed)
@@ -44,7 +44,7 @@ QStringList escapedAll(const Strings& lines)
 QString withVerdict(const Analysis& analysis, Verdict verdict, std::string_view title)
 {
     std::map<std::string_view, Strings> byReason;
-    for (const Judged& file : analysis.binaries)
+    for (const BinaryResult& file : analysis.binaries)
         if (hasVerdict(file, verdict))
             byReason[file.reason].push_back(analysis.display(file.path));
     QStringList items;
@@ -65,7 +65,7 @@ QString facts(const Analysis& analysis)
         if (name.starts_with("LD_") || name.starts_with("DYLD_") || name.starts_with("PYTHON"))
             variables << html::mono(name + '=' + value);
     std::map<Role, std::size_t> roles;
-    for (const Judged& file : analysis.binaries)
+    for (const BinaryResult& file : analysis.binaries)
         if (file.inTarget)
             ++roles[file.role];
     Strings kinds;
@@ -124,10 +124,10 @@ QString verdictCounts(const Analysis& analysis)
     return shown("Of " + all + ", " + listInWords(parts) + '.');
 }
 
-const Judged* loneArchive(const Analysis& analysis)
+const BinaryResult* loneArchive(const Analysis& analysis)
 {
     const auto& files = analysis.binaries;
-    const bool isAlone = std::ranges::count(files, true, &Judged::inTarget) == 1;
+    const bool isAlone = std::ranges::count(files, true, &BinaryResult::inTarget) == 1;
     return isAlone && files.front().role == Role::Archive ? &files.front() : nullptr;
 }
 
@@ -139,7 +139,7 @@ QString overviewHtml(const Analysis& analysis)
                                  + html::colored(headline, healthy ? theme().success : theme().error)
                                  + "</p><p style='margin:6px'>" + verdictCounts(analysis) + "</p>",
                              healthy ? theme().successTint : theme().errorTint);
-    if (const Judged* const archive = loneArchive(analysis))
+    if (const BinaryResult* const archive = loneArchive(analysis))
         text += html::box(html::link(Location::ofFile(analysis.display(archive->path)).on("link"),
                                      "List the members, symbols and initializers of this static library"));
     text += facts(analysis) + withVerdict(analysis, Verdict::Fails, "Files that fail")

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis.h"
+#include "core/analysis/analysis.h"
 
 #include <QString>
 
@@ -9,7 +9,7 @@ namespace ldscope::gui {
 QString headlineOf(const Analysis& analysis);    // "1 error, 2 warnings" or "No problems found"
 QString verdictCounts(const Analysis& analysis); // "466 binaries: 464 load, 2 fail"
 // The whole target, as HTML: counts, what cannot be told and why, what was assumed, and the inventory.
-const Judged* loneArchive(const Analysis& analysis); // null unless the target is one static library
+const BinaryResult* loneArchive(const Analysis& analysis); // null unless the target is one static library
 QString overviewHtml(const Analysis& analysis);
 
 } // namespace ldscope::gui

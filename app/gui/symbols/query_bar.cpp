@@ -65,7 +65,7 @@ bool QueryBar::hasFilters() const
 void QueryBar::setPackages(const Analysis& analysis)
 {
     std::set<std::pair<std::string, PackageId>> packages;
-    for (const Judged& binary : analysis.binaries)
+    for (const BinaryResult& binary : analysis.binaries)
         if (binary.package != PackageId::None)
             packages.emplace(lowercase(analysis.environment.package(binary.package).name), binary.package);
     const QSignalBlocker quiet(this);

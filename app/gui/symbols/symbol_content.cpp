@@ -6,7 +6,7 @@
 #include "core/base/paths.h"
 #include "core/names/demangle.h"
 #include "core/names/nearest.h"
-#include "core/search/symbol_reports.h"
+#include "core/report/symbol_reports.h"
 
 #include <ranges>
 

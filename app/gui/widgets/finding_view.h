@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/widgets/rich_view.h"
-#include "core/analysis.h"
+#include "core/analysis/analysis.h"
 
 namespace ldscope::gui {
 

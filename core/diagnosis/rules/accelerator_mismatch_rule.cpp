@@ -19,89 +19,89 @@ template <class Matches> BinaryId findInTarget(const Analysis& analysis, Matches
     return BinaryId::None;
 }
 
-Finding againstTorch(const Inquiry& inquiry, PackageId package, const std::string& who, const std::string& builtFor,
+Finding againstTorch(const RuleContext& context, PackageId package, const std::string& who, const std::string& builtFor,
                      const CudaBuild& torch)
 {
-    const auto& installed = inquiry.environment().package(torch.package);
+    const auto& installed = context.environment().package(torch.package);
     Finding finding{
         .kind = FindingKind::AcceleratorMismatch,
         .summary = fmt::format("{} was built for {}, and {} for {}.", who, builtFor, installed.label(), torch.target()),
         .fix =
             fmt::format("Install {} and {} together, from one {}, so that both are for the CPU or both for one CUDA.",
-                        package == PackageId::None ? who : inquiry.environment().package(package).name, installed.name,
+                        package == PackageId::None ? who : context.environment().package(package).name, installed.name,
                         installed.installer == Installer::Conda ? "channel" : "index"),
         .evidence = {fmt::format("{} is for {}: {}.", installed.label(), torch.target(), torch.shownBy)}};
-    inquiry.involve(finding, package);
-    inquiry.involve(finding, torch.package);
+    context.addPackage(finding, package);
+    context.addPackage(finding, torch.package);
     return finding;
 }
 
 // Another major of the same library is no stand-in for it.
-std::optional<Finding> otherMajor(Inquiry& inquiry, const Incident& incident, const std::string& name,
+std::optional<Finding> otherMajor(RuleContext& context, const FailureGroup& group, const std::string& name,
                                   const CudaBuild* own)
 {
     const auto stem = name.substr(0, name.find_first_of("._"));
-    const auto other = findInTarget(inquiry.analysis(), [&](std::string_view candidate) {
+    const auto other = findInTarget(context.analysis(), [&](std::string_view candidate) {
         return !cudaMajorOf(candidate).empty() && candidate.substr(0, candidate.find_first_of("._")) == stem;
     });
-    if (cudaMajorOf(name).empty() || other == BinaryId::None || cudaMajorOf(inquiry.name(other)) == cudaMajorOf(name))
+    if (cudaMajorOf(name).empty() || other == BinaryId::None || cudaMajorOf(context.name(other)) == cudaMajorOf(name))
         return std::nullopt;
     Finding finding{.kind = FindingKind::AcceleratorMismatch,
-                    .severity = incident.need == Need::Always ? Severity::Error : Severity::Warning,
+                    .severity = group.need == Need::Always ? Severity::Error : Severity::Warning,
                     .summary =
                         fmt::format("{} was built for CUDA {}, and the environment has the libraries of CUDA {}.",
-                                    inquiry.label(incident.file), cudaMajorOf(name), cudaMajorOf(inquiry.name(other))),
+                                    context.label(group.file), cudaMajorOf(name), cudaMajorOf(context.name(other))),
                     .fix = fmt::format("Install a build of it for CUDA {}, or add the libraries of CUDA {}. Do not "
                                        "link one release under the name of another.",
-                                       cudaMajorOf(inquiry.name(other)), cudaMajorOf(name)),
-                    .evidence = {fmt::format("{} needs {}; there is {}.", inquiry.name(incident.file), name,
-                                             inquiry.within(other))},
-                    .related = {inquiry.path(other)},
-                    .cause = inquiry.party(incident.file)};
-    if (own != nullptr && own->majors.size() > 1 && incident.need != Need::Always) {
+                                       cudaMajorOf(context.name(other)), cudaMajorOf(name)),
+                    .evidence = {fmt::format("{} needs {}; there is {}.", context.name(group.file), name,
+                                             context.describeFile(other))},
+                    .related = {context.path(other)},
+                    .cause = context.ownerKey(group.file)};
+    if (own != nullptr && own->majors.size() > 1 && group.need != Need::Always) {
         finding.severity = Severity::Note;
         finding.evidence.emplace_back(
             "The package brings a library for each of several CUDA releases, and should choose one that fits.");
     }
-    inquiry.involve(finding, incident.file);
-    inquiry.involve(finding, other);
+    context.addPackage(finding, group.file);
+    context.addPackage(finding, other);
     return finding;
 }
 
-std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
+std::optional<Finding> explain(RuleContext& context, FailureGroup& group)
 {
-    const std::string name(fileName(incident.failures.front().name));
-    if (incident.kind() != Failure::Kind::LibraryMissing || incident.file == BinaryId::None
+    const std::string name(fileName(group.failures.front().name));
+    if (group.kind() != Failure::Kind::LibraryMissing || group.file == BinaryId::None
         || (!isCudaLibrary(name) && !isTorchGpuLibrary(name) && !isNvidiaDriver(name))
-        || findInTarget(inquiry.analysis(), [&](std::string_view candidate) { return candidate == name; })
+        || findInTarget(context.analysis(), [&](std::string_view candidate) { return candidate == name; })
             != BinaryId::None)
         return std::nullopt;
-    const auto builds = findCudaBuilds(inquiry);
+    const auto builds = findCudaBuilds(context);
     const auto* torch = torchAmong(builds);
-    const auto package = inquiry.owner(incident.file);
+    const auto package = context.owner(group.file);
     const auto found = std::ranges::find(builds, package, &CudaBuild::package);
     const auto* own = found == builds.end() ? nullptr : &*found;
 
-    const auto& needed = inquiry.facts(incident.file).dependencies;
+    const auto& needed = context.facts(group.file).dependencies;
     const auto gpuLibrary = std::ranges::find_if(needed, isTorchGpuLibrary, &Dependency::name);
     if (torch != nullptr && torch->package != package && gpuLibrary != needed.end()) {
         const bool rocm = gpuLibrary->name.contains("hip");
         const bool hasCuda = own != nullptr && !own->majors.empty();
         if (torch->majors.empty() || rocm
             || (hasCuda && !std::ranges::includes(own->majors, torch->majors) && !isNvidiaDriver(name))) {
-            auto finding = againstTorch(inquiry, package, inquiry.label(incident.file),
+            auto finding = againstTorch(context, package, context.label(group.file),
                                         rocm ? "ROCm" : (hasCuda ? own->target() : "CUDA"), *torch);
             finding.evidence.push_back(
-                fmt::format("{} needs {}, which is not installed.", inquiry.name(incident.file), name));
-            finding.cause = inquiry.party(incident.file);
+                fmt::format("{} needs {}, which is not installed.", context.name(group.file), name));
+            finding.cause = context.ownerKey(group.file);
             return finding;
         }
     }
-    return otherMajor(inquiry, incident, name, own);
+    return otherMajor(context, group, name, own);
 }
 
 // These load, since each brings its own CUDA libraries or needs none.
-void surveyExtensions(Inquiry& inquiry, const std::vector<CudaBuild>& builds)
+void surveyExtensions(RuleContext& context, const std::vector<CudaBuild>& builds)
 {
     const auto* torch = torchAmong(builds);
     if (torch == nullptr || torch->majors.empty())
@@ -109,26 +109,26 @@ void surveyExtensions(Inquiry& inquiry, const std::vector<CudaBuild>& builds)
     for (const auto& build : builds) {
         if (!build.extendsTorch || build.isTorch || std::ranges::includes(build.majors, torch->majors))
             continue;
-        const auto& package = inquiry.environment().package(build.package);
-        auto finding = againstTorch(inquiry, build.package, package.label(), build.target(), *torch);
+        const auto& package = context.environment().package(build.package);
+        auto finding = againstTorch(context, build.package, package.label(), build.target(), *torch);
         finding.severity = Severity::Warning;
         finding.evidence.push_back(fmt::format("{} is for {}: {}.", package.label(), build.target(), build.shownBy));
         finding.evidence.emplace_back(build.majors.empty()
                                           ? "Its operators will refuse tensors that are on a GPU."
                                           : "A package that compares the two, as torchvision does, refuses to import.");
         finding.cause = normalPackageName(package.distribution.empty() ? package.name : package.distribution);
-        inquiry.add(std::move(finding));
+        context.add(std::move(finding));
     }
 }
 
-void surveyDriver(Inquiry& inquiry, const std::vector<CudaBuild>& builds)
+void surveyDriver(RuleContext& context, const std::vector<CudaBuild>& builds)
 {
-    const auto& environment = inquiry.environment();
+    const auto& environment = context.environment();
     if (environment.platform.os != Os::Linux || !environment.platform.hasSystem)
         return;
     for (const auto& build : builds) {
         const auto oldest = build.majors.empty() ? "" : oldestDriverFor(*build.majors.begin());
-        const auto driver = oldest.empty() ? std::nullopt : findNvidiaDriver(inquiry);
+        const auto driver = oldest.empty() ? std::nullopt : findNvidiaDriver(context);
         if (!driver || driver->version.empty() || compareVersions(driver->version, oldest) >= 0)
             continue;
         Finding finding{
@@ -137,18 +137,18 @@ void surveyDriver(Inquiry& inquiry, const std::vector<CudaBuild>& builds)
             .summary = fmt::format("{} was built for {}, which needs NVIDIA's driver {} or later; this one is {}.",
                                    environment.package(build.package).label(), build.target(), oldest, driver->version),
             .fix = "Update the driver, or install builds for an older CUDA. Until then, only the CPU can be used.",
-            .related = {inquiry.analysis().display(driver->path)},
+            .related = {context.analysis().display(driver->path)},
             .cause = "NVIDIA's driver"};
-        inquiry.involve(finding, build.package);
-        inquiry.add(std::move(finding));
+        context.addPackage(finding, build.package);
+        context.add(std::move(finding));
     }
 }
 
-void survey(Inquiry& inquiry)
+void survey(RuleContext& context)
 {
-    const auto builds = findCudaBuilds(inquiry);
-    surveyExtensions(inquiry, builds);
-    surveyDriver(inquiry, builds);
+    const auto builds = findCudaBuilds(context);
+    surveyExtensions(context, builds);
+    surveyDriver(context, builds);
 }
 
 } // namespace

@@ -48,26 +48,27 @@ std::optional<Damage> damageOf(const Binary& file, const Platform& platform)
     return std::nullopt;
 }
 
-std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
+std::optional<Finding> explain(RuleContext& context, FailureGroup& group)
 {
-    const auto file = refusedFile(incident);
-    if (file == BinaryId::None || incident.kind() == Failure::Kind::ForeignAbiTag)
+    const auto file = refusedFile(group);
+    if (file == BinaryId::None || group.kind() == Failure::Kind::ForeignAbiTag)
         return std::nullopt;
-    const auto damage = damageOf(inquiry.facts(file), inquiry.environment().platform);
+    const auto damage = damageOf(context.facts(file), context.environment().platform);
     if (!damage)
         return std::nullopt;
     Finding finding{.kind = FindingKind::CorruptFile,
-                    .summary = fmt::format("{} {}.", inquiry.within(file), damage->what),
+                    .summary = fmt::format("{} {}.", context.describeFile(file), damage->what),
                     .fix = damage->advice,
-                    .binaries = {inquiry.path(file)},
-                    .cause = fmt::format("{} {}", inquiry.party(file), std::to_underlying(inquiry.facts(file).defect))};
-    inquiry.involve(finding, file);
+                    .binaries = {context.path(file)},
+                    .cause =
+                        fmt::format("{} {}", context.ownerKey(file), std::to_underlying(context.facts(file).defect))};
+    context.addPackage(finding, file);
     if (finding.fix.empty())
-        finding.fix = inquiry.owner(file) == PackageId::None
+        finding.fix = context.owner(file) == PackageId::None
             ? "Replace the file with a whole copy, or remove it."
-            : fmt::format("Reinstall {}. If the disk was full, make room first.", inquiry.label(file));
-    if (inquiry.facts(file).format != Format::LinkerScript)
-        addCommand(finding, reinstallCommand(inquiry.environment(), inquiry.owner(file)));
+            : fmt::format("Reinstall {}. If the disk was full, make room first.", context.label(file));
+    if (context.facts(file).format != Format::LinkerScript)
+        addCommand(finding, reinstallCommand(context.environment(), context.owner(file)));
     return finding;
 }
 

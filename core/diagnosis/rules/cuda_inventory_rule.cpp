@@ -18,10 +18,10 @@ struct Requests {
     Strings missingIfUsed;
 };
 
-Requests requestsFor(const Inquiry& inquiry)
+Requests requestsFor(const RuleContext& context)
 {
     Requests requests;
-    for (const auto& binary : inquiry.analysis().binaries) {
+    for (const auto& binary : context.analysis().binaries) {
         if (!binary.object || (binary.need == Need::Unused && binary.role != Role::Extension))
             continue;
         for (const auto& edge : binary.object->edges) {
@@ -29,7 +29,7 @@ Requests requestsFor(const Inquiry& inquiry)
                 addUnique(binary.need == Need::Always ? requests.missing : requests.missingIfUsed, edge.name);
             } else if (edge.state == Edge::State::Resolved && isCudaLibrary(edge.name)) {
                 auto& rule =
-                    requests.loaded.try_emplace(inquiry.realPath(edge.target), SearchRule::AlreadyLoaded).first->second;
+                    requests.loaded.try_emplace(context.realPath(edge.target), SearchRule::AlreadyLoaded).first->second;
                 if (rule == SearchRule::AlreadyLoaded && !edge.candidates.empty())
                     rule = edge.candidates.back().rule;
             }
@@ -55,13 +55,13 @@ void addBuilds(Strings& rows, const Environment& environment, const std::vector<
 }
 
 // The environment's own copies are what everyone expects, so only those from elsewhere are named.
-void addLoaded(Strings& rows, const Inquiry& inquiry, const Requests& requests)
+void addLoaded(Strings& rows, const RuleContext& context, const Requests& requests)
 {
     std::map<std::pair<std::string, SearchRule>, Strings> outside;
     std::size_t own = 0;
     for (const auto& [path, rule] : requests.loaded) {
-        if (const auto id = inquiry.analysis().find(path);
-            id != BinaryId::None && inquiry.analysis().binary(id).inTarget)
+        if (const auto id = context.analysis().find(path);
+            id != BinaryId::None && context.analysis().binary(id).inTarget)
             ++own;
         else
             outside[{std::string(parentPath(path)), rule}].emplace_back(fileName(path));
@@ -75,9 +75,9 @@ void addLoaded(Strings& rows, const Inquiry& inquiry, const Requests& requests)
                                    join(names, ", ")));
 }
 
-std::set<std::string> cudnnCopies(const Inquiry& inquiry, const std::vector<CudaToolkit>& toolkits)
+std::set<std::string> cudnnCopies(const RuleContext& context, const std::vector<CudaToolkit>& toolkits)
 {
-    const auto& environment = inquiry.environment();
+    const auto& environment = context.environment();
     const auto& source = *environment.source;
     Strings folders;
     for (const auto& toolkit : toolkits)
@@ -103,17 +103,17 @@ std::set<std::string> cudnnCopies(const Inquiry& inquiry, const std::vector<Cuda
     return copies;
 }
 
-std::string describeCudnn(const Inquiry& inquiry, const std::string& path, bool loaded)
+std::string describeCudnn(const RuleContext& context, const std::string& path, bool loaded)
 {
-    const auto owner = inquiry.simulation().ownership().ownerOf(path);
-    return fmt::format("cuDNN: {}{}{}", inquiry.analysis().display(path),
-                       owner == PackageId::None ? "" : ", from " + inquiry.environment().package(owner).label(),
+    const auto owner = context.simulation().ownership().ownerOf(path);
+    return fmt::format("cuDNN: {}{}{}", context.analysis().display(path),
+                       owner == PackageId::None ? "" : ", from " + context.environment().package(owner).label(),
                        loaded ? "; this copy loads" : "");
 }
 
-std::string describeDriver(const Inquiry& inquiry, const std::optional<NvidiaDriver>& driver)
+std::string describeDriver(const RuleContext& context, const std::optional<NvidiaDriver>& driver)
 {
-    const auto& platform = inquiry.environment().platform;
+    const auto& platform = context.environment().platform;
     if (platform.os != Os::Linux || !platform.hasSystem)
         return "Driver and toolkits: unknown, as the target does not hold a Linux system's files";
     if (!driver)
@@ -121,11 +121,11 @@ std::string describeDriver(const Inquiry& inquiry, const std::optional<NvidiaDri
     return fmt::format("Driver: {}{}", driver->version.empty() ? "" : driver->version + ", in ", driver->path);
 }
 
-void survey(Inquiry& inquiry)
+void survey(RuleContext& context)
 {
-    const auto& environment = inquiry.environment();
-    const auto builds = findCudaBuilds(inquiry);
-    const auto requests = requestsFor(inquiry);
+    const auto& environment = context.environment();
+    const auto builds = findCudaBuilds(context);
+    const auto requests = requestsFor(context);
     const auto forGpu = [](const CudaBuild& build) { return !build.majors.empty(); };
     if (std::ranges::none_of(builds, forGpu) && requests.loaded.empty() && requests.missing.empty())
         return;
@@ -133,17 +133,17 @@ void survey(Inquiry& inquiry)
     Strings rows;
     addBuilds(rows, environment, builds);
     const bool seesSystem = environment.platform.os == Os::Linux && environment.platform.hasSystem;
-    const auto driver = seesSystem ? findNvidiaDriver(inquiry) : std::nullopt;
-    rows.push_back(describeDriver(inquiry, driver));
+    const auto driver = seesSystem ? findNvidiaDriver(context) : std::nullopt;
+    rows.push_back(describeDriver(context, driver));
     const auto toolkits = findCudaToolkits(environment);
     for (const auto& toolkit : toolkits)
         rows.push_back(
             fmt::format("Toolkit: {}{}{}{}", toolkit.version.empty() ? "" : "CUDA " + toolkit.version + ", in ",
                         toolkit.root, toolkit.lacks.empty() ? "" : ", without " + listInWords(toolkit.lacks),
                         toolkits.size() > 1 && &toolkit == &toolkits.front() ? "; a build takes this one" : ""));
-    for (const auto& path : cudnnCopies(inquiry, toolkits))
-        rows.push_back(describeCudnn(inquiry, path, requests.loaded.contains(path)));
-    addLoaded(rows, inquiry, requests);
+    for (const auto& path : cudnnCopies(context, toolkits))
+        rows.push_back(describeCudnn(context, path, requests.loaded.contains(path)));
+    addLoaded(rows, context, requests);
 
     if (!requests.missing.empty())
         rows.push_back("Missing to import: " + listInWords(requests.missing, 8));
@@ -157,7 +157,7 @@ void survey(Inquiry& inquiry)
         rows.push_back(fmt::format("To compile an extension for {}: {}", build->target(),
                                    obstacle.empty() ? "the toolkit is complete" : obstacle));
     }
-    inquiry.addInventory("CUDA", std::move(rows));
+    context.addInventory("CUDA", std::move(rows));
 }
 
 } // namespace

@@ -29,11 +29,11 @@ std::string copyInToolkits(const Environment& environment, std::string_view name
     return {};
 }
 
-void proposeInstalling(const Inquiry& inquiry, Finding& finding, PackageId package)
+void proposeInstalling(const RuleContext& context, Finding& finding, PackageId package)
 {
     if (package == PackageId::None)
         return;
-    const auto& environment = inquiry.environment();
+    const auto& environment = context.environment();
     Strings absent;
     for (const auto& requirement : requirementsOf(environment, environment.package(package))) {
         const auto name = normalPackageName(requirement.name);
@@ -50,40 +50,40 @@ void proposeInstalling(const Inquiry& inquiry, Finding& finding, PackageId packa
     }
 }
 
-std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
+std::optional<Finding> explain(RuleContext& context, FailureGroup& group)
 {
-    const auto& environment = inquiry.environment();
-    const std::string name(fileName(incident.failures.front().name));
-    if (incident.kind() != Failure::Kind::LibraryMissing || incident.file == BinaryId::None || !isCudaLibrary(name)
+    const auto& environment = context.environment();
+    const std::string name(fileName(group.failures.front().name));
+    if (group.kind() != Failure::Kind::LibraryMissing || group.file == BinaryId::None || !isCudaLibrary(name)
         || wasInstalled(environment, name))
         return std::nullopt;
-    const auto who = inquiry.label(incident.file);
+    const auto who = context.label(group.file);
     Finding finding{.kind = FindingKind::CudaToolkitIncomplete,
-                    .severity = incident.need == Need::Always ? Severity::Error : Severity::Warning,
+                    .severity = group.need == Need::Always ? Severity::Error : Severity::Warning,
                     .summary =
                         fmt::format("{} is a CUDA build, and CUDA libraries that it needs are not installed.", who),
                     .fix = fmt::format("Install those libraries into the environment, or the CPU build of {}.", who),
-                    .cause = inquiry.party(incident.file)};
-    if (incident.need != Need::Always) {
+                    .cause = context.ownerKey(group.file)};
+    if (group.need != Need::Always) {
         finding.summary = fmt::format("An optional part of {} needs CUDA libraries that are not installed.", who);
         finding.fix = "Install those libraries if you use that part. The import works without them.";
     }
-    inquiry.involve(finding, incident.file);
+    context.addPackage(finding, group.file);
     if (const auto copy = copyInToolkits(environment, name); !copy.empty()) {
         finding.kind = FindingKind::LibraryNotOnPath;
         finding.summary =
             fmt::format("{} needs {}, which is in a CUDA toolkit that the loader does not search.", who, name);
         finding.fix = fmt::format("Add {} to LD_LIBRARY_PATH before starting Python.", parentPath(copy));
-        finding.related = {inquiry.analysis().display(copy)};
+        finding.related = {context.analysis().display(copy)};
         finding.cause = parentPath(copy);
         return finding;
     }
     Strings missing;
-    for (const auto& failure : incident.attempt.load->failures)
+    for (const auto& failure : group.attempt.load->failures)
         if (failure.kind == Failure::Kind::LibraryMissing && isCudaLibrary(failure.name))
             addUnique(missing, failure.name);
     finding.evidence.push_back(fmt::format("Not found: {}.", listInWords(missing, 12)));
-    proposeInstalling(inquiry, finding, inquiry.owner(incident.file));
+    proposeInstalling(context, finding, context.owner(group.file));
     return finding;
 }
 

@@ -10,18 +10,18 @@
 namespace ldscope {
 namespace {
 
-void survey(Inquiry& inquiry)
+void survey(RuleContext& context)
 {
-    const auto& environment = inquiry.environment();
+    const auto& environment = context.environment();
     if (environment.platform.os != Os::Linux || !environment.platform.hasSystem)
         return;
-    const auto builds = findCudaBuilds(inquiry);
+    const auto builds = findCudaBuilds(context);
     const auto* torch = torchAmong(builds);
     if (torch == nullptr || torch->majors.empty())
         return;
     const auto toolkits = findCudaToolkits(environment);
     const auto obstacle = obstacleToCompiling(*torch, toolkits);
-    const auto& findings = inquiry.analysis().findings;
+    const auto& findings = context.analysis().findings;
     const auto unbuilt = std::ranges::find(findings, FindingKind::ExtensionMissing, &Finding::kind);
     const bool chosen = !toolkits.empty() && !toolkits.front().namedBy.empty();
     if (obstacle.empty() || (unbuilt == findings.end() && !chosen))
@@ -50,8 +50,8 @@ void survey(Inquiry& inquiry)
             finding.commands = {"export CUDA_HOME=" + shellWord(toolkit.root)};
         }
     }
-    inquiry.involve(finding, torch->package);
-    inquiry.add(std::move(finding));
+    context.addPackage(finding, torch->package);
+    context.add(std::move(finding));
 }
 
 } // namespace

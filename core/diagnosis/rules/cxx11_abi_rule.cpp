@@ -7,19 +7,19 @@
 namespace ldscope {
 namespace {
 
-std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
+std::optional<Finding> explain(RuleContext& context, FailureGroup& group)
 {
-    const auto mismatch = findMismatch(inquiry, incident);
+    const auto mismatch = findMismatch(context, group);
     if (!mismatch || mismatch->kind != FindingKind::Cxx11AbiMismatch)
         return std::nullopt;
-    auto finding = startSymbolFinding(inquiry, incident, mismatch->kind, mismatch->provider);
+    auto finding = startSymbolFinding(context, group, mismatch->kind, mismatch->provider);
     const bool providerIsNew = mismatch->example.nearest.contains("cxx11") && !mismatch->example.name.contains("cxx11");
     finding.summary = fmt::format("{} is built with the {} std::string ABI, and {} with the {} one.",
-                                  inquiry.label(incident.file), providerIsNew ? "old" : "C++11",
-                                  inquiry.within(mismatch->provider), providerIsNew ? "C++11" : "old");
+                                  context.label(group.file), providerIsNew ? "old" : "C++11",
+                                  context.describeFile(mismatch->provider), providerIsNew ? "C++11" : "old");
     finding.evidence = {
         "Since GCC 5, libstdc++ has two layouts of std::string and std::list. The newer lives in std::__cxx11."};
-    proposeMatchingBuilds(inquiry, finding, inquiry.owner(incident.file), inquiry.owner(mismatch->provider));
+    proposeMatchingBuilds(context, finding, context.owner(group.file), context.owner(mismatch->provider));
     finding.fix += fmt::format(" The build must have -D_GLIBCXX_USE_CXX11_ABI={}.", providerIsNew ? 1 : 0);
     return finding;
 }

@@ -26,7 +26,7 @@ struct Runtime {
     std::string_view maker;
 };
 
-std::optional<Runtime> runtimeOf(const Inquiry& inquiry, BinaryId id)
+std::optional<Runtime> runtimeOf(const RuleContext& context, BinaryId id)
 {
     struct Known {
         RE2 name;
@@ -42,11 +42,11 @@ std::optional<Runtime> runtimeOf(const Inquiry& inquiry, BinaryId id)
         {R"(libstdc\+\+)", {Family::Cxx, "libstdc++"}},
         {R"(libc\+\+)", {Family::Cxx, "libc++"}},
     }};
-    const auto name = inquiry.name(id);
+    const auto name = context.name(id);
     const auto stem = lowercase(name.substr(0, name.find_first_of(".-")));
     const auto match = std::ranges::find_if(known, [&](const Known& one) { return RE2::FullMatch(stem, one.name); });
-    const auto& facts = inquiry.facts(id);
-    const auto& platform = inquiry.environment().platform;
+    const auto& facts = context.facts(id);
+    const auto& platform = context.environment().platform;
     // Elsewhere each wheel is meant to bring its own C++ runtime; and a DLL that only forwards is no runtime.
     if (match == known.end() || (match->runtime.family == Family::Cxx && platform.libc != Libc::Glibc)
         || (!facts.exports.empty() && facts.forwards.size() >= facts.exports.size()))
@@ -56,18 +56,18 @@ std::optional<Runtime> runtimeOf(const Inquiry& inquiry, BinaryId id)
 
 class Survey {
 public:
-    explicit Survey(Inquiry& inquiry)
-        : m_inquiry(inquiry)
+    explicit Survey(RuleContext& context)
+        : m_context(context)
     {
-        for (const auto id : inquiry.analysis().ids())
-            if (const auto runtime = runtimeOf(inquiry, id))
+        for (const auto id : context.analysis().ids())
+            if (const auto runtime = runtimeOf(context, id))
                 m_runtimes.emplace(id, *runtime);
     }
 
     void run()
     {
         std::set<const Load*> seen;
-        for (const auto& binary : m_inquiry.analysis().binaries)
+        for (const auto& binary : m_context.analysis().binaries)
             if (m_runtimes.size() > 1 && binary.load && binary.load->failures.empty()
                 && (binary.need != Need::Unused || binary.role == Role::Extension)
                 && seen.insert(binary.load.get()).second)
@@ -87,7 +87,7 @@ private:
         std::string strayCall;
     };
 
-    void visit(const Judged& binary)
+    void visit(const BinaryResult& binary)
     {
         std::set<BinaryId> held;
         for (const auto* objects : {&binary.load->before, &binary.load->group}) {
@@ -123,7 +123,7 @@ private:
     bool wouldBothLoad(BinaryId first, BinaryId second) const
     {
         const auto nameOfFile = [&](BinaryId id) {
-            return m_inquiry.facts(id).soname.empty() ? m_inquiry.name(id) : m_inquiry.facts(id).soname;
+            return m_context.facts(id).soname.empty() ? m_context.name(id) : m_context.facts(id).soname;
         };
         return m_runtimes.at(first).family == Family::OpenMp && collide(first, second)
             && nameOfFile(first) != nameOfFile(second);
@@ -134,11 +134,12 @@ private:
         if (!std::ranges::contains(object.edges, linked, &Edge::target)
             || std::ranges::contains(object.edges, other, &Edge::target))
             return {};
-        const auto& imports = m_inquiry.facts(object.binary).imports;
+        const auto& imports = m_context.facts(object.binary).imports;
         for (std::size_t i = 0; i < object.bindings.size(); ++i)
-            if (object.bindings[i].provider == other && m_inquiry.facts(linked).findExport(imports[i].name) != nullptr)
-                return fmt::format("{} was linked against {}, and gets {} from {}.", m_inquiry.within(object.binary),
-                                   m_inquiry.name(linked), imports[i].name, m_inquiry.name(other));
+            if (object.bindings[i].provider == other && m_context.facts(linked).findExport(imports[i].name) != nullptr)
+                return fmt::format("{} was linked against {}, and gets {} from {}.",
+                                   m_context.describeFile(object.binary), m_context.name(linked), imports[i].name,
+                                   m_context.name(other));
         return {};
     }
 
@@ -163,7 +164,7 @@ private:
             .summary =
                 fmt::format("Two {} runtimes {}: {}, and {}.", families.at(family),
                             meeting != nullptr ? "are in one process" : "meet if their packages are imported together",
-                            m_inquiry.within(pair.first), m_inquiry.within(pair.second)),
+                            m_context.describeFile(pair.first), m_context.describeFile(pair.second)),
             .fix = matters ? "If the process hangs or crashes, install these packages from one source, such as "
                              "conda-forge alone, so "
                              "that they share one runtime; or use them in separate processes."
@@ -171,23 +172,24 @@ private:
             .evidence = {onlyGnu
                              ? "Each starts its own threads, and a limit that is set in one does not reach the other."
                              : dangers.at(family)},
-            .binaries = {m_inquiry.path(pair.first), m_inquiry.path(pair.second)},
+            .binaries = {m_context.path(pair.first), m_context.path(pair.second)},
             .cause = families.at(family)};
         if (meeting != nullptr && !meeting->context.empty())
             finding.evidence.push_back(fmt::format("Both are loaded {}.", meeting->context));
         if (meeting != nullptr && !meeting->strayCall.empty())
             finding.evidence.push_back(meeting->strayCall);
         for (const auto id : {pair.first, pair.second}) {
-            m_inquiry.involve(finding, id);
+            m_context.addPackage(finding, id);
             if (const auto user = m_broughtBy.at(id); user != BinaryId::None) {
-                finding.evidence.push_back(fmt::format("{} brings in {}.", m_inquiry.within(user), m_inquiry.name(id)));
-                m_inquiry.involve(finding, user);
+                finding.evidence.push_back(
+                    fmt::format("{} brings in {}.", m_context.describeFile(user), m_context.name(id)));
+                m_context.addPackage(finding, user);
             }
         }
-        m_inquiry.add(std::move(finding));
+        m_context.add(std::move(finding));
     }
 
-    Inquiry& m_inquiry;
+    RuleContext& m_context;
     std::map<BinaryId, Runtime> m_runtimes;
     std::map<BinaryId, BinaryId> m_broughtBy;
     std::map<Pair, Meeting> m_meetings;
@@ -198,7 +200,7 @@ private:
 
 Rule duplicateRuntimeRule()
 {
-    return {.precedence = Precedence::Specific, .survey = [](Inquiry& inquiry) { Survey(inquiry).run(); }};
+    return {.precedence = Precedence::Specific, .survey = [](RuleContext& context) { Survey(context).run(); }};
 }
 
 } // namespace ldscope

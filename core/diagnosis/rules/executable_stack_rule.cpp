@@ -6,22 +6,22 @@
 namespace ldscope {
 namespace {
 
-std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
+std::optional<Finding> explain(RuleContext& context, FailureGroup& group)
 {
-    if (incident.kind() != Failure::Kind::ExecutableStack)
+    if (group.kind() != Failure::Kind::ExecutableStack)
         return std::nullopt;
-    const auto file = incident.failures.front().file;
+    const auto file = group.failures.front().file;
     Finding finding{
         .kind = FindingKind::RejectedByOs,
-        .summary = fmt::format("{} asks for an executable stack, which glibc {} refuses.", inquiry.within(file),
-                               inquiry.environment().platform.version),
-        .fix = fmt::format("Upgrade {}, or rebuild it with -Wl,-z,noexecstack.", inquiry.label(file)),
+        .summary = fmt::format("{} asks for an executable stack, which glibc {} refuses.", context.describeFile(file),
+                               context.environment().platform.version),
+        .fix = fmt::format("Upgrade {}, or rebuild it with -Wl,-z,noexecstack.", context.label(file)),
         .evidence = {"From 2.41 on, glibc no longer makes the stack executable for a library that is opened later.",
                      "The request is nearly always an accident: an assembly file without a .note.GNU-stack section."},
-        .binaries = {inquiry.path(file)},
-        .cause = "executable stack of " + inquiry.party(file)};
-    inquiry.involve(finding, file);
-    addCommand(finding, upgradeCommand(inquiry.environment(), {inquiry.owner(file)}));
+        .binaries = {context.path(file)},
+        .cause = "executable stack of " + context.ownerKey(file)};
+    context.addPackage(finding, file);
+    addCommand(finding, upgradeCommand(context.environment(), {context.owner(file)}));
     return finding;
 }
 

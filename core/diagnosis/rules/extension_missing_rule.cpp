@@ -17,10 +17,10 @@ struct Listed {
 };
 
 // By module name: the extensions that a manifest lists and that are not there.
-std::map<std::string, Listed> listedAndGone(const Inquiry& inquiry)
+std::map<std::string, Listed> listedAndGone(const RuleContext& context)
 {
-    const auto& environment = inquiry.environment();
-    auto& modules = inquiry.simulation().modules();
+    const auto& environment = context.environment();
+    auto& modules = context.simulation().modules();
     std::map<std::string, Listed> gone;
     for (std::size_t i = 0; i < environment.packages.size(); ++i) {
         for (const auto& path : environment.packages[i].nativeFiles) {
@@ -38,22 +38,22 @@ std::map<std::string, Listed> listedAndGone(const Inquiry& inquiry)
 }
 
 // Python is built without these when the library's headers are missing at the time.
-std::string_view optionalStandardLibrary(const Inquiry& inquiry, const std::string& module)
+std::string_view optionalStandardLibrary(const RuleContext& context, const std::string& module)
 {
     static const std::map<std::string, std::string_view> needs{
         {"_ssl", "OpenSSL"}, {"_bz2", "bzip2"}, {"_lzma", "xz"}, {"_sqlite3", "SQLite"}, {"_ctypes", "libffi"}};
     const auto found = needs.find(module);
-    if (found == needs.end() || inquiry.environment().platform.os != Os::Linux
-        || inquiry.simulation().interpreter() == BinaryId::None)
+    if (found == needs.end() || context.environment().platform.os != Os::Linux
+        || context.simulation().interpreter() == BinaryId::None)
         return {};
     // Only a Python that exports its built-in modules' init functions shows which it has.
     bool showsBuiltins = false;
-    for (const auto& object : inquiry.simulation().interpreterLoad()->group) {
-        if (hasInitFunction(inquiry.facts(object->binary), module))
+    for (const auto& object : context.simulation().interpreterLoad()->group) {
+        if (hasInitFunction(context.facts(object->binary), module))
             return {};
-        showsBuiltins = showsBuiltins || hasInitFunction(inquiry.facts(object->binary), "_io");
+        showsBuiltins = showsBuiltins || hasInitFunction(context.facts(object->binary), "_io");
     }
-    auto& modules = inquiry.simulation().modules();
+    auto& modules = context.simulation().modules();
     return showsBuiltins && modules.at(modules.find("_json")).native ? found->second : "";
 }
 
@@ -75,9 +75,9 @@ bool mayBeAnAttribute(Modules& modules, const Absence& absence, std::string_view
 }
 
 // Whether an absent module is meant to be a compiled one. A missing Python file is none of ldscope's business.
-bool isMeantToBeNative(const Inquiry& inquiry, const Absence& absence)
+bool isMeantToBeNative(const RuleContext& context, const Absence& absence)
 {
-    auto& modules = inquiry.simulation().modules();
+    auto& modules = context.simulation().modules();
     const auto& module = modules.at(absence.module);
     const auto leaf = module.name.substr(module.name.rfind('.') + 1);
     const auto isSource = [](const std::string& path) {
@@ -89,10 +89,10 @@ bool isMeantToBeNative(const Inquiry& inquiry, const Absence& absence)
     const auto siblings = modules.filesNamedLike(absence.module);
     if (std::ranges::any_of(siblings, isSource))
         return true;
-    const auto owner = packageOfModule(inquiry, absence.origin.module);
+    const auto owner = packageOfModule(context, absence.origin.module);
     if (module.parent == ModuleId::None)
-        return owner != PackageId::None && std::ranges::contains(inquiry.environment().package(owner).topLevel, leaf);
-    if (modules.at(module.parent).kind != Module::Kind::Package || packageOfModule(inquiry, module.parent) != owner)
+        return owner != PackageId::None && std::ranges::contains(context.environment().package(owner).topLevel, leaf);
+    if (modules.at(module.parent).kind != Module::Kind::Package || packageOfModule(context, module.parent) != owner)
         return false;
     const auto endsWith = [&](const char* ending) { return leaf.ends_with(ending); };
     const bool soundsNative = (leaf.starts_with('_') && !leaf.starts_with("__") && !leaf.contains("version"))
@@ -101,37 +101,37 @@ bool isMeantToBeNative(const Inquiry& inquiry, const Absence& absence)
     return leaf == "_C" || ((absence.certain || absence.origin.module == module.parent) && soundsNative);
 }
 
-Finding startFinding(const Inquiry& inquiry, const std::string& module, PackageId package)
+Finding startFinding(const RuleContext& context, const std::string& module, PackageId package)
 {
     Finding finding{
         .kind = FindingKind::ExtensionMissing,
         .loaderMessage = fmt::format("No module named '{}'", module),
-        .cause = package == PackageId::None ? module : normalPackageName(inquiry.environment().package(package).name)};
-    inquiry.involve(finding, package);
+        .cause = package == PackageId::None ? module : normalPackageName(context.environment().package(package).name)};
+    context.addPackage(finding, package);
     return finding;
 }
 
-Finding goneFinding(const Inquiry& inquiry, const std::string& module, const Listed& listed)
+Finding goneFinding(const RuleContext& context, const std::string& module, const Listed& listed)
 {
-    const auto& environment = inquiry.environment();
+    const auto& environment = context.environment();
     const auto label = environment.package(listed.package).label();
-    auto finding = startFinding(inquiry, module, listed.package);
+    auto finding = startFinding(context, module, listed.package);
     finding.summary = fmt::format("{} installed the native module {}, but the file is gone.", label, module);
     finding.fix = fmt::format("Reinstall {}.", label);
-    finding.related = {inquiry.analysis().display(listed.path)};
+    finding.related = {context.analysis().display(listed.path)};
     addCommand(finding, reinstallCommand(environment, listed.package));
     return finding;
 }
 
-Finding neverBuiltFinding(const Inquiry& inquiry, const Absence& absence)
+Finding neverBuiltFinding(const RuleContext& context, const Absence& absence)
 {
-    const auto& environment = inquiry.environment();
-    auto& modules = inquiry.simulation().modules();
+    const auto& environment = context.environment();
+    auto& modules = context.simulation().modules();
     const auto& module = modules.at(absence.module);
     const auto owner =
-        packageOfModule(inquiry, absence.origin.module == ModuleId::None ? module.parent : absence.origin.module);
+        packageOfModule(context, absence.origin.module == ModuleId::None ? module.parent : absence.origin.module);
     const auto label = owner == PackageId::None ? modules.at(module.top).name : environment.package(owner).label();
-    auto finding = startFinding(inquiry, module.name, owner);
+    auto finding = startFinding(context, module.name, owner);
     finding.summary = fmt::format("{} imports the native module {}, which was never built.", label, module.name);
     finding.evidence = {"The real failure came earlier, in the build, or the sources are imported without one."};
     finding.fix =
@@ -140,11 +140,11 @@ Finding neverBuiltFinding(const Inquiry& inquiry, const Absence& absence)
     return finding;
 }
 
-void surveyImports(Inquiry& inquiry, std::map<std::string, Listed>& gone)
+void surveyImports(RuleContext& context, std::map<std::string, Listed>& gone)
 {
-    auto& modules = inquiry.simulation().modules();
+    auto& modules = context.simulation().modules();
     std::set<std::string> seen;
-    for (const auto& [absence, always] : inquiry.judgement().missingModules) {
+    for (const auto& [absence, always] : context.simulated().missingModules) {
         const auto& module = modules.at(absence.module);
         const auto listed = gone.find(module.name);
         seen.insert(module.name);
@@ -154,46 +154,46 @@ void surveyImports(Inquiry& inquiry, std::map<std::string, Listed>& gone)
             }))
             continue;
         Finding finding;
-        if (const auto library = optionalStandardLibrary(inquiry, module.name); !library.empty()) {
-            finding = startFinding(inquiry, module.name, PackageId::None);
+        if (const auto library = optionalStandardLibrary(context, module.name); !library.empty()) {
+            finding = startFinding(context, module.name, PackageId::None);
             finding.summary = fmt::format(
                 "This Python was built without {}, which an installed package always imports.", module.name);
             finding.fix =
                 fmt::format("Install the development files of {}, then build or install Python again.", library);
         } else if (listed != gone.end()) {
-            finding = goneFinding(inquiry, module.name, listed->second);
-        } else if (!module.standard && isMeantToBeNative(inquiry, absence)) {
-            finding = neverBuiltFinding(inquiry, absence);
+            finding = goneFinding(context, module.name, listed->second);
+        } else if (!module.standard && isMeantToBeNative(context, absence)) {
+            finding = neverBuiltFinding(context, absence);
         } else {
             continue;
         }
         if (absence.origin.module != ModuleId::None)
             finding.evidence.insert(finding.evidence.begin(),
                                     fmt::format("{} imports it on line {}.",
-                                                inquiry.analysis().display(modules.at(absence.origin.module).file),
+                                                context.analysis().display(modules.at(absence.origin.module).file),
                                                 absence.origin.line));
         if (!absence.certain)
             finding.loaderMessage =
                 fmt::format("cannot import name '{}' from {}'{}'", module.name.substr(module.name.rfind('.') + 1),
                             absence.origin.module == module.parent ? "partially initialized module " : "",
                             modules.at(module.parent).name);
-        inquiry.add(std::move(finding));
+        context.add(std::move(finding));
     }
     std::erase_if(gone, [&](const auto& entry) { return seen.contains(entry.first); });
 }
 
-void survey(Inquiry& inquiry)
+void survey(RuleContext& context)
 {
-    if (!inquiry.environment().focus.empty())
+    if (!context.environment().focus.empty())
         return;
-    auto gone = listedAndGone(inquiry);
-    surveyImports(inquiry, gone);
+    auto gone = listedAndGone(context);
+    surveyImports(context, gone);
     for (const auto& [module, listed] : gone) {
-        auto finding = goneFinding(inquiry, module, listed);
+        auto finding = goneFinding(context, module, listed);
         // People delete whole folders of tests to slim an image.
-        if (!inquiry.environment().source->isDirectory(parentPath(listed.path)))
+        if (!context.environment().source->isDirectory(parentPath(listed.path)))
             finding.severity = Severity::Warning;
-        inquiry.add(std::move(finding));
+        context.add(std::move(finding));
     }
 }
 

@@ -17,26 +17,26 @@ std::string_view formulaOf(std::string_view path)
     return {};
 }
 
-std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
+std::optional<Finding> explain(RuleContext& context, FailureGroup& group)
 {
-    if (inquiry.environment().platform.os != Os::MacOs || incident.kind() != Failure::Kind::LibraryMissing)
+    if (context.environment().platform.os != Os::MacOs || group.kind() != Failure::Kind::LibraryMissing)
         return {};
-    const auto& failure = incident.failures.front();
+    const auto& failure = group.failures.front();
     for (const auto& candidate : failure.edge.candidates) {
         const auto formula = formulaOf(candidate.path);
         if (formula.empty() || formula.starts_with('-') || !fileName(candidate.path).ends_with(".dylib"))
             continue;
         Finding finding{.kind = FindingKind::LibraryMissing,
-                        .severity = severityOfAbsence(inquiry, incident),
+                        .severity = severityOfAbsence(context, group),
                         .summary = fmt::format("{} needs {} from Homebrew's {}, which is not there.",
-                                               askerOf(inquiry, incident), fileName(failure.name), formula),
+                                               askerOf(context, group), fileName(failure.name), formula),
                         .fix = fmt::format("Install {} with Homebrew. If it is installed and has been upgraded since, "
                                            "rebuild or reinstall {}.",
-                                           formula, askerOf(inquiry, incident)),
+                                           formula, askerOf(context, group)),
                         .commands = {"brew install " + shellWord(formula)},
-                        .evidence = {describeSearch(inquiry, failure.edge)},
+                        .evidence = {describeSearch(context, failure.edge)},
                         .cause = fmt::format("Homebrew's {}", formula)};
-        if (!inquiry.environment().source->isDirectory("/System/Library"))
+        if (!context.environment().source->isDirectory("/System/Library"))
             finding.evidence.emplace_back("The target holds none of the Mac's own files, so the Mac may well have it.");
         return finding;
     }

@@ -6,20 +6,21 @@
 namespace ldscope {
 namespace {
 
-std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
+std::optional<Finding> explain(RuleContext& context, FailureGroup& group)
 {
-    if (incident.kind() != Failure::Kind::InitMissing)
+    if (group.kind() != Failure::Kind::InitMissing)
         return std::nullopt;
-    const auto& module = incident.failures.front().name;
-    const auto& facts = inquiry.facts(incident.file);
+    const auto& module = group.failures.front().name;
+    const auto& facts = context.facts(group.file);
     const auto wanted = "PyInit_" + module;
-    FindingSymbol symbol{.name = initFunctionOf(module, facts.format), .neededBy = inquiry.path(incident.file)};
+    FindingSymbol symbol{.name = initFunctionOf(module, facts.format), .neededBy = context.path(group.file)};
     Finding finding{
         .kind = FindingKind::InitFunctionMissing,
-        .summary = fmt::format("{} has no {}, which Python calls to import it.", inquiry.within(incident.file), wanted),
+        .summary =
+            fmt::format("{} has no {}, which Python calls to import it.", context.describeFile(group.file), wanted),
         .fix = "If it is a library of operators or meant for ctypes, load it by its path and do not import it. "
                "Otherwise rebuild it with that function exported.",
-        .cause = inquiry.path(incident.file)};
+        .cause = context.path(group.file)};
     for (const auto& exported : facts.exports) {
         const auto name = exported.name.substr(facts.format == Format::MachO && exported.name.starts_with('_') ? 1 : 0);
         if (name.starts_with("PyInit_")) {
@@ -42,7 +43,7 @@ std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
     }
     if (!symbol.name.empty())
         finding.symbols = {std::move(symbol)};
-    addCommand(finding, rebuildCommand(inquiry.environment(), inquiry.owner(incident.file)));
+    addCommand(finding, rebuildCommand(context.environment(), context.owner(group.file)));
     return finding;
 }
 

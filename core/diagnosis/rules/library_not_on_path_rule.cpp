@@ -18,9 +18,9 @@ struct Copy {
 };
 
 // In the target, in a folder that the loader tried, or where software that is built by hand goes.
-Strings placesToLook(const Inquiry& inquiry, const Failure& failure)
+Strings placesToLook(const RuleContext& context, const Failure& failure)
 {
-    const auto& environment = inquiry.environment();
+    const auto& environment = context.environment();
     auto paths = environment.files;
     Strings folders;
     for (const auto& candidate : failure.edge.candidates)
@@ -35,27 +35,27 @@ Strings placesToLook(const Inquiry& inquiry, const Failure& failure)
     if (environment.interpreter && !environment.interpreter->basePrefix.empty())
         folders.push_back(joinPath(environment.interpreter->basePrefix, "lib"));
     for (const auto& folder : folders)
-        for (const auto& entry : inquiry.simulation().modules().listing(folder))
+        for (const auto& entry : context.simulation().modules().listing(folder))
             if (entry.name.starts_with(fileName(failure.name)))
                 paths.push_back(joinPath(environment.source->realPath(folder).value_or(folder), entry.name));
     return paths;
 }
 
-std::optional<Copy> findCopy(const Inquiry& inquiry, const Incident& incident)
+std::optional<Copy> findCopy(const RuleContext& context, const FailureGroup& group)
 {
-    const auto& failure = incident.failures.front();
-    const auto& platform = inquiry.environment().platform;
+    const auto& failure = group.failures.front();
+    const auto& platform = context.environment().platform;
     const auto wanted = fileName(failure.name);
     const auto stem = wanted.substr(0, wanted.find('.'));
     std::vector<Copy> copies;
-    for (const auto& path : placesToLook(inquiry, failure)) {
+    for (const auto& path : placesToLook(context, failure)) {
         // A toolkit's stubs serve the linker only.
         if (!equalIgnoringCase(fileName(path).substr(0, stem.size()), stem) || fileName(parentPath(path)) == "stubs")
             continue;
-        const auto binary = inquiry.simulation().catalog().probe(path).binary;
+        const auto binary = context.simulation().catalog().probe(path).binary;
         if (binary == BinaryId::None)
             continue;
-        const auto& facts = inquiry.facts(binary);
+        const auto& facts = context.facts(binary);
         const bool rightName =
             fileName(path) == wanted || (platform.os == Os::Windows && equalIgnoringCase(fileName(path), wanted));
         if (facts.format == platform.format() && facts.machine == platform.machine && facts.defect == Defect::None
@@ -63,14 +63,14 @@ std::optional<Copy> findCopy(const Inquiry& inquiry, const Incident& incident)
             copies.push_back({path, binary, rightName});
     }
     const auto merit = [&](const Copy& copy) {
-        return std::pair(inquiry.owner(copy.binary) == inquiry.owner(incident.file), copy.rightName);
+        return std::pair(context.owner(copy.binary) == context.owner(group.file), copy.rightName);
     };
     return copies.empty() ? std::nullopt : std::optional(*std::ranges::max_element(copies, {}, merit));
 }
 
-void proposeSearchPath(const Inquiry& inquiry, const std::string& folder, Finding& finding)
+void proposeSearchPath(const RuleContext& context, const std::string& folder, Finding& finding)
 {
-    const auto os = inquiry.environment().platform.os;
+    const auto os = context.environment().platform.os;
     if (os == Os::Windows) {
         finding.fix = fmt::format(
             "Pass {} to os.add_dll_directory before the import. Since 3.8, Python does not search PATH for DLLs.",
@@ -84,35 +84,35 @@ void proposeSearchPath(const Inquiry& inquiry, const std::string& folder, Findin
     finding.commands.push_back(fmt::format("export {0}={1}\"${{{0}:+:${0}}}\"", variable, shellWord(folder)));
 }
 
-std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
+std::optional<Finding> explain(RuleContext& context, FailureGroup& group)
 {
-    const auto copy = incident.kind() == Failure::Kind::LibraryMissing && incident.need != Need::Unused
-        ? findCopy(inquiry, incident)
+    const auto copy = group.kind() == Failure::Kind::LibraryMissing && group.need != Need::Unused
+        ? findCopy(context, group)
         : std::nullopt;
     if (!copy)
         return std::nullopt;
-    const auto& failure = incident.failures.front();
+    const auto& failure = group.failures.front();
     const std::string wanted(fileName(failure.name));
     const std::string folder(parentPath(copy->path));
-    const auto& analysis = inquiry.analysis();
+    const auto& analysis = context.analysis();
     Finding finding{.kind = FindingKind::LibraryNotOnPath,
-                    .severity = copy->rightName ? severityOfAbsence(inquiry, incident) : Severity::Error,
-                    .evidence = {describeSearch(inquiry, failure.edge)},
-                    .related = {inquiry.path(copy->binary)},
+                    .severity = copy->rightName ? severityOfAbsence(context, group) : Severity::Error,
+                    .evidence = {describeSearch(context, failure.edge)},
+                    .related = {context.path(copy->binary)},
                     .cause = analysis.display(copy->rightName ? folder : joinPath(folder, wanted))};
-    inquiry.involve(finding, incident.file);
-    inquiry.involve(finding, copy->binary);
+    context.addPackage(finding, group.file);
+    context.addPackage(finding, copy->binary);
     if (copy->rightName) {
         finding.summary = fmt::format("{} needs {}, which is in {}, where the loader does not look.",
-                                      askerOf(inquiry, incident), wanted, analysis.display(folder));
-        proposeSearchPath(inquiry, folder, finding);
+                                      askerOf(context, group), wanted, analysis.display(folder));
+        proposeSearchPath(context, folder, finding);
         return finding;
     }
-    finding.summary = fmt::format("{} needs {}, which is there only under another name, {}.",
-                                  askerOf(inquiry, incident), wanted, analysis.display(copy->path));
+    finding.summary = fmt::format("{} needs {}, which is there only under another name, {}.", askerOf(context, group),
+                                  wanted, analysis.display(copy->path));
     finding.fix =
-        fmt::format("Restore the link {}, by reinstalling {} or by hand.", wanted, inquiry.label(copy->binary));
-    addCommand(finding, reinstallCommand(inquiry.environment(), inquiry.owner(copy->binary)));
+        fmt::format("Restore the link {}, by reinstalling {} or by hand.", wanted, context.label(copy->binary));
+    addCommand(finding, reinstallCommand(context.environment(), context.owner(copy->binary)));
     finding.commands.push_back(
         fmt::format("ln -sf -- {} {}", shellWord(fileName(copy->path)), shellWord(joinPath(folder, wanted))));
     return finding;

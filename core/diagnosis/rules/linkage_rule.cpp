@@ -8,20 +8,20 @@ namespace ldscope {
 namespace {
 
 // One side says extern "C" and the other does not.
-std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
+std::optional<Finding> explain(RuleContext& context, FailureGroup& group)
 {
-    const auto mismatch = findMismatch(inquiry, incident);
+    const auto mismatch = findMismatch(context, group);
     if (!mismatch || mismatch->kind != FindingKind::SymbolMissing)
         return std::nullopt;
-    auto finding = startSymbolFinding(inquiry, incident, mismatch->kind, mismatch->provider);
+    auto finding = startSymbolFinding(context, group, mismatch->kind, mismatch->provider);
     const bool wantsCxx = isMangled(mismatch->example.name);
     finding.summary = fmt::format("{} asks for {} by its {} name, but {} has it under its {} name.",
-                                  inquiry.within(incident.file), readableName(mismatch->example.name),
-                                  wantsCxx ? "C++" : "C", inquiry.name(mismatch->provider), wantsCxx ? "C" : "C++");
+                                  context.describeFile(group.file), readableName(mismatch->example.name),
+                                  wantsCxx ? "C++" : "C", context.name(mismatch->provider), wantsCxx ? "C" : "C++");
     finding.evidence = {"A C++ compiler mangles a function's name unless its declaration says extern \"C\"."};
     finding.fix = fmt::format("Declare the function extern \"C\" in the source of {}, and rebuild that. If you did not "
                               "build it yourself, take another release.",
-                              inquiry.name(wantsCxx ? incident.file : mismatch->provider));
+                              context.name(wantsCxx ? group.file : mismatch->provider));
     return finding;
 }
 

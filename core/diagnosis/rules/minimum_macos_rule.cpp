@@ -11,44 +11,45 @@ namespace {
 constexpr std::string_view fix =
     "Update macOS, install a release that is built for this macOS, or build it from source here.";
 
-std::string causeOf(const Inquiry& inquiry, BinaryId id)
+std::string causeOf(const RuleContext& context, BinaryId id)
 {
-    return "minimum macOS of " + inquiry.party(id);
+    return "minimum macOS of " + context.ownerKey(id);
 }
 
 // Only an SDK shows what the system's libraries lack.
-std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
+std::optional<Finding> explain(RuleContext& context, FailureGroup& group)
 {
-    const auto failures = take(incident, [&](const Failure& failure) {
+    const auto failures = take(group, [&](const Failure& failure) {
         return failure.kind == Failure::Kind::SymbolMissing && failure.file != BinaryId::None
-            && inquiry.facts(failure.file).machO.isStub;
+            && context.facts(failure.file).machO.isStub;
     });
     if (failures.empty())
         return {};
-    const auto& facts = inquiry.facts(incident.file);
-    const auto library = fileName(inquiry.facts(failures.front().file).soname);
+    const auto& facts = context.facts(group.file);
+    const auto library = fileName(context.facts(failures.front().file).soname);
     Finding finding{.kind = library.starts_with("libc++") ? FindingKind::RuntimeTooOld : FindingKind::RejectedByOs,
-                    .summary = fmt::format("{} needs {} that {} lacks in the macOS of the given SDK.",
-                                           inquiry.within(incident.file), counted(failures.size(), "symbol"), library),
+                    .summary =
+                        fmt::format("{} needs {} that {} lacks in the macOS of the given SDK.",
+                                    context.describeFile(group.file), counted(failures.size(), "symbol"), library),
                     .fix = std::string(fix),
-                    .cause = causeOf(inquiry, incident.file)};
+                    .cause = causeOf(context, group.file)};
     if (!facts.machO.minimumOs.empty())
         finding.evidence.push_back(
-            fmt::format("{} is built for macOS {} and later.", inquiry.name(incident.file), facts.machO.minimumOs));
+            fmt::format("{} is built for macOS {} and later.", context.name(group.file), facts.machO.minimumOs));
     for (const auto& failure : failures)
-        finding.symbols.push_back({.name = failure.name, .neededBy = inquiry.path(incident.file)});
-    addCommand(finding, rebuildCommand(inquiry.environment(), inquiry.owner(incident.file)));
+        finding.symbols.push_back({.name = failure.name, .neededBy = context.path(group.file)});
+    addCommand(finding, rebuildCommand(context.environment(), context.owner(group.file)));
     return finding;
 }
 
 // dyld loads a file that is built for a newer macOS. It fails only if it uses something that this one lacks.
-void survey(Inquiry& inquiry)
+void survey(RuleContext& context)
 {
-    const auto& analysis = inquiry.analysis();
-    const auto& platform = inquiry.environment().platform;
+    const auto& analysis = context.analysis();
+    const auto& platform = context.environment().platform;
     // Wheels on their own are held to their tags by another rule.
     if (platform.os != Os::MacOs
-        || (inquiry.environment().kind == TargetKind::Wheels && analysis.request.platform.empty()))
+        || (context.environment().kind == TargetKind::Wheels && analysis.request.platform.empty()))
         return;
     for (const auto id : analysis.ids()) {
         const auto& binary = analysis.binary(id);
@@ -56,15 +57,16 @@ void survey(Inquiry& inquiry)
             continue;
         Finding finding{.kind = FindingKind::RejectedByOs,
                         .severity = Severity::Warning,
-                        .summary = fmt::format("{} is built for macOS {} and later, and the target is macOS {}.",
-                                               inquiry.within(id), binary.facts->machO.minimumOs, platform.version),
+                        .summary =
+                            fmt::format("{} is built for macOS {} and later, and the target is macOS {}.",
+                                        context.describeFile(id), binary.facts->machO.minimumOs, platform.version),
                         .fix = std::string(fix),
                         .evidence = {"dyld loads it all the same, and fails only if it uses a system function that "
                                      "this macOS lacks. --sdk with this macOS's SDK checks each one."},
-                        .binaries = {inquiry.path(id)},
-                        .cause = causeOf(inquiry, id)};
-        inquiry.involve(finding, id);
-        inquiry.add(std::move(finding));
+                        .binaries = {context.path(id)},
+                        .cause = causeOf(context, id)};
+        context.addPackage(finding, id);
+        context.add(std::move(finding));
     }
 }
 

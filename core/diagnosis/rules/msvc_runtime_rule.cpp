@@ -17,23 +17,23 @@ using Kind = SystemDll::Kind;
 constexpr std::string_view installRedistributable =
     "Install the latest Microsoft Visual C++ Redistributable for this CPU, from Microsoft.";
 
-std::string withVersion(const Inquiry& inquiry, BinaryId runtime)
+std::string withVersion(const RuleContext& context, BinaryId runtime)
 {
-    const auto& version = inquiry.facts(runtime).pe.fileVersion;
-    return inquiry.name(runtime) + (version.empty() ? "" : " " + version);
+    const auto& version = context.facts(runtime).pe.fileVersion;
+    return context.name(runtime) + (version.empty() ? "" : " " + version);
 }
 
-void proposeNewerRuntime(const Inquiry& inquiry, Finding& finding, BinaryId runtime)
+void proposeNewerRuntime(const RuleContext& context, Finding& finding, BinaryId runtime)
 {
-    const auto& environment = inquiry.environment();
-    finding.related = {inquiry.path(runtime)};
-    finding.evidence.push_back(fmt::format("The process gets {}.", inquiry.path(runtime)));
-    const auto owner = inquiry.owner(runtime);
+    const auto& environment = context.environment();
+    finding.related = {context.path(runtime)};
+    finding.evidence.push_back(fmt::format("The process gets {}.", context.path(runtime)));
+    const auto owner = context.owner(runtime);
     if (owner != PackageId::None) {
         finding.fix = fmt::format("Upgrade {}, which brings that copy.", environment.package(owner).name);
         addCommand(finding, upgradeCommand(environment, {owner}));
     } else if (environment.interpreter
-               && parentPath(inquiry.realPath(runtime)) == environment.interpreter->basePrefix) {
+               && parentPath(context.realPath(runtime)) == environment.interpreter->basePrefix) {
         finding.fix =
             "That copy lies beside python.exe, and wins over the system's. Install a newer release of Python.";
     } else {
@@ -41,11 +41,11 @@ void proposeNewerRuntime(const Inquiry& inquiry, Finding& finding, BinaryId runt
     }
 }
 
-std::optional<Finding> explainMissing(Inquiry& inquiry, const Incident& incident)
+std::optional<Finding> explainMissing(RuleContext& context, const FailureGroup& group)
 {
-    const auto& failure = incident.failures.front();
+    const auto& failure = group.failures.front();
     const auto system = findSystemDll(failure.name);
-    const auto& environment = inquiry.environment();
+    const auto& environment = context.environment();
     const auto isACopy = [&](const std::string& path) { return equalIgnoringCase(fileName(path), failure.name); };
     if ((system.kind != Kind::Runtime && system.kind != Kind::Developer && system.kind != Kind::Outside)
         || std::ranges::contains(failure.edge.candidates, Candidate::Outcome::Skipped, &Candidate::outcome)
@@ -53,7 +53,7 @@ std::optional<Finding> explainMissing(Inquiry& inquiry, const Incident& incident
         return std::nullopt;
 
     Finding finding{.kind = FindingKind::LibraryMissing, .cause = lowercase(failure.name)};
-    const auto needs = fmt::format("{} needs {}", inquiry.within(incident.file), failure.name);
+    const auto needs = fmt::format("{} needs {}", context.describeFile(group.file), failure.name);
     if (system.kind == Kind::Runtime) {
         finding.summary = needs + ", a part of the Visual C++ runtime, which is not installed.";
         finding.fix = installRedistributable;
@@ -61,55 +61,55 @@ std::optional<Finding> explainMissing(Inquiry& inquiry, const Incident& incident
     } else if (system.kind == Kind::Outside) {
         finding.summary = fmt::format("{}, which comes with {} and is not installed.", needs, system.comesWith);
         finding.fix = fmt::format("Install {}, from its maker.", system.comesWith);
-        finding.severity = incident.need == Need::Always ? Severity::Error : Severity::Warning;
+        finding.severity = group.need == Need::Always ? Severity::Error : Severity::Warning;
     } else {
         finding.summary = needs + ", which comes only with Visual Studio.";
         finding.evidence.emplace_back("Neither Windows nor the Visual C++ Redistributable has it, so the build works "
                                       "only on developers' machines.");
         finding.fix = fmt::format("Take another release of {}, or rebuild it without debug or LLVM OpenMP runtimes. "
                                   "Do not fetch the DLL from a download site.",
-                                  inquiry.party(incident.file));
-        addCommand(finding, upgradeCommand(environment, {inquiry.owner(incident.file)}));
+                                  context.ownerKey(group.file));
+        addCommand(finding, upgradeCommand(environment, {context.owner(group.file)}));
     }
     return finding;
 }
 
-std::optional<Finding> explainTooOld(Inquiry& inquiry, Incident& incident)
+std::optional<Finding> explainTooOld(RuleContext& context, FailureGroup& group)
 {
-    const auto fromRuntime = std::ranges::find_if(incident.failures, [&](const Failure& failure) {
-        return failure.file != BinaryId::None && findSystemDll(inquiry.name(failure.file)).kind == Kind::Runtime;
+    const auto fromRuntime = std::ranges::find_if(group.failures, [&](const Failure& failure) {
+        return failure.file != BinaryId::None && findSystemDll(context.name(failure.file)).kind == Kind::Runtime;
     });
-    if (fromRuntime == incident.failures.end())
+    if (fromRuntime == group.failures.end())
         return std::nullopt;
     const auto runtime = fromRuntime->file;
-    const auto failures = take(incident, [&](const Failure& failure) { return failure.file == runtime; });
+    const auto failures = take(group, [&](const Failure& failure) { return failure.file == runtime; });
     Finding finding{.kind = FindingKind::RuntimeTooOld,
                     .summary = fmt::format("{} needs a newer Visual C++ runtime than {}, which lacks {}.",
-                                           inquiry.within(incident.file), withVersion(inquiry, runtime),
+                                           context.describeFile(group.file), withVersion(context, runtime),
                                            counted(failures.size(), "function")),
-                    .cause = lowercase(inquiry.name(runtime))};
+                    .cause = lowercase(context.name(runtime))};
     for (const auto& failure : failures)
-        finding.symbols.push_back({.name = failure.name, .neededBy = inquiry.path(incident.file)});
-    proposeNewerRuntime(inquiry, finding, runtime);
+        finding.symbols.push_back({.name = failure.name, .neededBy = context.path(group.file)});
+    proposeNewerRuntime(context, finding, runtime);
     return finding;
 }
 
-std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
+std::optional<Finding> explain(RuleContext& context, FailureGroup& group)
 {
-    if (inquiry.environment().platform.os != Os::Windows || incident.file == BinaryId::None)
+    if (context.environment().platform.os != Os::Windows || group.file == BinaryId::None)
         return std::nullopt;
-    if (incident.kind() == Failure::Kind::LibraryMissing)
-        return explainMissing(inquiry, incident);
-    return incident.kind() == Failure::Kind::SymbolMissing ? explainTooOld(inquiry, incident) : std::nullopt;
+    if (group.kind() == Failure::Kind::LibraryMissing)
+        return explainMissing(context, group);
+    return group.kind() == Failure::Kind::SymbolMissing ? explainTooOld(context, group) : std::nullopt;
 }
 
 // From toolset 14.40 on, std::mutex is no longer set up by a call to _Mtx_init_in_situ. An older msvcp140.dll
 // loads, and then follows a null pointer in _Mtx_lock. See the changelog of Microsoft's STL, VS 2022 17.10.
-void survey(Inquiry& inquiry)
+void survey(RuleContext& context)
 {
     constexpr std::string_view changedIn = "14.40";
-    for (const auto id : inquiry.analysis().ids()) {
-        const auto& binary = inquiry.analysis().binary(id);
+    for (const auto id : context.analysis().ids()) {
+        const auto& binary = context.analysis().binary(id);
         const auto& facts = *binary.facts;
         if (!binary.object || binary.verdict != Verdict::Loads || binary.need == Need::Unused
             || !facts.pe.linkerVersion.starts_with("14.") || compareVersions(facts.pe.linkerVersion, changedIn) < 0
@@ -119,20 +119,20 @@ void survey(Inquiry& inquiry)
         const auto runtime = lock == facts.imports.end()
             ? BinaryId::None
             : binary.object->bindings.at(static_cast<std::size_t>(lock - facts.imports.begin())).provider;
-        if (runtime == BinaryId::None || !inquiry.facts(runtime).pe.fileVersion.starts_with("14.")
-            || compareVersions(inquiry.facts(runtime).pe.fileVersion, changedIn) >= 0)
+        if (runtime == BinaryId::None || !context.facts(runtime).pe.fileVersion.starts_with("14.")
+            || compareVersions(context.facts(runtime).pe.fileVersion, changedIn) >= 0)
             continue;
         Finding finding{.kind = FindingKind::RuntimeTooOld,
                         .severity = Severity::Warning,
-                        .summary =
-                            fmt::format("{} was built with MSVC {} and gets the older {}, so it may crash when "
-                                        "it locks a std::mutex.",
-                                        inquiry.within(id), facts.pe.linkerVersion, withVersion(inquiry, runtime)),
-                        .binaries = {inquiry.path(id)},
-                        .cause = lowercase(inquiry.name(runtime))};
-        inquiry.involve(finding, id);
-        proposeNewerRuntime(inquiry, finding, runtime);
-        inquiry.add(std::move(finding));
+                        .summary = fmt::format("{} was built with MSVC {} and gets the older {}, so it may crash when "
+                                               "it locks a std::mutex.",
+                                               context.describeFile(id), facts.pe.linkerVersion,
+                                               withVersion(context, runtime)),
+                        .binaries = {context.path(id)},
+                        .cause = lowercase(context.name(runtime))};
+        context.addPackage(finding, id);
+        proposeNewerRuntime(context, finding, runtime);
+        context.add(std::move(finding));
     }
 }
 

@@ -29,28 +29,28 @@ Clash clashOf(const Binary& binary)
 }
 
 // The files outrank the metadata, which a second installer may have left behind.
-std::optional<PackageId> findNumpy2(const Inquiry& inquiry)
+std::optional<PackageId> findNumpy2(const RuleContext& context)
 {
-    auto& modules = inquiry.simulation().modules();
+    auto& modules = context.simulation().modules();
     if (const auto& core = modules.at(modules.find("numpy._core._multiarray_umath")); core.native)
-        return inquiry.owner(inquiry.simulation().catalog().probe(core.file).binary);
-    const auto package = inquiry.environment().findPackage("numpy");
+        return context.owner(context.simulation().catalog().probe(core.file).binary);
+    const auto package = context.environment().findPackage("numpy");
     if (package == PackageId::None || modules.at(modules.find("numpy.core._multiarray_umath")).native
-        || compareVersions(inquiry.environment().package(package).version, "2") < 0)
+        || compareVersions(context.environment().package(package).version, "2") < 0)
         return std::nullopt;
     return package;
 }
 
-bool canBeLoaded(const Judged& binary)
+bool canBeLoaded(const BinaryResult& binary)
 {
     return binary.inTarget && binary.load
         && !std::ranges::contains(binary.load->failures, Failure::Kind::ForeignAbiTag, &Failure::kind)
         && (binary.role == Role::Extension || binary.need != Need::Unused);
 }
 
-void proposeFix(const Inquiry& inquiry, Finding& finding, const std::vector<PackageId>& packages, PackageId numpy)
+void proposeFix(const RuleContext& context, Finding& finding, const std::vector<PackageId>& packages, PackageId numpy)
 {
-    const auto& environment = inquiry.environment();
+    const auto& environment = context.environment();
     Strings ranges;
     for (const auto id : packages) {
         for (const auto& requirement : requirementsOf(environment, environment.package(id))) {
@@ -68,11 +68,11 @@ void proposeFix(const Inquiry& inquiry, Finding& finding, const std::vector<Pack
     addCommand(finding, installCommand(environment, numpy, ranges));
 }
 
-void report(Inquiry& inquiry, const std::vector<BinaryId>& files, PackageId numpy)
+void report(RuleContext& context, const std::vector<BinaryId>& files, PackageId numpy)
 {
     if (files.empty())
         return;
-    const auto clash = clashOf(inquiry.facts(files.front()));
+    const auto clash = clashOf(context.facts(files.front()));
     const bool fails = clash != Clash::Unchecked;
     Finding finding{.kind = FindingKind::NumpyAbiMismatch,
                     .severity = fails ? Severity::Error : Severity::Warning,
@@ -80,22 +80,22 @@ void report(Inquiry& inquiry, const std::vector<BinaryId>& files, PackageId nump
     Strings names;
     std::vector<PackageId> packages;
     for (const auto id : files) {
-        finding.binaries.push_back(inquiry.path(id));
-        addUnique(names, inquiry.label(id));
-        inquiry.involve(finding, id);
-        if (inquiry.owner(id) != PackageId::None && !std::ranges::contains(packages, inquiry.owner(id)))
-            packages.push_back(inquiry.owner(id));
-        if (fails && inquiry.analysis().binary(id).role == Role::Extension)
-            inquiry.markFailing(id, "it was built for NumPy 1");
+        finding.binaries.push_back(context.path(id));
+        addUnique(names, context.label(id));
+        context.addPackage(finding, id);
+        if (context.owner(id) != PackageId::None && !std::ranges::contains(packages, context.owner(id)))
+            packages.push_back(context.owner(id));
+        if (fails && context.analysis().binary(id).role == Role::Extension)
+            context.markFailing(id, "it was built for NumPy 1");
     }
-    inquiry.involve(finding, numpy);
+    context.addPackage(finding, numpy);
     finding.summary = fmt::format("{} {} built for NumPy 1, and {} is installed{}.", listInWords(names),
                                   names.size() > 1 ? "were" : "was",
-                                  numpy == PackageId::None ? "NumPy 2" : inquiry.environment().package(numpy).label(),
+                                  numpy == PackageId::None ? "NumPy 2" : context.environment().package(numpy).label(),
                                   fails ? "" : ": the import works, but arrays may be misread");
     finding.evidence = {
         fmt::format("{} looks for NumPy's C API in numpy.core only. What is built for NumPy 2 tries numpy._core first.",
-                    inquiry.name(files.front()))};
+                    context.name(files.front()))};
     if (fails)
         finding.loaderMessage = clash == Clash::Refused
             ? "numpy.core.multiarray failed to import"
@@ -103,23 +103,23 @@ void report(Inquiry& inquiry, const std::vector<BinaryId>& files, PackageId nump
     else
         finding.evidence.emplace_back(
             "It fetches the API when it first meets an array, with no check that would refuse NumPy 2.");
-    proposeFix(inquiry, finding, packages, numpy);
-    inquiry.add(std::move(finding));
+    proposeFix(context, finding, packages, numpy);
+    context.add(std::move(finding));
 }
 
-void survey(Inquiry& inquiry)
+void survey(RuleContext& context)
 {
     std::vector<BinaryId> failing;
     std::vector<BinaryId> unchecked;
-    for (const auto id : inquiry.analysis().ids()) {
-        const auto& binary = inquiry.analysis().binary(id);
+    for (const auto id : context.analysis().ids()) {
+        const auto& binary = context.analysis().binary(id);
         if (const auto clash = clashOf(*binary.facts);
             clash != Clash::None && canBeLoaded(binary) && !binary.module.starts_with("numpy."))
             (clash == Clash::Unchecked ? unchecked : failing).push_back(id);
     }
-    if (const auto numpy = failing.empty() && unchecked.empty() ? std::nullopt : findNumpy2(inquiry)) {
-        report(inquiry, failing, *numpy);
-        report(inquiry, unchecked, *numpy);
+    if (const auto numpy = failing.empty() && unchecked.empty() ? std::nullopt : findNumpy2(context)) {
+        report(context, failing, *numpy);
+        report(context, unchecked, *numpy);
     }
 }
 

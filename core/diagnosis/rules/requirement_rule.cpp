@@ -6,17 +6,17 @@
 namespace ldscope {
 namespace {
 
-bool isInAFailure(const Inquiry& inquiry, const Package& package)
+bool isInAFailure(const RuleContext& context, const Package& package)
 {
-    return std::ranges::any_of(inquiry.analysis().findings, [&](const Finding& finding) {
+    return std::ranges::any_of(context.analysis().findings, [&](const Finding& finding) {
         return finding.severity == Severity::Error && !finding.packages.empty()
             && finding.packages.front().name == package.name;
     });
 }
 
-void survey(Inquiry& inquiry)
+void survey(RuleContext& context)
 {
-    const auto& environment = inquiry.environment();
+    const auto& environment = context.environment();
     for (std::size_t i = 0; i < environment.packages.size() && environment.focus.empty(); ++i) {
         const auto id = static_cast<PackageId>(i);
         const auto& package = environment.package(id);
@@ -29,15 +29,15 @@ void survey(Inquiry& inquiry)
                 continue;
             finding.evidence.push_back(describeViolation(environment, id, requirement));
             ranges.push_back(requirement.name + requirement.range);
-            inquiry.involve(finding, id);
-            inquiry.involve(finding, requirement.installed);
+            context.addPackage(finding, id);
+            context.addPackage(finding, requirement.installed);
         }
-        if (ranges.empty() || isInAFailure(inquiry, package))
+        if (ranges.empty() || isInAFailure(context, package))
             continue;
         finding.summary = std::exchange(finding.evidence.front(), "No load fails because of it.");
         finding.fix = "If the package misbehaves, install what it asks for.";
         addCommand(finding, installCommand(environment, id, ranges));
-        inquiry.add(std::move(finding));
+        context.add(std::move(finding));
     }
 }
 

@@ -1,9 +1,10 @@
 #include "core/base/paths.h"
+#include "core/binary/runtime_release.h"
 #include "core/diagnosis/clues.h"
-#include "core/diagnosis/releases.h"
 #include "core/diagnosis/remedy.h"
+#include "core/diagnosis/retry.h"
 #include "core/diagnosis/rule.h"
-#include "core/diagnosis/trial.h"
+#include "core/facts/releases.h"
 
 #include <fmt/format.h>
 
@@ -22,11 +23,11 @@ struct Lack {
     std::string release; // the first that has it: "11", "2.28"; may be empty
 };
 
-BinaryId loadedLibrary(const Inquiry& inquiry, const Load& load, std::string_view start)
+BinaryId loadedLibrary(const RuleContext& context, const Load& load, std::string_view start)
 {
     for (const auto* objects : {&load.group, &load.before})
         for (const auto& object : *objects)
-            if (fileName(inquiry.facts(object->binary).soname).starts_with(start))
+            if (fileName(context.facts(object->binary).soname).starts_with(start))
                 return object->binary;
     return BinaryId::None;
 }
@@ -43,75 +44,75 @@ std::optional<Lack> lackOfVersion(const Failure& failure)
 }
 
 // A reference carries no version if the build's own library had none for it, so labels alone miss these.
-std::optional<Lack> lackOfSymbol(const Inquiry& inquiry, const Failure& failure, const Load& load)
+std::optional<Lack> lackOfSymbol(const RuleContext& context, const Failure& failure, const Load& load)
 {
-    const auto& platform = inquiry.environment().platform;
+    const auto& platform = context.environment().platform;
     const std::string label(libstdcxxLabelOf(failure.name));
-    if (const auto library = label.empty() ? BinaryId::None : loadedLibrary(inquiry, load, "libstdc++");
-        library != BinaryId::None && !inquiry.facts(library).definesVersion(label))
+    if (const auto library = label.empty() ? BinaryId::None : loadedLibrary(context, load, "libstdc++");
+        library != BinaryId::None && !context.facts(library).definesVersion(label))
         return Lack{Runtime::Gcc, library, label, gccForLabel(label)};
     const std::string glibc(platform.libc == Libc::Glibc ? glibcOfSymbol(failure.name) : "");
-    if (const auto library = glibc.empty() ? BinaryId::None : loadedLibrary(inquiry, load, "libc.so.");
+    if (const auto library = glibc.empty() ? BinaryId::None : loadedLibrary(context, load, "libc.so.");
         library != BinaryId::None && compareVersions(platform.version, glibc) < 0)
         return Lack{Runtime::Glibc, library, "", glibc};
-    if (failure.file != BinaryId::None && inquiry.name(failure.file).starts_with("libc++"))
+    if (failure.file != BinaryId::None && context.name(failure.file).starts_with("libc++"))
         return Lack{Runtime::Libcxx, failure.file, "", ""};
     return std::nullopt;
 }
 
-std::optional<Lack> lackOf(const Inquiry& inquiry, const Failure& failure, const Load& load)
+std::optional<Lack> lackOf(const RuleContext& context, const Failure& failure, const Load& load)
 {
     if (failure.kind == Failure::Kind::VersionMissing)
         return lackOfVersion(failure);
-    return failure.kind == Failure::Kind::SymbolMissing ? lackOfSymbol(inquiry, failure, load) : std::nullopt;
+    return failure.kind == Failure::Kind::SymbolMissing ? lackOfSymbol(context, failure, load) : std::nullopt;
 }
 
-void wordGlibc(const Inquiry& inquiry, const Incident& incident, const Lack& lack, Finding& finding)
+void wordGlibc(const RuleContext& context, const FailureGroup& group, const Lack& lack, Finding& finding)
 {
-    const auto asker = inquiry.label(incident.file);
+    const auto asker = context.label(group.file);
     finding.summary =
         fmt::format("{} needs glibc {} or later, but this system has {}.", asker,
-                    lack.release.empty() ? lack.label : lack.release, inquiry.environment().platform.version);
-    finding.evidence = {describeWheelTags(inquiry, incident.file)};
+                    lack.release.empty() ? lack.label : lack.release, context.environment().platform.version);
+    finding.evidence = {describeWheelTags(context, group.file)};
     const auto systems = lack.release.empty() ? Strings() : distributionsWithGlibc(lack.release);
     finding.fix = fmt::format("Install a build of {} for this glibc, or build it from source here. Otherwise move to a "
                               "newer system or container image{}. Never replace the system's glibc by hand.",
                               asker, systems.empty() ? "" : fmt::format(" (at least {})", join(systems, ", ")));
-    addCommand(finding, reinstallCommand(inquiry.environment(), inquiry.owner(incident.file)));
+    addCommand(finding, reinstallCommand(context.environment(), context.owner(group.file)));
     finding.cause = "glibc";
 }
 
-void wordCompilerRuntime(const Inquiry& inquiry, const Incident& incident, const Lack& lack, Finding& finding)
+void wordCompilerRuntime(const RuleContext& context, const FailureGroup& group, const Lack& lack, Finding& finding)
 {
-    const auto& environment = inquiry.environment();
-    const auto& library = inquiry.facts(lack.library);
-    const std::string name(library.soname.empty() ? inquiry.name(lack.library) : fileName(library.soname));
+    const auto& environment = context.environment();
+    const auto& library = context.facts(lack.library);
+    const std::string name(library.soname.empty() ? context.name(lack.library) : fileName(library.soname));
     const auto has = name.starts_with("libstdc++") ? gccOfLibstdcxx(library) : "";
-    finding.summary = fmt::format("{} needs {}, but the one that gets loaded, {}, is {}.", inquiry.label(incident.file),
+    finding.summary = fmt::format("{} needs {}, but the one that gets loaded, {}, is {}.", context.label(group.file),
                                   lack.release.empty() ? "a newer " + name
                                                        : fmt::format("the {} of GCC {} or later", name, lack.release),
-                                  inquiry.path(lack.library), has.empty() ? "older" : "from GCC " + has);
+                                  context.path(lack.library), has.empty() ? "older" : "from GCC " + has);
     if (!lack.label.empty()) {
         const auto highest = highestLabel(library, lack.label.substr(0, lack.label.find('_') + 1));
         finding.evidence.push_back(
             fmt::format("What it lacks came with {}{}.", lack.label, highest.empty() ? "" : "; it ends at " + highest));
     }
-    const auto& load = *incident.attempt.load;
-    finding.evidence.push_back(fmt::format("That copy is used because {}.", whyChosen(inquiry, load, lack.library)));
+    const auto& load = *group.attempt.load;
+    finding.evidence.push_back(fmt::format("That copy is used because {}.", whyChosen(context, load, lack.library)));
     finding.cause = name;
 
     const auto* request = firstRequestFor(load, lack.library);
-    const auto better = copyThatWouldWork(inquiry, incident, lack.library);
+    const auto better = copyThatWouldWork(context, group, lack.library);
     if (better != BinaryId::None) {
-        finding.evidence.push_back(fmt::format("It hides {}, which would work.", inquiry.path(better)));
-        finding.related.push_back(inquiry.path(better));
+        finding.evidence.push_back(fmt::format("It hides {}, which would work.", context.path(better)));
+        finding.related.push_back(context.path(better));
     }
-    const auto owner = inquiry.owner(lack.library);
+    const auto owner = context.owner(lack.library);
     if (better != BinaryId::None && request != nullptr && comesFromVariable(request->candidates.back().rule)) {
         finding.fix = fmt::format("Take {} out of {}.", parentPath(request->candidates.back().path),
                                   nameOf(request->candidates.back().rule));
     } else if (owner != PackageId::None && environment.package(owner).installer != Installer::Dpkg) {
-        finding.fix = fmt::format("Upgrade {}, which supplies the old library.", inquiry.label(lack.library));
+        finding.fix = fmt::format("Upgrade {}, which supplies the old library.", context.label(lack.library));
         addCommand(finding, upgradeCommand(environment, {owner}));
     } else if (environment.kind == TargetKind::Conda && name.starts_with("libstdc++") && better == BinaryId::None) {
         finding.fix = "Give the environment a C++ runtime of its own.";
@@ -121,35 +122,35 @@ void wordCompilerRuntime(const Inquiry& inquiry, const Incident& incident, const
     } else {
         finding.fix = fmt::format("Use a newer system or container image, or a conda environment, which brings its own "
                                   "runtime. Otherwise take an older release of {}, or build it from source here.",
-                                  inquiry.label(incident.file));
-        addCommand(finding, rebuildCommand(environment, inquiry.owner(incident.file)));
+                                  context.label(group.file));
+        addCommand(finding, rebuildCommand(environment, context.owner(group.file)));
     }
 }
 
-std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
+std::optional<Finding> explain(RuleContext& context, FailureGroup& group)
 {
-    const auto& load = *incident.attempt.load;
+    const auto& load = *group.attempt.load;
     std::optional<Lack> newest;
-    for (const auto& failure : incident.failures)
-        if (const auto lack = lackOf(inquiry, failure, load); lack
+    for (const auto& failure : group.failures)
+        if (const auto lack = lackOf(context, failure, load); lack
             && (!newest || (lack->runtime == newest->runtime && compareVersions(lack->release, newest->release) > 0)))
             newest = lack;
     if (!newest)
         return std::nullopt;
-    Finding finding{.kind = FindingKind::RuntimeTooOld, .related = {inquiry.path(newest->library)}};
+    Finding finding{.kind = FindingKind::RuntimeTooOld, .related = {context.path(newest->library)}};
     if (newest->runtime == Runtime::Glibc)
-        wordGlibc(inquiry, incident, *newest, finding);
+        wordGlibc(context, group, *newest, finding);
     else
-        wordCompilerRuntime(inquiry, incident, *newest, finding);
-    inquiry.involve(finding, incident.file);
-    inquiry.involve(finding, newest->library);
+        wordCompilerRuntime(context, group, *newest, finding);
+    context.addPackage(finding, group.file);
+    context.addPackage(finding, newest->library);
     const auto isSameRuntime = [&](const Failure& failure) {
-        const auto lack = lackOf(inquiry, failure, load);
+        const auto lack = lackOf(context, failure, load);
         return lack && lack->runtime == newest->runtime;
     };
-    for (const auto& failure : take(incident, isSameRuntime))
+    for (const auto& failure : take(group, isSameRuntime))
         if (failure.kind == Failure::Kind::SymbolMissing)
-            finding.symbols.push_back({.name = failure.name, .neededBy = inquiry.path(incident.file)});
+            finding.symbols.push_back({.name = failure.name, .neededBy = context.path(group.file)});
     if (!finding.symbols.empty() && newest->runtime == Runtime::Gcc)
         finding.evidence.emplace_back(
             "The reference carries no symbol version, so a look at version labels would miss it.");

@@ -7,25 +7,25 @@
 namespace ldscope {
 namespace {
 
-std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
+std::optional<Finding> explain(RuleContext& context, FailureGroup& group)
 {
-    const auto mismatch = findMismatch(inquiry, incident);
+    const auto mismatch = findMismatch(context, group);
     if (!mismatch || mismatch->kind != FindingKind::SignatureDrift)
         return std::nullopt;
-    auto finding = startSymbolFinding(inquiry, incident, mismatch->kind, mismatch->provider);
-    const auto asker = inquiry.owner(incident.file);
-    const auto provider = inquiry.owner(mismatch->provider);
+    auto finding = startSymbolFinding(context, group, mismatch->kind, mismatch->provider);
+    const auto asker = context.owner(group.file);
+    const auto provider = context.owner(mismatch->provider);
     const auto difference = describeDifference(mismatch->example.name, mismatch->example.nearest);
-    const auto& environment = inquiry.environment();
+    const auto& environment = context.environment();
     const bool betweenPackages = asker != provider && provider != PackageId::None;
     finding.summary = fmt::format("{} does not fit {}: it was built against another version, and wants {}.",
-                                  betweenPackages ? inquiry.label(incident.file) : inquiry.within(incident.file),
+                                  betweenPackages ? context.label(group.file) : context.describeFile(group.file),
                                   betweenPackages ? environment.package(projectOf(environment, provider)).label()
-                                                  : inquiry.name(mismatch->provider),
+                                                  : context.name(mismatch->provider),
                                   difference);
     finding.evidence = {
         "A C++ symbol spells out the function's parameter types, so a changed signature is another symbol."};
-    proposeMatchingBuilds(inquiry, finding, asker, provider);
+    proposeMatchingBuilds(context, finding, asker, provider);
     return finding;
 }
 

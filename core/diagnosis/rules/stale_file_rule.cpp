@@ -16,19 +16,19 @@ namespace {
 constexpr std::uint64_t largestHashed = std::uint64_t{32} << 20U;
 
 // Nothing where the manifest gives neither size nor hash.
-std::optional<bool> isAsInstalled(const Inquiry& inquiry, PackageId package, BinaryId file)
+std::optional<bool> isAsInstalled(const RuleContext& context, PackageId package, BinaryId file)
 {
-    const auto& environment = inquiry.environment();
-    const auto& path = inquiry.realPath(file);
+    const auto& environment = context.environment();
+    const auto& path = context.realPath(file);
     const auto& owner = environment.package(package);
     for (const auto& listed : owner.installer == Installer::Conda
              ? condaFilesNamed(*environment.source, owner, fileName(path))
              : installedFiles(environment, owner)) {
         if (fileName(listed.path) != fileName(path) || environment.source->realPath(listed.path) != path)
             continue;
-        if (listed.size && *listed.size != inquiry.facts(file).fileSize)
+        if (listed.size && *listed.size != context.facts(file).fileSize)
             return false;
-        if (inquiry.facts(file).fileSize > largestHashed)
+        if (context.facts(file).fileSize > largestHashed)
             return listed.size ? std::optional(true) : std::nullopt;
         if (const auto hash = listed.sha256.empty() ? "" : environment.source->sha256(path).value_or(""); !hash.empty())
             return hash == listed.sha256;
@@ -36,30 +36,30 @@ std::optional<bool> isAsInstalled(const Inquiry& inquiry, PackageId package, Bin
     return std::nullopt;
 }
 
-std::optional<Finding> leftover(const Inquiry& inquiry, BinaryId file)
+std::optional<Finding> leftover(const RuleContext& context, BinaryId file)
 {
-    const auto& environment = inquiry.environment();
-    const auto& owner = environment.package(inquiry.owner(file));
+    const auto& environment = context.environment();
+    const auto& owner = environment.package(context.owner(file));
     if (!owner.editableRoot.empty() || installedFiles(environment, owner).empty())
         return std::nullopt;
-    Finding finding{.summary = fmt::format("{} lies in the folder of {}, which did not install it.", inquiry.name(file),
+    Finding finding{.summary = fmt::format("{} lies in the folder of {}, which did not install it.", context.name(file),
                                            owner.label()),
                     .fix = "Remove the file. Reinstalling the package would leave it in place.",
-                    .commands = {"rm -- " + shellWord(inquiry.realPath(file))},
+                    .commands = {"rm -- " + shellWord(context.realPath(file))},
                     .evidence = {"It is most likely left over from another version, or from a build by hand."}};
-    inquiry.involve(finding, file);
+    context.addPackage(finding, file);
     return finding;
 }
 
-std::optional<Finding> overwritten(const Inquiry& inquiry, BinaryId file, const std::vector<PackageId>& owners)
+std::optional<Finding> overwritten(const RuleContext& context, BinaryId file, const std::vector<PackageId>& owners)
 {
-    const auto& environment = inquiry.environment();
+    const auto& environment = context.environment();
     Finding finding;
     Strings labels;
     Strings losers;
     for (const auto owner : owners) {
         labels.push_back(environment.package(owner).label());
-        const auto intact = isAsInstalled(inquiry, owner, file);
+        const auto intact = isAsInstalled(context, owner, file);
         if (intact == true)
             finding.evidence.push_back(fmt::format("The file is the one from {}.", labels.back()));
         else if (intact == false || owners.size() > 1)
@@ -68,13 +68,13 @@ std::optional<Finding> overwritten(const Inquiry& inquiry, BinaryId file, const 
     if (losers.empty())
         return std::nullopt;
     for (const auto owner : owners)
-        inquiry.involve(finding, owner);
+        context.addPackage(finding, owner);
     if (owners.size() > 1) {
         finding.summary = fmt::format("{} both install {}, and one has overwritten the other's.", listInWords(labels),
-                                      inquiry.name(file));
+                                      context.name(file));
         finding.fix = "Uninstall both, then install only the one that you need.";
     } else {
-        finding.summary = fmt::format("{} is not the file that {} installed.", inquiry.name(file), labels.front());
+        finding.summary = fmt::format("{} is not the file that {} installed.", context.name(file), labels.front());
         finding.evidence = {"Its size or hash differs from the package's manifest."};
         finding.fix = fmt::format("Reinstall {}.", labels.front());
         addCommand(finding, reinstallCommand(environment, owners.front()));
@@ -82,28 +82,27 @@ std::optional<Finding> overwritten(const Inquiry& inquiry, BinaryId file, const 
     return finding;
 }
 
-std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
+std::optional<Finding> explain(RuleContext& context, FailureGroup& group)
 {
-    if (incident.need == Need::Unused)
+    if (group.need == Need::Unused)
         return std::nullopt;
-    const auto mismatch = findMismatch(inquiry, incident);
-    for (const auto file :
-         {incident.file, incident.failures.front().file, mismatch ? mismatch->provider : BinaryId::None}) {
-        const auto owner = inquiry.owner(file);
-        if (owner == PackageId::None || inquiry.environment().package(owner).installer == Installer::Dpkg)
+    const auto mismatch = findMismatch(context, group);
+    for (const auto file : {group.file, group.failures.front().file, mismatch ? mismatch->provider : BinaryId::None}) {
+        const auto owner = context.owner(file);
+        if (owner == PackageId::None || context.environment().package(owner).installer == Installer::Dpkg)
             continue;
-        const auto owners = inquiry.simulation().ownership().listedBy(inquiry.realPath(file));
-        auto finding = owners.empty() ? leftover(inquiry, file) : overwritten(inquiry, file, owners);
+        const auto owners = context.simulation().ownership().listedBy(context.realPath(file));
+        auto finding = owners.empty() ? leftover(context, file) : overwritten(context, file, owners);
         if (!finding)
             continue;
         finding->kind = FindingKind::StaleFile;
-        if (incident.need != Need::Always && (owners.empty() || incident.kind() == Failure::Kind::LibraryMissing))
-            finding->severity = incident.attempt.origin.module != ModuleId::None && owners.empty() ? Severity::Error
-                                                                                                   : Severity::Warning;
-        if (incident.kind() == Failure::Kind::SymbolMissing)
-            finding->symbols = startSymbolFinding(inquiry, incident, finding->kind, BinaryId::None).symbols;
-        finding->binaries = {inquiry.path(file)};
-        finding->cause = owners.empty() ? inquiry.path(file) : inquiry.party(file);
+        if (group.need != Need::Always && (owners.empty() || group.kind() == Failure::Kind::LibraryMissing))
+            finding->severity =
+                group.attempt.origin.module != ModuleId::None && owners.empty() ? Severity::Error : Severity::Warning;
+        if (group.kind() == Failure::Kind::SymbolMissing)
+            finding->symbols = startSymbolFinding(context, group, finding->kind, BinaryId::None).symbols;
+        finding->binaries = {context.path(file)};
+        finding->cause = owners.empty() ? context.path(file) : context.ownerKey(file);
         return finding;
     }
     return std::nullopt;

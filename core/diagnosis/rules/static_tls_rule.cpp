@@ -5,32 +5,32 @@
 namespace ldscope {
 namespace {
 
-std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
+std::optional<Finding> explain(RuleContext& context, FailureGroup& group)
 {
-    if (incident.kind() != Failure::Kind::StaticTls)
+    if (group.kind() != Failure::Kind::StaticTls)
         return std::nullopt;
-    const auto file = incident.failures.front().file;
-    const bool onMusl = inquiry.environment().platform.libc == Libc::Musl;
+    const auto file = group.failures.front().file;
+    const bool onMusl = context.environment().platform.libc == Libc::Musl;
     Finding finding{
         .kind = FindingKind::StaticTlsExhausted,
         .summary =
-            fmt::format("{} needs {} of static thread-local storage, {}.", inquiry.within(file),
-                        counted(inquiry.facts(file).elf.tlsSize, "byte"),
+            fmt::format("{} needs {} of static thread-local storage, {}.", context.describeFile(file),
+                        counted(context.facts(file).elf.tlsSize, "byte"),
                         onMusl ? "which musl gives only to what a program starts with" : "and not that much is left"),
         .fix = "Have the library loaded when Python starts, or rebuild it without -ftls-model=initial-exec.",
-        .commands = {"export LD_PRELOAD=" + shellWord(inquiry.realPath(file))},
-        .binaries = {inquiry.path(file)},
-        .cause = inquiry.party(file)};
+        .commands = {"export LD_PRELOAD=" + shellWord(context.realPath(file))},
+        .binaries = {context.path(file)},
+        .cause = context.ownerKey(file)};
     Strings others;
-    for (const auto& object : incident.attempt.load->before)
-        if (const auto& elf = inquiry.facts(object->binary).elf;
-            elf.ownStaticTls && object->binary != file && !inquiry.simulation().interpreterLoad()->find(object->binary))
-            others.push_back(fmt::format("{} ({})", inquiry.name(object->binary), counted(elf.tlsSize, "byte")));
+    for (const auto& object : group.attempt.load->before)
+        if (const auto& elf = context.facts(object->binary).elf;
+            elf.ownStaticTls && object->binary != file && !context.simulation().interpreterLoad()->find(object->binary))
+            others.push_back(fmt::format("{} ({})", context.name(object->binary), counted(elf.tlsSize, "byte")));
     if (!onMusl)
         finding.evidence = {"glibc sets about 1,700 bytes aside for all libraries that are opened after the start. The "
                             "tunable glibc.rtld.optional_static_tls adds to that.",
                             others.empty() ? "" : fmt::format("Earlier users: {}.", listInWords(others))};
-    inquiry.involve(finding, file);
+    context.addPackage(finding, file);
     return finding;
 }
 

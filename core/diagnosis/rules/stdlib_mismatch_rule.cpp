@@ -7,19 +7,20 @@
 namespace ldscope {
 namespace {
 
-std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
+std::optional<Finding> explain(RuleContext& context, FailureGroup& group)
 {
-    const auto mismatch = findMismatch(inquiry, incident);
+    const auto mismatch = findMismatch(context, group);
     if (!mismatch || mismatch->kind != FindingKind::StdlibMismatch)
         return std::nullopt;
-    auto finding = startSymbolFinding(inquiry, incident, mismatch->kind, mismatch->provider);
+    auto finding = startSymbolFinding(context, group, mismatch->kind, mismatch->provider);
     const bool askerHasLibcxx = mismatch->example.name.contains("St3__1");
     const auto* wanted = askerHasLibcxx ? "libstdc++" : "libc++";
-    finding.summary = fmt::format("{} is built with {}, and {} with {}.", inquiry.label(incident.file),
-                                  askerHasLibcxx ? "libc++" : "libstdc++", inquiry.within(mismatch->provider), wanted);
+    finding.summary =
+        fmt::format("{} is built with {}, and {} with {}.", context.label(group.file),
+                    askerHasLibcxx ? "libc++" : "libstdc++", context.describeFile(mismatch->provider), wanted);
     finding.evidence = {
         "libc++ keeps its types in std::__1, with layouts of their own, so the two cannot share a C++ interface."};
-    proposeMatchingBuilds(inquiry, finding, inquiry.owner(incident.file), inquiry.owner(mismatch->provider));
+    proposeMatchingBuilds(context, finding, context.owner(group.file), context.owner(mismatch->provider));
     finding.fix += fmt::format(" The build must use {0} (clang's -stdlib={0}).", wanted);
     return finding;
 }

@@ -5,13 +5,13 @@
 namespace ldscope {
 namespace {
 
-void survey(Inquiry& inquiry)
+void survey(RuleContext& context)
 {
-    const auto& analysis = inquiry.analysis();
+    const auto& analysis = context.analysis();
     Finding finding{.kind = FindingKind::Unreadable,
                     .severity = Severity::Warning,
                     .fix = "Check that they are whole and that you may read them, then look again.",
-                    .evidence = inquiry.environment().unreadable,
+                    .evidence = context.environment().unreadable,
                     .cause = "unreadable"};
     for (const auto id : analysis.ids()) {
         const auto& binary = analysis.binary(id);
@@ -28,7 +28,7 @@ void survey(Inquiry& inquiry)
                       std::exchange(finding.evidence.front(), ""))
         : fmt::format("{} files or folders were passed over, so what depends on them is unknown.",
                       finding.evidence.size());
-    inquiry.add(std::move(finding));
+    context.add(std::move(finding));
 }
 
 } // namespace

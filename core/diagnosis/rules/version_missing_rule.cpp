@@ -7,40 +7,41 @@
 namespace ldscope {
 namespace {
 
-std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
+std::optional<Finding> explain(RuleContext& context, FailureGroup& group)
 {
-    if (incident.kind() != Failure::Kind::VersionMissing)
+    if (group.kind() != Failure::Kind::VersionMissing)
         return std::nullopt;
-    const auto provider = incident.failures.front().file;
-    const auto& library = inquiry.facts(provider);
-    const auto& asker = inquiry.facts(incident.file);
+    const auto provider = group.failures.front().file;
+    const auto& library = context.facts(provider);
+    const auto& asker = context.facts(group.file);
     Finding finding{.kind = FindingKind::VersionMissing,
-                    .related = {inquiry.path(provider)},
-                    .cause = inquiry.party(incident.file) + " against " + inquiry.party(provider)};
+                    .related = {context.path(provider)},
+                    .cause = context.ownerKey(group.file) + " against " + context.ownerKey(provider)};
     Strings wanted;
-    for (const auto& failure : take(incident, [&](const Failure& one) { return one.file == provider; })) {
+    for (const auto& failure : take(group, [&](const Failure& one) { return one.file == provider; })) {
         wanted.push_back(failure.version);
         for (const auto& symbol : asker.imports) {
             if (asker.versionName(symbol.version) != failure.version)
                 continue;
-            auto& entry = finding.symbols.emplace_back(std::string(symbol.name), "", inquiry.path(incident.file));
+            auto& entry = finding.symbols.emplace_back(std::string(symbol.name), "", context.path(group.file));
             if (library.findExport(symbol.name) != nullptr)
-                entry = {entry.name, entry.name, entry.neededBy, inquiry.path(provider)};
+                entry = {entry.name, entry.name, entry.neededBy, context.path(provider)};
         }
     }
     Strings defined;
     for (const auto& version : library.versions)
         if (version.file.empty() && !version.name.empty())
             defined.insert(defined.begin(), version.name);
-    finding.summary = fmt::format("{} needs the symbol version {}, which {} does not define.",
-                                  inquiry.within(incident.file), listInWords(wanted), inquiry.within(provider));
+    finding.summary =
+        fmt::format("{} needs the symbol version {}, which {} does not define.", context.describeFile(group.file),
+                    listInWords(wanted), context.describeFile(provider));
     finding.evidence = {
         defined.empty() ? "That library has no symbol versions at all."
                         : fmt::format("It defines {}.", listInWords(defined)),
-        fmt::format("That copy is used because {}.", whyChosen(inquiry, *incident.attempt.load, provider))};
-    inquiry.involve(finding, incident.file);
-    inquiry.involve(finding, provider);
-    proposeMatchingBuilds(inquiry, finding, inquiry.owner(incident.file), inquiry.owner(provider));
+        fmt::format("That copy is used because {}.", whyChosen(context, *group.attempt.load, provider))};
+    context.addPackage(finding, group.file);
+    context.addPackage(finding, provider);
+    proposeMatchingBuilds(context, finding, context.owner(group.file), context.owner(provider));
     return finding;
 }
 

@@ -1,8 +1,8 @@
 // pip installs a wheel wherever its tags allow, and never looks at its binaries.
-#include "core/diagnosis/releases.h"
 #include "core/diagnosis/rule.h"
 #include "core/environment/platform_detection.h"
 #include "core/environment/wheel_tags.h"
+#include "core/facts/releases.h"
 
 #include <fmt/format.h>
 
@@ -61,17 +61,17 @@ std::optional<Breach> breachOf(const PlatformTag& tag, const Binary& binary)
 
 class Audit {
 public:
-    Audit(Inquiry& inquiry, PackageId id)
-        : m_inquiry(inquiry)
+    Audit(RuleContext& context, PackageId id)
+        : m_context(context)
         , m_id(id)
-        , m_package(inquiry.environment().package(id))
+        , m_package(context.environment().package(id))
         , m_tags(parseWheelTags(m_package.wheelTags))
     {
     }
 
     void run(const std::vector<BinaryId>& files)
     {
-        if (!m_tags.platform.empty() && !fitsPlatform(m_tags, m_inquiry.environment().platform))
+        if (!m_tags.platform.empty() && !fitsPlatform(m_tags, m_context.environment().platform))
             noteMisfit(files);
         if (std::ranges::contains(m_tags.platform, "any"))
             checkPortability(files);
@@ -81,24 +81,24 @@ public:
     }
 
 private:
-    bool isUninstalled() const { return m_inquiry.environment().kind == TargetKind::Wheels; }
+    bool isUninstalled() const { return m_context.environment().kind == TargetKind::Wheels; }
 
     // Whether a finding of one of these kinds was there to take the sentence.
     bool annotate(const std::vector<BinaryId>& files, std::initializer_list<FindingKind> kinds,
                   const std::string& sentence, std::string_view unlessItSays)
     {
         bool found = false;
-        const auto& findings = m_inquiry.analysis().findings;
+        const auto& findings = m_context.analysis().findings;
         for (std::size_t i = 0; i < findings.size(); ++i) {
             const auto& finding = findings[i];
             const auto isNamed = [&](BinaryId id) {
-                return std::ranges::contains(finding.binaries, m_inquiry.path(id));
+                return std::ranges::contains(finding.binaries, m_context.path(id));
             };
             if (!std::ranges::contains(kinds, finding.kind) || std::ranges::none_of(files, isNamed))
                 continue;
             found = true;
             if (!(finding.summary + join(finding.evidence, " ")).contains(unlessItSays))
-                m_inquiry.addEvidence(i, sentence);
+                m_context.addEvidence(i, sentence);
         }
         return found;
     }
@@ -107,15 +107,15 @@ private:
     {
         finding.cause = "tag " + normalPackageName(m_package.name);
         for (const auto id : files)
-            finding.binaries.push_back(m_inquiry.path(id));
-        m_inquiry.involve(finding, m_id);
-        m_inquiry.add(std::move(finding));
+            finding.binaries.push_back(m_context.path(id));
+        m_context.addPackage(finding, m_id);
+        m_context.add(std::move(finding));
     }
 
     void noteMisfit(const std::vector<BinaryId>& files)
     {
         using enum FindingKind;
-        const auto& platform = m_inquiry.environment().platform;
+        const auto& platform = m_context.environment().platform;
         const auto sentence = fmt::format("The wheel of {} is tagged {}, so pip would not install it on {}.",
                                           m_package.label(), m_tags.platform.front(), describe(platform));
         auto anyVersion = platform;
@@ -138,15 +138,15 @@ private:
         if (annotate(files, {FindingKind::WrongFormat, FindingKind::WrongArchitecture, FindingKind::WrongLibc},
                      sentence + ".", "-any"))
             return;
-        std::erase_if(files, [&](BinaryId id) { return m_inquiry.analysis().binary(id).role != Role::Extension; });
+        std::erase_if(files, [&](BinaryId id) { return m_context.analysis().binary(id).role != Role::Extension; });
         if (files.empty() || !isUninstalled())
             return;
-        const auto& first = m_inquiry.facts(files.front());
-        if (std::ranges::all_of(files, [&](BinaryId id) { return m_inquiry.facts(id).format == first.format; }))
+        const auto& first = m_context.facts(files.front());
+        if (std::ranges::all_of(files, [&](BinaryId id) { return m_context.facts(id).format == first.format; }))
             report({.kind = FindingKind::WrongFormat,
                     .severity = Severity::Warning,
                     .summary = fmt::format("{}, but {} is in {} format, for {}.", sentence,
-                                           m_inquiry.name(files.front()), nameOf(first.format), nameOf(first.machine)),
+                                           m_context.name(files.front()), nameOf(first.format), nameOf(first.machine)),
                     .fix = "On any other platform, install another release of this package. If it is yours, publish "
                            "one wheel for each platform, each with that platform's tag."},
                    files);
@@ -156,7 +156,7 @@ private:
     {
         std::map<FindingKind, std::pair<Breach, std::vector<BinaryId>>> breaches;
         for (const auto id : files) {
-            const auto breach = breachOf(tag, m_inquiry.facts(id));
+            const auto breach = breachOf(tag, m_context.facts(id));
             if (!breach)
                 continue;
             auto& [worst, culprits] =
@@ -170,7 +170,7 @@ private:
             const auto& [breach, culprits] = found;
             const auto sentence =
                 fmt::format("The wheel of {} is tagged {}, which promises {}, but {} {}.", m_package.label(), name,
-                            breach.promise, m_inquiry.name(culprits.front()), breach.fact);
+                            breach.promise, m_context.name(culprits.front()), breach.fact);
             if (annotate(culprits, {kind}, sentence, m_package.label() + " is tagged") || !isUninstalled())
                 continue;
             report({.kind = kind,
@@ -184,24 +184,24 @@ private:
     // Against its own tags, a wheel must work on every platform that they name.
     Severity severityOf(FindingKind kind, const std::vector<BinaryId>& culprits) const
     {
-        const auto& analysis = m_inquiry.analysis();
+        const auto& analysis = m_context.analysis();
         const bool byOwnTags = analysis.request.platform.empty() && analysis.request.sysroot.empty();
         const bool always =
             std::ranges::any_of(culprits, [&](BinaryId id) { return analysis.binary(id).need == Need::Always; });
         return byOwnTags && always && kind != FindingKind::RejectedByOs ? Severity::Error : Severity::Warning;
     }
 
-    Inquiry& m_inquiry;
+    RuleContext& m_context;
     PackageId m_id;
     const Package& m_package;
     WheelTags m_tags;
 };
 
-void survey(Inquiry& inquiry)
+void survey(RuleContext& context)
 {
     std::map<PackageId, std::vector<BinaryId>> files;
-    for (const auto id : inquiry.analysis().ids()) {
-        const auto& binary = inquiry.analysis().binary(id);
+    for (const auto id : context.analysis().ids()) {
+        const auto& binary = context.analysis().binary(id);
         const auto format = binary.facts->format;
         if (binary.inTarget && binary.package != PackageId::None && binary.role != Role::Executable
             && (binary.need != Need::Unused || binary.role == Role::Extension)
@@ -209,9 +209,9 @@ void survey(Inquiry& inquiry)
             files[binary.package].push_back(id);
     }
     for (const auto& [id, binaries] : files)
-        if (const auto& package = inquiry.environment().package(id);
+        if (const auto& package = context.environment().package(id);
             !package.wheelTags.empty() && package.editableRoot.empty())
-            Audit(inquiry, id).run(binaries);
+            Audit(context, id).run(binaries);
 }
 
 } // namespace

@@ -20,28 +20,28 @@ std::string cpusOf(const Binary& file, const Platform& platform)
                        nameOf(file.machine));
 }
 
-std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
+std::optional<Finding> explain(RuleContext& context, FailureGroup& group)
 {
-    const auto file = refusedFile(incident);
+    const auto file = refusedFile(group);
     if (file == BinaryId::None)
         return std::nullopt;
-    const auto& platform = inquiry.environment().platform;
-    const auto& facts = inquiry.facts(file);
+    const auto& platform = context.environment().platform;
+    const auto& facts = context.facts(file);
     if (facts.format != platform.format() || facts.defect != Defect::None
         || (facts.machine == platform.machine && facts.is64Bit == platform.is64Bit
             && facts.bigEndian == platform.bigEndian))
         return std::nullopt;
     Finding finding{.kind = FindingKind::WrongArchitecture,
-                    .summary = fmt::format("{} is built for {}, but the process is {}.", inquiry.within(file),
+                    .summary = fmt::format("{} is built for {}, but the process is {}.", context.describeFile(file),
                                            cpusOf(facts, platform), nameOf(platform.machine)),
-                    .evidence = {describeWheelTags(inquiry, file)},
-                    .binaries = {inquiry.path(file)},
-                    .cause = inquiry.party(file)};
-    if (platform.os == Os::Linux && incident.failures.front().message.ends_with("No such file or directory"))
+                    .evidence = {describeWheelTags(context, file)},
+                    .binaries = {context.path(file)},
+                    .cause = context.ownerKey(file)};
+    if (platform.os == Os::Linux && group.failures.front().message.ends_with("No such file or directory"))
         finding.evidence.emplace_back("glibc passes over a file for another CPU, and so says that there is none.");
     if (platform.os == Os::MacOs)
         finding.evidence.emplace_back("What counts is the architecture that Python runs as, not the machine's.");
-    proposeNativeBuild(inquiry, finding, incident, file);
+    proposeNativeBuild(context, finding, group, file);
     return finding;
 }
 

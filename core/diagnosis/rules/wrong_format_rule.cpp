@@ -15,20 +15,20 @@ std::optional<Os> systemOf(Format format)
     return std::nullopt;
 }
 
-std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
+std::optional<Finding> explain(RuleContext& context, FailureGroup& group)
 {
-    const auto file = refusedFile(incident);
-    const auto& platform = inquiry.environment().platform;
-    const auto builtFor = file == BinaryId::None ? std::nullopt : systemOf(inquiry.facts(file).format);
+    const auto file = refusedFile(group);
+    const auto& platform = context.environment().platform;
+    const auto builtFor = file == BinaryId::None ? std::nullopt : systemOf(context.facts(file).format);
     if (!builtFor || *builtFor == platform.os)
         return std::nullopt;
     Finding finding{.kind = FindingKind::WrongFormat,
-                    .summary = fmt::format("{} is a {} binary ({}), which {} cannot load.", inquiry.within(file),
-                                           nameOf(*builtFor), nameOf(inquiry.facts(file).format), nameOf(platform.os)),
-                    .evidence = {describeWheelTags(inquiry, file)},
-                    .binaries = {inquiry.path(file)},
-                    .cause = inquiry.party(file)};
-    proposeNativeBuild(inquiry, finding, incident, file);
+                    .summary = fmt::format("{} is a {} binary ({}), which {} cannot load.", context.describeFile(file),
+                                           nameOf(*builtFor), nameOf(context.facts(file).format), nameOf(platform.os)),
+                    .evidence = {describeWheelTags(context, file)},
+                    .binaries = {context.path(file)},
+                    .cause = context.ownerKey(file)};
+    proposeNativeBuild(context, finding, group, file);
     return finding;
 }
 

@@ -8,24 +8,24 @@
 namespace ldscope {
 namespace {
 
-std::optional<Finding> explain(Inquiry& inquiry, Incident& incident)
+std::optional<Finding> explain(RuleContext& context, FailureGroup& group)
 {
-    const auto& platform = inquiry.environment().platform;
-    if (platform.os != Os::Linux || incident.file == BinaryId::None)
+    const auto& platform = context.environment().platform;
+    if (platform.os != Os::Linux || group.file == BinaryId::None)
         return std::nullopt;
-    const auto& facts = inquiry.facts(incident.file);
+    const auto& facts = context.facts(group.file);
     const bool onMusl = platform.libc == Libc::Musl;
     if (facts.machine != platform.machine || !(onMusl ? needsGlibc(facts) : needsMusl(facts)))
         return std::nullopt;
     Finding finding{.kind = FindingKind::WrongLibc,
                     .summary = fmt::format("{} is built for {}, but this system's C library is {}.",
-                                           inquiry.within(incident.file), onMusl ? "glibc" : "musl",
+                                           context.describeFile(group.file), onMusl ? "glibc" : "musl",
                                            onMusl ? "musl" : "glibc"),
-                    .evidence = {describeWheelTags(inquiry, incident.file),
+                    .evidence = {describeWheelTags(context, group.file),
                                  "This happens when packages are copied between Alpine and another distribution, as "
                                  "from one stage of a container build to the next."},
-                    .cause = inquiry.party(incident.file)};
-    proposeNativeBuild(inquiry, finding, incident, incident.file);
+                    .cause = context.ownerKey(group.file)};
+    proposeNativeBuild(context, finding, group, group.file);
     return finding;
 }
 

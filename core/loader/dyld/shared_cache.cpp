@@ -1,7 +1,7 @@
 #include "core/loader/dyld/shared_cache.h"
 
-#include "core/base/resources.h"
 #include "core/base/text.h"
+#include "core/facts/table.h"
 
 #include <algorithm>
 #include <array>

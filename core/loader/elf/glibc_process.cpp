@@ -1,5 +1,5 @@
 #include "core/base/paths.h"
-#include "core/diagnosis/releases.h"
+#include "core/facts/releases.h"
 #include "core/loader/elf/elf_process.h"
 #include "core/loader/elf/glibc_search.h"
 

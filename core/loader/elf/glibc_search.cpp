@@ -34,7 +34,7 @@ std::string replaceToken(std::string_view text, std::string_view token, std::str
 
 // glibc passes over a file for another class or CPU, since folders may mix those. Anything else that is wrong
 // with a file ends the search. The reasons are its own words, from open_verify in elf/dl-load.c.
-std::pair<Outcome, std::string> judge(const Binary& file, const Platform& platform, bool atStart)
+std::pair<Outcome, std::string> simulate(const Binary& file, const Platform& platform, bool atStart)
 {
     constexpr std::uint64_t headerSize = 64;
     constexpr std::uint8_t gnuAbi = 3;
@@ -108,7 +108,7 @@ bool GlibcSearch::tryFile(Edge& edge, std::string path, SearchRule rule, BinaryI
     auto& candidate = edge.candidates.emplace_back(std::move(path), rule, Outcome::Absent, from, probe.binary);
     auto verdict = std::tie(candidate.outcome, candidate.reason);
     if (probe.kind == Kind::File)
-        verdict = judge(m_catalog.binary(probe.binary), m_catalog.environment().platform, atStart);
+        verdict = simulate(m_catalog.binary(probe.binary), m_catalog.environment().platform, atStart);
     else if (probe.kind == Kind::Loop)
         verdict = std::pair(Outcome::Skipped, loopReason);
     else if (probe.kind == Kind::Directory)

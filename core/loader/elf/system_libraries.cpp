@@ -1,7 +1,7 @@
 #include "core/loader/elf/system_libraries.h"
 
-#include "core/base/resources.h"
 #include "core/base/text.h"
+#include "core/facts/table.h"
 
 namespace ldscope {
 

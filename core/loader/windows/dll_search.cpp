@@ -14,7 +14,7 @@ namespace {
 using Outcome = Candidate::Outcome;
 
 // Whether Windows passes the file over or gives up on it, and why.
-std::pair<Outcome, std::string> judge(const Binary& binary, Machine machine)
+std::pair<Outcome, std::string> simulate(const Binary& binary, Machine machine)
 {
     if (binary.defect == Defect::BeyondReader || binary.defect == Defect::Unreadable)
         if (binary.format == Format::Pe ? binary.machine == machine : binary.format == Format::Unknown)
@@ -64,7 +64,7 @@ Candidate DllSearch::examine(const DllFolder& folder, const std::string& name, M
         && !isInside(candidate.path, m_catalog.environment().root))
         return {candidate.path, SearchRule::Assumed, Outcome::Chosen};
     candidate.binary = found.binary;
-    std::tie(candidate.outcome, candidate.reason) = judge(binary, machine);
+    std::tie(candidate.outcome, candidate.reason) = simulate(binary, machine);
     return candidate;
 }
 

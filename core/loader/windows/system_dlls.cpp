@@ -1,7 +1,7 @@
 #include "core/loader/windows/system_dlls.h"
 
-#include "core/base/resources.h"
 #include "core/base/text.h"
+#include "core/facts/table.h"
 
 namespace ldscope {
 

@@ -1,4 +1,4 @@
-#include "tests/core/logs/samples.h"
+#include "tests/core/explain/samples.h"
 #include "tests/support/shapes.h"
 
 #include <QTest>

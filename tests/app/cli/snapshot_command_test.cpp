@@ -1,7 +1,7 @@
 #include "core/base/home_mask.h"
 #include "core/base/paths.h"
-#include "core/snapshot/container.h"
 #include "core/snapshot/snapshot.h"
+#include "core/source/snapshot/container.h"
 #include "tests/support/shapes.h"
 
 #include <QTest>

@@ -1,7 +1,7 @@
 #include "app/gui/widgets/finding_list.h"
 #include "app/gui/widgets/finding_view.h"
 #include "tests/app/gui/support/explorer.h"
-#include "tests/core/logs/samples.h"
+#include "tests/core/explain/samples.h"
 #include "tests/support/python_env.h"
 
 #include <QCheckBox>

@@ -1,7 +1,7 @@
 #include "app/gui/frame/page.h"
 #include "app/gui/learn/lesson_text.h"
 #include "core/link/advice.h"
-#include "core/snapshot/container.h"
+#include "core/source/snapshot/container.h"
 #include "tests/support/workshop.h"
 
 #include <QDirIterator>
@@ -37,7 +37,7 @@ Strings messagesOf(const Analysis& analysis)
 
 bool hasSymbol(const Analysis& analysis, std::string_view name)
 {
-    return std::ranges::any_of(analysis.binaries, [&](const Judged& file) {
+    return std::ranges::any_of(analysis.binaries, [&](const BinaryResult& file) {
         return file.facts->findExport(name) != nullptr || file.facts->importsSymbol(name);
     });
 }

@@ -31,7 +31,7 @@ private slots:
         for (const auto* name : {"environments/osx-arm64", "wheels/macos-current", "wheels/case-a-good"}) {
             const auto analysis = checkDownload(name);
             QVERIFY2(countOf(analysis->findings, Severity::Error) == 0, kindsOf(*analysis).c_str());
-            QVERIFY(std::ranges::contains(analysis->binaries, Role::Extension, &Judged::role));
+            QVERIFY(std::ranges::contains(analysis->binaries, Role::Extension, &BinaryResult::role));
             for (const auto& binary : analysis->binaries)
                 QVERIFY2(binary.role != Role::Extension || binary.verdict == Verdict::Loads, binary.path.c_str());
         }

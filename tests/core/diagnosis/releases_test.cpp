@@ -1,5 +1,6 @@
-#include "core/base/resources.h"
-#include "core/diagnosis/releases.h"
+#include "core/binary/runtime_release.h"
+#include "core/facts/releases.h"
+#include "core/facts/table.h"
 
 #include <QTest>
 

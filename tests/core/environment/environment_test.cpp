@@ -1,7 +1,7 @@
 #include "core/environment/discovery.h"
-#include "core/environment/python_facts.h"
 #include "core/environment/requirements.h"
 #include "core/environment/version_range.h"
+#include "core/python/python_facts.h"
 #include "core/source/folder_source.h"
 #include "tests/support/python_env.h"
 

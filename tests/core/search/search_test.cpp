@@ -1,6 +1,6 @@
 #include "core/names/demangle.h"
+#include "core/report/symbol_reports.h"
 #include "core/search/search.h"
-#include "core/search/symbol_reports.h"
 #include "core/search/symbol_story.h"
 #include "tests/support/python_env.h"
 

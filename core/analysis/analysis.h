@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/diagnosis/finding.h"
+#include "core/environment/target.h"
+#include "core/simulation/binary_result.h"
+
+namespace ldscope {
+
+// All that is known about a target. Immutable, and shared by pointer.
+struct Analysis {
+    Request request;
+    Target target;
+    Environment environment;
+    std::vector<BinaryResult> binaries; // by BinaryId: the target's own, sorted by path, then those it reaches
+    std::vector<Finding> findings;      // worst first
+    // Things worth knowing that are no finding, such as the CUDA inventory: a title and its lines.
+    std::vector<std::pair<std::string, Strings>> inventory;
+
+    const BinaryResult& binary(BinaryId id) const { return binaries.at(static_cast<std::size_t>(id)); }
+    std::vector<BinaryId> ids() const;
+    std::string display(std::string_view path) const; // relative to the root when inside it
+    std::string display(BinaryId id) const;
+    std::string_view packageName(BinaryId id) const; // empty when nothing owns it
+    BinaryId find(std::string_view path) const;      // displayed or absolute, through any links
+    // By path, module name, file name, soname or the end of a path. More than one if ambiguous.
+    std::vector<BinaryId> match(std::string_view name) const;
+};
+using AnalysisPtr = std::shared_ptr<const Analysis>;
+
+Result<Target> openTarget(const Request& request, const Job& job = {});
+Result<AnalysisPtr> analyze(const Request& request, const Job& job = {});
+// On a tree that is already open, or was changed in memory. `request` supplies --env, --import and `hidden`.
+Result<AnalysisPtr> analyze(Target target, const Request& request, const Job& job = {});
+
+} // namespace ldscope

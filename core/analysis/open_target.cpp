@@ -1,0 +1,236 @@
+#include "core/analysis/analysis.h"
+#include "core/base/paths.h"
+#include "core/environment/discovery.h"
+#include "core/environment/open_snapshot.h"
+#include "core/environment/packed.h"
+#include "core/environment/wheel_install.h"
+#include "core/loader/dyld/shared_cache.h"
+#include "core/source/folder_source.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+namespace ldscope {
+namespace {
+
+constexpr std::string_view wheelFolder = "/ldscope-downloads";
+
+// The machine that ldscope runs on, where the paths that the user typed are.
+class Host {
+public:
+    explicit Host(const Variables& caller)
+    {
+        std::error_code gone;
+        if (auto current = std::filesystem::current_path(gone).generic_string(); !gone)
+            m_workingDirectory = std::move(current);
+        if (const auto found = caller.find("HOME"); found != caller.end() && found->second.starts_with('/'))
+            m_home = normalPath(found->second);
+    }
+
+    const SourcePtr& files() const { return m_files; }
+    const std::string& home() const { return m_home; }
+    const std::string& workingDirectory() const { return m_workingDirectory; }
+
+    // A path typed into the explorer has passed through no shell, so "~" is expanded here.
+    std::string absolute(const std::string& typed) const
+    {
+        if (!m_home.empty() && (typed == "~" || typed.starts_with("~/")))
+            return m_home + typed.substr(1);
+        return joinPath(m_workingDirectory, typed);
+    }
+
+    Result<std::string> folder(const std::string& typed, std::string_view flag) const
+    {
+        const auto listed = m_files->realPath(absolute(typed)).and_then([this](const std::string& real) {
+            return m_files->list(real).transform([&](const auto&) { return real; });
+        });
+        if (listed)
+            return listed;
+        if (m_files->isFile(absolute(typed)))
+            return fail(Error::Kind::Invalid, fmt::format("{} {}: not a folder", flag, typed));
+        return fail(listed.error().kind, fmt::format("{} {}", flag, listed.error().message));
+    }
+
+private:
+    SourcePtr m_files = openFolder();
+    std::string m_workingDirectory = "/";
+    std::string m_home;
+};
+
+// The readable file or folder at `path`. A link to a file stays a link: a venv's python is one, and where it
+// lies is what makes it that venv's.
+Result<std::string> locate(const Source& source, const std::string& path, const std::string& typed)
+{
+    const auto real = source.realPath(path);
+    if (!real && real.error().kind == Error::Kind::NotFound)
+        return fail(Error::Kind::NotFound, typed + ": no such file or folder");
+    if (!real)
+        return real;
+    if (source.isDirectory(*real))
+        return source.list(*real).transform([&](const auto&) { return *real; });
+    if (!source.isFile(*real))
+        return fail(Error::Kind::Invalid, typed + ": neither a regular file nor a folder");
+    return source.open(*real)
+        .and_then([&](const auto&) { return source.realPath(parentPath(path)); })
+        .transform([&](const std::string& folder) { return joinPath(folder, fileName(path)); });
+}
+
+Result<Target> openLocal(const Request& request, const Host& host)
+{
+    auto path = locate(*host.files(), host.absolute(request.target), request.target);
+    if (!path && path.error().kind == Error::Kind::NotFound && !request.target.contains('/')) {
+        path.error().message += ", and `ldscope envs` lists no environment of that name";
+        for (const auto& found : findEnvironments(request.caller))
+            if (found.name == request.target)
+                path = locate(*host.files(), found.path, found.path);
+    }
+    if (!path)
+        return std::unexpected(path.error());
+    Target target;
+    target.source = host.files();
+    target.path = *std::move(path);
+    target.workingDirectory = host.workingDirectory();
+    target.home = host.home();
+    for (const auto& variable : request.caller)
+        if (isLoaderVariable(variable.first))
+            target.variables.insert(variable);
+    return target;
+}
+
+// The part of a host path that follows `root`. The links in that part are the image's, not the host's.
+std::optional<std::string> below(const Host& host, const std::string& path, const std::string& root)
+{
+    for (std::size_t end = 0; end < path.size();) {
+        end = std::min(path.find('/', end + 1), path.size());
+        if (host.files()->realPath(path.substr(0, end)) == root)
+            return end == path.size() ? "/" : path.substr(end);
+    }
+    return std::nullopt;
+}
+
+// On a Windows drive, the paths that files such as pyvenv.cfg hold start with C:.
+SourcePtr withDriveLetter(SourcePtr root)
+{
+    const auto isWindows = [](const Entry& entry) { return equalIgnoringCase(entry.name, "Windows"); };
+    if (std::ranges::any_of(root->entries("/"), isWindows))
+        return overlay(std::move(root), {mountLink("/C:", "/")});
+    return root;
+}
+
+Result<Target> openInSysroot(const Request& request, const Host& host, const Job& job)
+{
+    const auto root = host.folder(request.sysroot, "--sysroot");
+    if (!root)
+        return std::unexpected(root.error());
+    Target target;
+    target.source = withDriveLetter(openFolder(*root));
+    const auto onHost = host.absolute(request.target);
+    const auto inside = below(host, onHost, *root);
+    auto path = locate(*target.source, inside.value_or(joinPath("/", request.target)), request.target);
+    // Wheels are yet to be installed, so they alone may come from outside.
+    if (const auto outside = path || inside ? path : locate(*host.files(), onHost, request.target); !path && outside) {
+        const auto wheels = findWheels(host.files(), *outside, job);
+        if (!wheels)
+            return std::unexpected(wheels.error());
+        std::vector<Mount> mounts;
+        for (const auto& wheel : *wheels) {
+            path = joinPath(wheelFolder, fileName(*outside));
+            const bool isFolder = host.files()->isDirectory(*outside);
+            mounts.push_back({isFolder ? joinPath(*path, fileName(wheel.path)) : *path, host.files(), wheel.path});
+        }
+        target.source = overlay(target.source, std::move(mounts));
+    }
+    if (!path)
+        return fail(path.error().kind,
+                    fmt::format("{} (inside the sysroot {})", path.error().message, request.sysroot));
+    target.path = *std::move(path);
+    return target;
+}
+
+Result<std::optional<Platform>> askedPlatform(const Request& request)
+{
+    if (request.platform.empty())
+        return std::nullopt;
+    const auto tag = parsePlatformTag(request.platform);
+    if (!tag)
+        return fail(Error::Kind::Invalid,
+                    fmt::format("--platform {}: not a platform tag such as manylinux_2_28_x86_64, "
+                                "musllinux_1_2_aarch64, macosx_12_0_arm64 or win_amd64",
+                                request.platform));
+    auto platform = tag->platform;
+    platform.hasSystem = !request.sysroot.empty();
+    return platform;
+}
+
+// Wheels, snapshots and packed environments are files that hold a tree of their own.
+Result<Target> lookInside(Target target, const Request& request, const Job& job)
+{
+    auto wheels = findWheels(target.source, target.path, job);
+    if (!wheels)
+        return std::unexpected(wheels.error());
+    if (!wheels->empty())
+        return installAlone(std::move(target), *std::move(wheels), !request.sysroot.empty(), job);
+    const auto real = target.source->realPath(target.path).value_or(target.path);
+    const auto file = target.source->open(real);
+    if (!file)
+        return target;
+    const bool isZip = (*file)->read(0, 4) == "PK\3\4" || lowercase(target.path).ends_with(".zip");
+    if (!isZip && !isSnapshot(**file) && !target.path.ends_with(".ldscope"))
+        return target;
+    auto inner = isZip ? openPacked(target.source, real, target.label, job) : openSnapshot(**file, target.label);
+    if (inner && target.platform)
+        inner->platform = target.platform;
+    return inner;
+}
+
+Result<Target> addWheels(Target target, const Request& request, const Host& host, const Job& job)
+{
+    if (request.withWheels.empty())
+        return target;
+    std::vector<std::vector<WheelFile>> items;
+    for (const auto& typed : request.withWheels) {
+        auto wheels = locate(*host.files(), host.absolute(typed), typed).and_then([&](const std::string& path) {
+            return findWheels(host.files(), path, job);
+        });
+        if (!wheels)
+            return fail(wheels.error().kind, "--with " + wheels.error().message);
+        if (wheels->empty())
+            return fail(Error::Kind::Invalid, fmt::format("--with {}: neither a wheel nor a folder of wheels", typed));
+        items.push_back(*std::move(wheels));
+    }
+    return installInto(std::move(target), host.files(), items, job);
+}
+
+Result<Target> addSdk(Target target, const Request& request, const Host& host)
+{
+    if (request.sdk.empty())
+        return target;
+    return host.folder(request.sdk, "--sdk").transform([&](const std::string& sdk) {
+        target.source = overlay(target.source, {{std::string(dyld::sdkFolder), openFolder(sdk)}});
+        return std::move(target);
+    });
+}
+
+} // namespace
+
+Result<Target> openTarget(const Request& request, const Job& job)
+{
+    if (request.target.empty())
+        return fail(Error::Kind::Invalid, "no target was given");
+    const auto platform = askedPlatform(request);
+    if (!platform)
+        return std::unexpected(platform.error());
+    const Host host(request.caller);
+    auto found = request.sysroot.empty() ? openLocal(request, host) : openInSysroot(request, host, job);
+    if (!found)
+        return found;
+    found->label = request.target;
+    found->platform = *platform;
+    return lookInside(*std::move(found), request, job)
+        .and_then([&](Target target) { return addWheels(std::move(target), request, host, job); })
+        .and_then([&](Target target) { return addSdk(std::move(target), request, host); });
+}
+
+} // namespace ldscope

@@ -1,0 +1,1 @@
+ldscope_layer(environment USES binary python)

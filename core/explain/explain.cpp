@@ -1,0 +1,283 @@
+#include "core/explain/explain.h"
+
+#include "core/explain/confirm.h"
+#include "core/explain/reading.h"
+#include "core/names/demangle.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+namespace ldscope {
+namespace {
+
+constexpr std::size_t mostMessages = 20'000;
+constexpr std::size_t mostWeighed = 20; // each searches all the target's exports
+
+// Such a message mostly reports the effect of another failure, and gives way to that.
+bool isEffect(Symptom symptom)
+{
+    using enum Symptom;
+    return std::ranges::contains(std::array{NotBuilt, NoModule, NumpyImport, OperatorsNotLoaded, QtPlugin, DllFailed},
+                                 symptom);
+}
+
+Guess guessFrom(Reading reading)
+{
+    return {.finding = {.kind = reading.kind,
+                        .severity = reading.severity,
+                        .summary = std::move(reading.summary),
+                        .fix = std::move(reading.fix),
+                        .commands = std::move(reading.commands),
+                        .evidence = std::move(reading.evidence),
+                        .cause = std::move(reading.cause)},
+            .confidence = reading.confidence,
+            .wouldSettle = std::move(reading.wouldSettle)};
+}
+
+std::optional<Guess> guessFrom(const LogMessage& message, const LogContext& context)
+{
+    auto reading = readMessage({message, context});
+    if (!reading)
+        return std::nullopt;
+    auto guess = guessFrom(*std::move(reading));
+    auto& finding = guess.finding;
+    finding.loaderMessage = message.text;
+    if (message.probe)
+        return guess;
+    if (!message.file.empty())
+        finding.binaries = {message.file};
+    if (message.library.contains('/') && message.symptom != Symptom::HeaderNotFound)
+        (message.file.empty() && message.symptom != Symptom::LibraryNotFound ? finding.binaries
+                                                                             : finding.related) = {message.library};
+    if (!message.symbol.empty())
+        finding.symbols = {{.name = message.symbol, .neededBy = message.file}};
+    if (!message.package.empty()) {
+        const auto listed = context.packages.find(normalPackageName(message.package));
+        finding.packages = {
+            {.name = message.package, .version = listed == context.packages.end() ? "" : listed->second.value}};
+    }
+    if (finding.kind == FindingKind::InitializerDropped)
+        guess.need = message.detail;
+    return guess;
+}
+
+Guess confirmedBy(const Finding& finding, const LogMessage& message)
+{
+    Guess guess{.finding = finding, .confidence = Confidence::Confirmed};
+    std::ranges::stable_partition(guess.finding.symbols,
+                                  [&](const FindingSymbol& symbol) { return symbol.name == message.symbol; });
+    // It may be a mere warning until someone meets it, and the text shows that someone has.
+    guess.finding.severity = Severity::Error;
+    return guess;
+}
+
+// Folds guesses into one for each cause, and ranks them.
+class Causes {
+public:
+    struct Cause {
+        Guess guess;
+        const LogMessage* message = nullptr; // the one that says most; null for a fact of the report
+        std::set<std::string> seen;          // symbols and files
+
+        auto rank() const
+        {
+            const bool effect = message == nullptr || isEffect(message->symptom);
+            return std::tuple(guess.finding.severity, guess.confidence != Confidence::Confirmed, effect,
+                              guess.confidence);
+        }
+    };
+
+    void add(Guess guess, const LogMessage* message, std::size_t firstLine, std::size_t lastLine)
+    {
+        const bool confirmed = guess.confidence == Confidence::Confirmed;
+        const auto [place, isNew] =
+            m_index.try_emplace({guess.finding.kind, guess.finding.cause, confirmed}, m_causes.size());
+        for (auto line = firstLine; line <= lastLine; ++line)
+            guess.lines.push_back(line);
+        Cause added{std::move(guess), message, {}};
+        if (isNew) {
+            m_causes.push_back(std::move(added));
+            return;
+        }
+        auto& kept = m_causes[place->second];
+        if (saysMore(added, kept))
+            std::swap(added, kept);
+        merge(kept, added.guess);
+    }
+
+    std::vector<Cause> ranked() &&
+    {
+        std::ranges::stable_sort(m_causes, {}, &Cause::rank);
+        return std::move(m_causes);
+    }
+
+private:
+    static bool saysMore(const Cause& added, const Cause& kept)
+    {
+        if (added.rank() != kept.rank() || added.message == nullptr || kept.message == nullptr)
+            return added.rank() < kept.rank();
+        if (added.guess.finding.kind == FindingKind::RuntimeTooOld)
+            return compareVersions(added.message->version, kept.message->version) > 0;
+        // A bare "not found" in CMake's summary misleads nobody; the linker's error in its log does.
+        if (kept.message->symptom == Symptom::FailedCheck)
+            return added.message->symptom != Symptom::FailedCheck;
+        // A title or a sentence often quotes a part of the message that follows in full.
+        return kept.message->package.empty() && !added.message->package.empty();
+    }
+
+    static void merge(Cause& kept, const Guess& other)
+    {
+        auto& finding = kept.guess.finding;
+        if (kept.seen.empty()) {
+            kept.seen.insert(finding.binaries.begin(), finding.binaries.end());
+            for (const auto& symbol : finding.symbols)
+                kept.seen.insert(symbol.name);
+        }
+        for (const auto& symbol : other.finding.symbols)
+            if (kept.seen.insert(symbol.name).second)
+                finding.symbols.push_back(symbol);
+        for (const auto& path : other.finding.binaries)
+            if (kept.seen.insert(path).second)
+                finding.binaries.push_back(path);
+        kept.guess.lines.insert(kept.guess.lines.end(), other.lines.begin(), other.lines.end());
+    }
+
+    std::vector<Cause> m_causes;
+    std::map<std::tuple<FindingKind, std::string, bool>, std::size_t> m_index;
+};
+
+// Real errors go first, so that a flood of checks cannot crowd them out.
+std::size_t limit(std::vector<LogMessage>& messages)
+{
+    if (messages.size() <= mostMessages)
+        return 0;
+    std::ranges::stable_partition(messages, [](const LogMessage& message) { return !message.probe; });
+    const auto leftOut = messages.size() - mostMessages;
+    messages.resize(mostMessages);
+    return leftOut;
+}
+
+std::vector<Causes::Cause> causesOf(const std::vector<LogMessage>& messages, const LogContext& context,
+                                    const Analysis* target, const Job& job)
+{
+    Causes causes;
+    bool buildFailed = context.firstBuildError.has_value();
+    for (const auto& message : messages) {
+        if (job.stopped())
+            break;
+        auto guess = guessFrom(message, context);
+        if (const auto* finding =
+                target != nullptr ? findingBehind(message, guess ? &*guess : nullptr, *target) : nullptr)
+            guess = confirmedBy(*finding, message);
+        if (!guess)
+            continue;
+        buildFailed = buildFailed || guess->finding.kind == FindingKind::ExtensionMissing;
+        causes.add(*std::move(guess), &message, message.firstLine, message.lastLine);
+    }
+    for (auto& [reading, line] : readReport(context, buildFailed))
+        causes.add(guessFrom(std::move(reading)), nullptr, line, line);
+    return std::move(causes).ranked();
+}
+
+void markLines(Explanation& explanation)
+{
+    using enum LogLine::Mark;
+    for (const auto& guess : explanation.guesses) {
+        const bool probe = guess.finding.kind == FindingKind::HarmlessProbe;
+        for (const auto line : guess.lines) {
+            auto& mark = explanation.lines[line].mark;
+            mark = std::max(
+                mark,
+                probe ? Probe
+                      : (line == guess.lines.front() && guess.finding.severity == Severity::Error ? Cause : Related));
+        }
+    }
+}
+
+} // namespace
+
+std::string demangleInPlace(std::string_view text)
+{
+    static const RE2 mangled(R"((\b_{1,2}Z[\w$]+|\?[\w?$@]+@[\w?$@]+))");
+    std::string result;
+    absl::string_view name;
+    std::size_t copied = 0;
+    while (mangled.Match(text, copied, text.size(), RE2::UNANCHORED, &name, 1)) {
+        const auto start = static_cast<std::size_t>(name.data() - text.data());
+        result.append(text.substr(copied, start - copied)).append(readableName(name));
+        copied = start + name.size();
+    }
+    return result.append(text.substr(copied));
+}
+
+Result<Explanation> explainLog(std::string_view bytes, const Analysis* target, const Job& job)
+{
+    if (bytes.size() > logSizeLimit)
+        return fail(Error::Kind::TooLarge, fmt::format("is larger than {} MiB", logSizeLimit >> 20U));
+    const auto text = decodeText(bytes);
+    if (!text)
+        return std::unexpected(text.error());
+    if (std::ranges::count(*text, '\n') > logLineLimit)
+        return fail(Error::Kind::TooLarge, fmt::format("has more than {} lines", logLineLimit));
+
+    Explanation explanation{.lines = unwrapLines(cleanLines(*text, job), job)};
+    auto& all = explanation.lines;
+    auto messages = findMessages(all, job);
+    markProbes(messages, all, job);
+    const auto context = readContext(all, job);
+    explanation.leftOut = limit(messages);
+    explanation.facts = context.facts();
+
+    for (auto& cause : causesOf(messages, context, target, job)) {
+        if (job.stopped())
+            break;
+        const auto* message = cause.message;
+        if (message != nullptr && message->symptom == Symptom::NotBuilt && context.firstBuildError)
+            cause.guess.lines.push_back(*context.firstBuildError);
+        if (target != nullptr && message != nullptr && cause.guess.confidence != Confidence::Confirmed
+            && explanation.guesses.size() < mostWeighed)
+            weighAgainst(cause.guess, *message, *target);
+        explanation.guesses.push_back(std::move(cause.guess));
+    }
+    markLines(explanation);
+    for (auto& line : all)
+        if (!job.stopped() && (line.text.contains("_Z") || line.text.contains("@@")))
+            line.text = demangleInPlace(line.text);
+    if (job.stopped())
+        return cancelled();
+    return explanation;
+}
+
+std::vector<Finding> Explanation::findings() const
+{
+    std::vector<Finding> all;
+    all.reserve(guesses.size());
+    for (const auto& guess : guesses)
+        all.push_back(guess.finding);
+    return all;
+}
+
+bool Explanation::hasError() const
+{
+    return !guesses.empty() && guesses.front().finding.severity == Severity::Error;
+}
+
+std::string_view nameOf(Confidence confidence)
+{
+    static constexpr std::array names{"confirmed", "certain", "likely", "possible"};
+    return names.at(std::to_underlying(confidence));
+}
+
+std::string_view meaningOf(Confidence confidence)
+{
+    static constexpr std::array meanings{"The target's files show it.", "The message leaves no other reading.",
+                                         "This is the usual cause of such a message.",
+                                         "The text fits other causes too."};
+    return meanings.at(std::to_underlying(confidence));
+}
+
+} // namespace ldscope

@@ -1,0 +1,228 @@
+#include "core/explain/message.h"
+
+#include "core/base/paths.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <deque>
+#include <map>
+
+namespace ldscope {
+namespace {
+
+constexpr std::size_t chunkBytes = std::size_t{64} << 10U;
+constexpr std::size_t overlapLines = 8;
+constexpr std::size_t longestQuote = 4096;
+
+struct Field {
+    std::string_view name;
+    std::string LogMessage::* member;
+    std::string_view expression;
+};
+
+// A path may hold spaces, but only in a folder's name.
+constexpr std::string_view anyPath =
+    R"((?:[A-Za-z]:\\)?(?:[^\s:'"`(),<>]*[/\\](?:[^\s:'"`(),<>/\\]+(?:\x20[^\s:'"`(),<>/\\]+){0,3}[/\\])*)?[^\s:'"`(),<>]+)";
+constexpr auto fields = std::to_array<Field>({
+    {"symbol", &LogMessage::symbol, R"([\w?$@](?:[\w?$@.]*[\w$@])?)"},
+    {"version", &LogMessage::version, R"([\w.+-]*\w)"},
+    {"library", &LogMessage::library, anyPath},
+    {"file", &LogMessage::file, anyPath},
+    {"module", &LogMessage::module, R"(\w+(?:\.\w+)*)"},
+    {"detail", &LogMessage::detail, {}},
+});
+
+const std::deque<RE2>& compiledPatterns()
+{
+    static const auto compiled = [] {
+        std::deque<RE2> all;
+        for (const auto& pattern : messagePatterns()) {
+            auto expression = replaceAll(pattern.expression, " ", R"(\s+)");
+            for (const auto& field : fields)
+                expression = replaceAll(expression, fmt::format("{{{}}}", field.name),
+                                        fmt::format("(?P<{}>{})", field.name, field.expression));
+            if (!all.emplace_back(expression).ok())
+                throw std::logic_error("a message pattern is malformed: " + expression);
+        }
+        return all;
+    }();
+    return compiled;
+}
+
+std::string onOneLine(std::string_view text)
+{
+    static const RE2 breaks(R"(\s*\n\s*)");
+    std::string result(trim(text));
+    RE2::GlobalReplace(&result, breaks, " ");
+    return result;
+}
+
+struct Match {
+    std::size_t end = 0;
+    LogMessage message;
+};
+
+LogMessage messageFrom(const MessagePattern& pattern, const RE2& expression,
+                       const std::vector<absl::string_view>& groups)
+{
+    LogMessage message;
+    message.symptom = pattern.symptom;
+    message.os = pattern.os;
+    for (const auto& [index, name] : expression.CapturingGroupNames())
+        if (const auto group = groups.at(static_cast<std::size_t>(index)); !group.empty())
+            message.*std::ranges::find(fields, name, &Field::name)->member = onOneLine(group);
+    return message;
+}
+
+// By where they start. No two overlap.
+std::map<std::size_t, Match> matchAll(std::string_view text)
+{
+    std::map<std::size_t, Match> matches;
+    const auto patterns = messagePatterns();
+    for (std::size_t i = 0; i < patterns.size(); ++i) {
+        const auto word = patterns[i].word;
+        if (!memmem(text.data(), text.size(), word.data(), word.size()))
+            continue;
+        const auto& expression = compiledPatterns()[i];
+        std::vector<absl::string_view> groups(static_cast<std::size_t>(expression.NumberOfCapturingGroups()) + 1);
+        for (std::size_t at = 0; expression.Match(text, at, text.size(), RE2::UNANCHORED, groups.data(),
+                                                  static_cast<int>(groups.size()));) {
+            const auto start = static_cast<std::size_t>(groups[0].data() - text.data());
+            at = start + groups[0].size();
+            const auto next = matches.lower_bound(at);
+            if (next == matches.begin() || std::prev(next)->second.end <= start)
+                matches.emplace(start, Match{at, messageFrom(patterns[i], expression, groups)});
+        }
+    }
+    return matches;
+}
+
+std::string packageIn(std::string_view path)
+{
+    const auto inside = pathInSitePackages(path);
+    return inside.substr(0, inside.find_first_of("/."));
+}
+
+// The innermost frame of the traceback above `line` that lies in a package.
+std::string packageOfTraceback(const std::vector<LogLine>& lines, std::size_t line)
+{
+    static const RE2 frame(R"((\S*-packages[/\\][^\s"]+\.pyx?)\b)");
+    std::string path;
+    for (std::size_t back = 0; back <= std::min<std::size_t>(line, 16); ++back) {
+        const auto& text = lines[line - back].text;
+        if (text.contains("-packages") && RE2::PartialMatch(text, frame, &path))
+            return packageIn(path);
+        if (text.contains("Traceback (most"))
+            break;
+    }
+    return {};
+}
+
+// NumPy prints its warning first, and then the traceback that it is about.
+std::size_t endOfTracebackBelow(const std::vector<LogLine>& lines, std::size_t line)
+{
+    const auto end = std::min(lines.size(), line + 200);
+    for (auto next = line + 1; next < end; ++next)
+        if (lines[next].text.contains("Error: ") || lines[next].text.contains("Warning: "))
+            return next;
+    return end - 1;
+}
+
+void complete(LogMessage& message, const std::vector<LogLine>& lines)
+{
+    Strings text;
+    for (auto line = message.firstLine; line <= message.lastLine; ++line)
+        text.push_back(lines[line].text.substr(0, longestQuote));
+    message.text = trim(join(text, "\n")).substr(0, longestQuote);
+    if (const auto at = message.symbol.find('@'); message.os == Os::Linux && at != std::string::npos) {
+        message.version = message.symbol.substr(message.symbol.rfind('@') + 1);
+        message.symbol.erase(at);
+    }
+    message.fromLdd = message.detail == "=>" || message.detail == "undefined symbol";
+    if (message.fromLdd)
+        message.detail.clear();
+    // Not a path but what stands before it, as in "ImportError: undefined symbol".
+    for (auto* path : {&message.file, &message.library})
+        if (path->ends_with("Error") || path->ends_with("Warning") || *path == "error" || *path == "dlopen")
+            path->clear();
+    message.package = packageIn(message.file);
+    if (message.package.empty())
+        message.package = packageIn(message.library);
+    if (message.symptom == Symptom::NumpyAbi && !message.version.empty())
+        message.package = packageOfTraceback(lines, endOfTracebackBelow(lines, message.lastLine));
+    else if (message.package.empty() && !message.file.contains('/'))
+        message.package = packageOfTraceback(lines, message.firstLine);
+}
+
+} // namespace
+
+std::vector<LogMessage> findMessages(const std::vector<LogLine>& lines, const Job& job)
+{
+    std::vector<LogMessage> messages;
+    // In chunks, so that a pattern only runs near its word. Each looks a little into the next.
+    for (std::size_t first = 0; first < lines.size() && !job.stopped();) {
+        job.report("Reading the text", first, lines.size());
+        std::string text;
+        std::vector<std::size_t> starts;
+        std::size_t own = 0;
+        for (auto line = first; line < lines.size() && starts.size() <= own + overlapLines; ++line) {
+            own += text.size() < chunkBytes ? 1 : 0;
+            starts.push_back(text.size());
+            text.append(lines[line].text).append("\n");
+        }
+        const auto lineAt = [&](std::size_t offset) {
+            return first + static_cast<std::size_t>(std::ranges::upper_bound(starts, offset) - starts.begin()) - 1;
+        };
+        auto next = first + own;
+        for (auto& [start, match] : matchAll(text)) {
+            match.message.firstLine = lineAt(start);
+            match.message.lastLine = lineAt(text.find_last_not_of(" \t\n", match.end - 1));
+            if (match.message.firstLine >= first + own)
+                break;
+            next = std::max(next, match.message.lastLine + 1);
+            complete(match.message, lines);
+            messages.push_back(std::move(match.message));
+        }
+        first = next;
+    }
+    // dyld says "Library not loaded" of a library that it found and refused, too, and then gives the reason.
+    for (std::size_t i = 0; i + 1 < messages.size(); ++i) {
+        auto& reason = messages[i + 1];
+        if (messages[i].os == Os::MacOs && messages[i].symptom == Symptom::LibraryNotFound
+            && reason.symptom != Symptom::LibraryNotFound && reason.firstLine <= messages[i].lastLine + 4
+            && leafOf(reason.library) == leafOf(messages[i].library)) {
+            messages[i].symptom = reason.symptom;
+            messages[i].library = reason.library;
+            messages[i].detail = reason.detail;
+            messages[i].version = reason.version;
+        }
+    }
+    return messages;
+}
+
+std::size_t messageLength(std::string_view text)
+{
+    std::size_t length = 0;
+    for (const auto& [start, match] : matchAll(text.substr(0, chunkBytes)))
+        length += match.end - start;
+    return length;
+}
+
+std::string pathInSitePackages(std::string_view path)
+{
+    const auto plain = normalPath(replaceAll(path, "\\", "/"));
+    constexpr std::string_view folder = "-packages/";
+    const auto at = plain.rfind(folder);
+    return at == std::string::npos ? std::string{} : plain.substr(at + folder.size());
+}
+
+std::string leafOf(std::string_view path)
+{
+    return std::string(path.substr(path.find_last_of("/\\") + 1));
+}
+
+} // namespace ldscope

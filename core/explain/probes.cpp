@@ -1,0 +1,98 @@
+#include "core/explain/message.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+// To learn what a system has, CMake and Autoconf build small programs and see which ones fail. Their logs are
+// therefore full of errors that mean nothing, worded exactly like those that do.
+namespace ldscope {
+namespace {
+
+enum class Stage : std::uint8_t { Unknown, Check, Build };
+
+bool namesACheck(const std::string& text)
+{
+    static const RE2 check(R"(cmTC_\w+|cmTryCompileExec|CMakeTmp|CMakeScratch|Check(?:Function|Symbol)Exists\.c|)"
+                           R"(CheckIncludeFile\.c|\bconftest(?:\.(?:c|cpp|o)\b|\s)|meson-private|)"
+                           R"(failed with the following output)");
+    return RE2::PartialMatch(text, check);
+}
+
+bool endsAStep(const std::string& text)
+{
+    return text.contains("*** [") || text.contains("ninja: build stopped") || text.contains("$? = ");
+}
+
+bool startsAStep(const std::string& text)
+{
+    static const RE2 step(R"(\b(?:Building|Linking) \w+ |FAILED: |\s-o\s|-- (?:Configuring|Generating|Build files)|)"
+                          R"(running build|building '|Traceback \(most)");
+    return RE2::PartialMatch(text, step);
+}
+
+// The stage of each line: that of the step which the lines above have opened.
+std::vector<Stage> stagesOf(const std::vector<LogLine>& lines, const Job& job)
+{
+    constexpr std::size_t reach = 40;
+    std::vector<Stage> stages(lines.size());
+    auto stage = Stage::Unknown;
+    std::size_t since = 0;
+    for (std::size_t i = 0; i < lines.size() && !job.stopped(); ++i) {
+        const auto& text = lines[i].text;
+        const bool check = namesACheck(text);
+        if (check || startsAStep(text)) {
+            stage = check ? Stage::Check : Stage::Build;
+            since = i;
+        }
+        stages[i] = stage;
+        if (endsAStep(text) || i - since > reach || (stage == Stage::Check && trim(text).empty()))
+            stage = Stage::Unknown;
+    }
+    return stages;
+}
+
+// An excerpt may start in the middle of a step. Then make's complaint below names what was being built.
+Stage stageBelow(const std::vector<LogLine>& lines, std::size_t line)
+{
+    for (auto i = line; i < std::min(lines.size(), line + 8); ++i) {
+        if (endsAStep(lines[i].text))
+            return namesACheck(lines[i].text) ? Stage::Check : Stage::Build;
+        if (startsAStep(lines[i].text))
+            break;
+    }
+    return Stage::Unknown;
+}
+
+bool stopsTheConfiguration(const LogLine& line)
+{
+    return line.text.contains("is not able to compile a simple test")
+        || line.text.contains("cannot create executables");
+}
+
+} // namespace
+
+void markProbes(std::vector<LogMessage>& messages, std::vector<LogLine>& lines, const Job& job)
+{
+    if (std::ranges::none_of(messages, [](const LogMessage& message) { return message.symptom >= Symptom::NotBuilt; }))
+        return;
+    // The one check that has to pass is that of the compiler itself.
+    const bool fatal = std::ranges::any_of(lines, stopsTheConfiguration);
+    const auto stages = stagesOf(lines, job);
+    for (std::size_t i = 0; i < lines.size() && !fatal; ++i)
+        if (stages[i] == Stage::Check && (lines[i].text.contains("rror") || lines[i].text.contains("FAILED")))
+            lines[i].mark = LogLine::Mark::Probe;
+    for (auto& message : messages) {
+        if (message.symptom < Symptom::HeaderNotFound)
+            continue;
+        auto stage = stages[message.firstLine];
+        if (stage == Stage::Unknown)
+            stage = stageBelow(lines, message.lastLine);
+        // No Linux has a libpthreads, and only CMake's search for threads asks for it.
+        if (stage == Stage::Unknown && message.library == "-lpthreads")
+            stage = Stage::Check;
+        message.probe = message.symptom == Symptom::FailedCheck || (stage == Stage::Check && !fatal);
+    }
+}
+
+} // namespace ldscope

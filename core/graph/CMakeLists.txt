@@ -1,0 +1,1 @@
+ldscope_layer(graph USES analysis)

@@ -1,0 +1,1 @@
+ldscope_layer(link_report USES link report)

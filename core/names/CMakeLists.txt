@@ -1,0 +1,2 @@
+ldscope_layer(names USES facts)
+target_link_libraries(ldscope_names PRIVATE LLVM::Demangle)

@@ -1,0 +1,1 @@
+ldscope_layer(python USES facts source)

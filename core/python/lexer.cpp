@@ -1,0 +1,197 @@
+#include "core/python/lexer.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+namespace ldscope::python {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+
+bool isNameCharacter(char c)
+{
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_'
+        || static_cast<unsigned char>(c) >= 0x80;
+}
+
+std::size_t quoteLength(std::string_view code, std::size_t at)
+{
+    return at + 2 < code.size() && code[at + 1] == code[at] && code[at + 2] == code[at] ? 3 : 1;
+}
+
+// Just past the string that starts at `at`. An unclosed one-line string ends with its line.
+std::size_t skipString(std::string_view code, std::size_t at)
+{
+    const char quote = code[at];
+    if (quoteLength(code, at) == 1) {
+        for (++at; at < code.size() && code[at] != '\n'; ++at) {
+            if (code[at] == quote)
+                return at + 1;
+            if (code[at] == '\\')
+                at += code.substr(at + 1).starts_with("\r\n") ? 2 : 1;
+        }
+        return std::min(at, code.size());
+    }
+    for (auto end = code.find(quote, at + 3); end != npos; end = code.find(quote, end + 1)) {
+        const auto backslashes = end - 1 - code.find_last_not_of('\\', end - 1);
+        if (backslashes % 2 == 0 && quoteLength(code, end) == 3)
+            return end + 3;
+    }
+    return code.size();
+}
+
+int depthChange(const Token& token)
+{
+    if (token.kind != Token::Kind::Mark)
+        return 0;
+    const char c = token.text.front();
+    return static_cast<int>(c == '(' || c == '[' || c == '{') - static_cast<int>(c == ')' || c == ']' || c == '}');
+}
+
+// Nearly all of an environment's Python source passes through this loop, and little else.
+std::size_t endOfLine(std::string_view code, std::size_t at)
+{
+    static constexpr auto matters = [] {
+        std::array<bool, 256> table{};
+        for (const char c : std::string_view("\n\\#'\"()[]{}"))
+            table[static_cast<unsigned char>(c)] = true;
+        return table;
+    }();
+    const char* const text = code.data();
+    const bool* const table = matters.data();
+    const auto size = code.size();
+    for (int depth = 0; at < size;) {
+        const char c = text[at];
+        if (!table[static_cast<unsigned char>(c)]) {
+            ++at;
+        } else if (c == '\n') {
+            if (depth <= 0)
+                return at;
+            ++at;
+        } else if (c == '#') {
+            at = code.find('\n', at);
+        } else if (c == '\'' || c == '"') {
+            at = skipString(code, at);
+        } else if (c == '\\') {
+            at += code.substr(at + 1).starts_with("\r\n") ? 3 : 2;
+        } else {
+            depth += c == '(' || c == '[' || c == '{' ? 1 : -1;
+            ++at;
+        }
+    }
+    return size;
+}
+
+} // namespace
+
+LineReader::LineReader(std::string_view code)
+    : m_code(code.starts_with("\xef\xbb\xbf") ? code.substr(3) : code)
+{
+}
+
+std::optional<Line> LineReader::next()
+{
+    const char* const text = m_code.data();
+    while (m_at < m_code.size()) {
+        std::uint32_t indent = 0;
+        for (; m_at + 4 <= m_code.size() && std::memcmp(text + m_at, "    ", 4) == 0; m_at += 4)
+            indent += 4;
+        for (; m_at < m_code.size() && (text[m_at] == ' ' || text[m_at] == '\t'); ++m_at)
+            indent += text[m_at] == '\t' ? 8 - (indent % 8) : 1;
+        const auto start = m_at;
+        const auto end = endOfLine(m_code, start);
+        m_at = end + 1;
+        if (start == end || text[start] == '#' || text[start] == '\r')
+            continue;
+        m_lineStart = start;
+        return Line{m_code.substr(start, end - start), indent};
+    }
+    return std::nullopt;
+}
+
+std::uint32_t LineReader::number()
+{
+    const auto uncounted = m_code.substr(m_counted, m_lineStart - m_counted);
+    for (auto at = uncounted.find('\n'); at != npos; at = uncounted.find('\n', at + 1))
+        ++m_number;
+    m_counted = m_lineStart;
+    return m_number;
+}
+
+std::string_view leadingName(std::string_view text)
+{
+    std::size_t length = 0;
+    while (length < text.size() && isNameCharacter(text[length]))
+        ++length;
+    return text.substr(0, length);
+}
+
+std::vector<Token> tokenize(std::string_view line)
+{
+    std::vector<Token> tokens;
+    for (std::size_t at = 0; at < line.size();) {
+        const auto name = leadingName(line.substr(at));
+        const auto after = at + name.size();
+        const bool isPrefix = name.size() <= 2 && name.find_first_not_of("rRbBfFuU") == npos;
+        if (isPrefix && after < line.size() && (line[after] == '"' || line[after] == '\'')) {
+            const auto quote = quoteLength(line, after);
+            at = skipString(line, after);
+            const auto length = at - after >= 2 * quote ? at - after - (2 * quote) : 0;
+            tokens.push_back({name.find_first_of("fF") != npos ? Token::Kind::FormatString : Token::Kind::String,
+                              line.substr(after + quote, length)});
+        } else if (!name.empty()) {
+            tokens.push_back({Token::Kind::Name, name});
+            at = after;
+        } else if (line[at] == '#') {
+            at = line.find('\n', at);
+        } else if (static_cast<unsigned char>(line[at]) <= ' ' || line[at] == '\\') {
+            ++at;
+        } else {
+            const bool isPair = line.substr(at + 1).starts_with('=') && std::string_view("=!<>+|:").contains(line[at]);
+            tokens.push_back({Token::Kind::Mark, line.substr(at, isPair ? 2 : 1)});
+            at += tokens.back().text.size();
+        }
+    }
+    return tokens;
+}
+
+std::size_t findOutside(Tokens tokens, std::string_view word)
+{
+    int depth = 0;
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+        if (depth == 0 && tokens[i].is(word))
+            return i;
+        depth += depthChange(tokens[i]);
+    }
+    return tokens.size();
+}
+
+std::vector<Tokens> splitOutside(Tokens tokens, std::string_view word)
+{
+    std::vector<Tokens> parts;
+    while (!tokens.empty()) {
+        const auto end = findOutside(tokens, word);
+        parts.push_back(tokens.first(end));
+        tokens = tokens.subspan(std::min(end + 1, tokens.size()));
+    }
+    return parts;
+}
+
+Tokens bracketed(Tokens tokens)
+{
+    int depth = 0;
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+        depth += depthChange(tokens[i]);
+        if (depth <= 0)
+            return i == 0 ? Tokens() : tokens.subspan(1, i - 1);
+    }
+    return {};
+}
+
+bool mentions(Tokens tokens, std::string_view word)
+{
+    return std::ranges::any_of(tokens, [&](const Token& token) { return token.is(word); });
+}
+
+} // namespace ldscope::python

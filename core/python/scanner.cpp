@@ -1,0 +1,332 @@
+#include "core/python/condition.h"
+#include "core/python/python_facts.h"
+#include "core/python/value_flow.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <deque>
+
+namespace ldscope {
+namespace python {
+namespace {
+
+using Kind = PythonStep::Kind;
+
+template <std::size_t N> bool isOneOf(std::string_view word, const std::array<std::string_view, N>& words)
+{
+    return std::ranges::contains(words, word);
+}
+
+bool startsLoaderWord(std::string_view code, std::size_t at)
+{
+    // Each word, and where its telling letters start.
+    static constexpr std::array<std::pair<std::string_view, std::size_t>, 6> words{
+        {{"LL(", 0}, {"LoadLibrary", 4}, {"add_dll_directory", 4}, {"dlopen", 0}, {"_library(", 1}, {"load_lib", 5}}};
+    return std::ranges::any_of(words, [&](const auto& word) {
+        return at >= word.second && code.substr(at - word.second).starts_with(word.first);
+    });
+}
+
+// Only files that load libraries by hand are read inside their functions. All source passes through here, so
+// sixteen places at a time are tested for the telling letters: LL(, lib, Lib, dll or dlo.
+bool mayLoadLibraries(std::string_view code)
+{
+    using Block = char __attribute__((vector_size(16)));
+    const auto blockAt = [&](std::size_t at) {
+        Block block;
+        std::memcpy(&block, code.data() + at, sizeof block);
+        return block;
+    };
+    for (std::size_t at = 0; at < code.size(); at += sizeof(Block)) {
+        if (at + sizeof(Block) + 2 <= code.size()) {
+            const Block a = blockAt(at);
+            const Block b = blockAt(at + 1);
+            const Block c = blockAt(at + 2);
+            const auto hits = std::bit_cast<std::array<std::uint64_t, 2>>(
+                ((a == 'L') & (b == 'L') & (c == '(')) | (((a | ' ') == 'l') & (b == 'i') & (c == 'b'))
+                | ((a == 'd') & (b == 'l') & ((c == 'l') | (c == 'o'))));
+            if ((hits[0] | hits[1]) == 0)
+                continue;
+        }
+        for (auto place = at; place < std::min(at + sizeof(Block), code.size()); ++place)
+            if (startsLoaderWord(code, place))
+                return true;
+    }
+    return false;
+}
+
+std::optional<Kind> loaderCall(std::string_view name)
+{
+    if (name == "add_dll_directory" || name == "AddDllDirectory")
+        return Kind::AddDllDirectory;
+    if (name == "setdlopenflags")
+        return Kind::SetDlopenFlags;
+    const bool isWrapper = name.contains("load_") && (name.ends_with("_library") || name.ends_with("load_lib"));
+    if (isWrapper || name.starts_with("LoadLibrary")
+        || isOneOf<5>(name, {"CDLL", "PyDLL", "WinDLL", "OleDLL", "dlopen"}))
+        return Kind::LoadLibrary;
+    return std::nullopt;
+}
+
+bool soundsLikeLoading(std::string_view text)
+{
+    return text.contains("load") || text.contains("dll") || text.contains("init") || text.contains("setup");
+}
+
+std::string dottedName(Tokens tokens)
+{
+    std::string name;
+    for (const auto& token : tokens) {
+        if (token.is("as") || (token.kind != Token::Kind::Name && !token.is(".") && !token.is("*")))
+            break;
+        name += token.text;
+    }
+    return name;
+}
+
+class Scanner {
+public:
+    explicit Scanner(std::string_view code)
+        : m_lines(code)
+        , m_readsFunctions(mayLoadLibraries(code))
+    {
+    }
+
+    PythonFacts scan()
+    {
+        while (const auto line = m_lines.next()) {
+            while (m_blocks.size() > 1 && line->indent <= m_blocks.back().indent)
+                m_blocks.pop_back();
+            const auto& block = m_blocks.back();
+            if (block.systems != 0 && (block.function.empty() || m_readsFunctions))
+                readLine(*line);
+        }
+        finish();
+        return std::move(m_facts);
+    }
+
+private:
+    struct Block {
+        std::uint32_t indent = 0;
+        std::uint8_t systems = PythonStep::anyOs;
+        bool conditional = false;
+        std::uint32_t tryBlock = 0;
+        std::uint32_t handlerOf = 0;
+        bool isHandler = false;
+        std::string_view function;
+        // About the if or try statement that was last opened directly in this block.
+        std::uint8_t elseSystems = 0;
+        bool elseConditional = false;
+        std::uint32_t openTry = 0;
+    };
+    struct Try {
+        std::uint32_t parent = 0;
+        bool hasHandler = false;
+        bool raisesAgain = false;
+    };
+    struct PendingCall {
+        std::size_t step;
+        std::string_view function;
+        Tokens arguments;
+    };
+
+    void readLine(const Line& line)
+    {
+        const auto word = leadingName(line.text);
+        const bool defines = word == "def" || word == "async";
+        if (defines && !m_readsFunctions) {
+            open(line).function = word;
+            return;
+        }
+        const bool opens = defines
+            || isOneOf<10>(word, {"if", "elif", "else", "try", "except", "finally", "for", "while", "with", "class"});
+        if (!opens && !m_readsFunctions && word != "from" && word != "import" && word != "raise"
+            && (line.text.size() > 200 || !(soundsLikeLoading(line.text) || line.text.contains("import"))))
+            return;
+        Tokens tokens = m_tokens.emplace_back(tokenize(line.text));
+        if (opens) {
+            const auto colon = findOutside(tokens, ":");
+            readHeader(line, tokens.first(colon));
+            tokens = tokens.subspan(std::min(colon + 1, tokens.size()));
+        }
+        if (m_blocks.back().systems != 0)
+            for (const auto statement : splitOutside(tokens, ";"))
+                readStatement(statement);
+    }
+
+    Block& open(const Line& line)
+    {
+        auto block = m_blocks.back();
+        block.indent = line.indent;
+        block.isHandler = false;
+        block.openTry = 0;
+        return m_blocks.emplace_back(block);
+    }
+
+    void readHeader(const Line& line, Tokens header)
+    {
+        if (header.empty())
+            return;
+        const auto word = header.front().text;
+        if (word == "if" || word == "for" || word == "with")
+            readExpression(header);
+        auto& outer = m_blocks.back();
+        auto& block = open(line);
+        if (word == "if" || word == "for" || word == "while") {
+            outer.elseSystems = outer.systems;
+            outer.elseConditional = outer.conditional || word != "if";
+            outer.openTry = 0;
+        }
+        if (word == "for" || word == "while" || (word == "else" && outer.openTry != 0)) {
+            block.conditional = true;
+        } else if (word == "if" || word == "elif" || word == "else") {
+            const auto truth = word == "else" ? Truth{PythonStep::anyOs, 0} : evaluate(header.subspan(1));
+            block.systems = outer.elseSystems & truth.mayHold;
+            block.conditional = outer.elseConditional = outer.elseConditional || (block.systems & truth.mayFail) != 0;
+            outer.elseSystems &= truth.mayFail;
+        } else if (word == "try" || (word == "with" && mentions(header, "suppress"))) {
+            m_tries.push_back({outer.tryBlock, word == "with"});
+            block.tryBlock = outer.openTry = static_cast<std::uint32_t>(m_tries.size());
+        } else if (word == "except" && outer.openTry != 0) {
+            m_tries[outer.openTry - 1].hasHandler = true;
+            block.handlerOf = outer.openTry;
+            block.isHandler = true;
+        } else if (const auto def = findOutside(header, "def"); def + 2 < header.size()) {
+            block = {.indent = line.indent, .systems = outer.systems, .function = header[def + 1].text};
+            m_flow.addFunction(block.function, bracketed(header.subspan(def + 2)));
+            m_functions.push_back(block.function);
+        }
+    }
+
+    void readStatement(Tokens statement)
+    {
+        if (statement.empty())
+            return;
+        const auto& first = statement.front();
+        if (first.is("import")) {
+            for (const auto part : splitOutside(statement.subspan(1), ","))
+                add(Kind::Import, dottedName(part));
+        } else if (const auto at = findOutside(statement, "import"); first.is("from") && at + 1 < statement.size()) {
+            const auto names = statement.subspan(at + 1);
+            auto& step = add(Kind::Import, dottedName(statement.subspan(1, at - 1)));
+            for (const auto part : splitOutside(names.front().is("(") ? bracketed(names) : names, ","))
+                step.words.push_back(dottedName(part));
+        } else if (first.is("raise")) {
+            if (m_blocks.back().isHandler)
+                m_tries[m_blocks.back().handlerOf - 1].raisesAgain = true;
+        } else {
+            readExpression(statement);
+            if (first.is("return"))
+                leaveFunction();
+        }
+    }
+
+    // After a return under a condition, the rest of the function runs only where that condition fails.
+    void leaveFunction()
+    {
+        const auto here = m_blocks.back();
+        for (auto i = m_blocks.size() - 1; i-- > 0;) {
+            if (here.function.empty() || m_blocks[i].function != here.function)
+                break;
+            if (here.conditional || here.tryBlock != 0 || here.handlerOf != 0)
+                m_blocks[i].conditional = true;
+            else
+                m_blocks[i].systems &= static_cast<std::uint8_t>(~here.systems);
+        }
+    }
+
+    void readExpression(Tokens tokens)
+    {
+        constexpr std::size_t longestCall = 400;
+        const auto function = m_blocks.back().function;
+        if (m_readsFunctions)
+            m_flow.addStatement(function, tokens);
+        for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
+            if (tokens[i].kind != Token::Kind::Name || !tokens[i + 1].is("("))
+                continue;
+            const auto name = tokens[i].text;
+            const bool imports = name == "import_module" || name == "__import__";
+            if (imports && tokens[i + 2].kind == Token::Kind::String && i + 3 < tokens.size()
+                && (tokens[i + 3].is(")") || tokens[i + 3].is(","))
+                && dottedName(tokenize(tokens[i + 2].text)) == tokens[i + 2].text)
+                add(Kind::Import, std::string(tokens[i + 2].text));
+            if (const auto kind = loaderCall(name); kind && m_readsFunctions) {
+                const auto rest = tokens.subspan(i + 1, std::min(tokens.size() - i - 1, longestCall));
+                m_calls.push_back({m_facts.steps.size(), function, bracketed(rest)});
+                add(*kind, std::string(name));
+            } else if (m_readsFunctions || soundsLikeLoading(name)) {
+                add(Kind::Call, std::string(name));
+            }
+        }
+    }
+
+    PythonStep& add(Kind kind, std::string name)
+    {
+        const auto& block = m_blocks.back();
+        return m_facts.steps.emplace_back(PythonStep{kind,
+                                                     std::move(name),
+                                                     {},
+                                                     std::string(block.function),
+                                                     m_lines.number(),
+                                                     block.tryBlock,
+                                                     block.handlerOf,
+                                                     block.systems,
+                                                     block.conditional});
+    }
+
+    void finish()
+    {
+        std::ranges::sort(m_functions);
+        const auto isOwn = [&](std::string_view name) { return std::ranges::binary_search(m_functions, name); };
+        for (const auto& call : m_calls) {
+            auto& step = m_facts.steps[call.step];
+            // The file's own wrapper is simply called: its body says how it loads.
+            if (isOwn(step.name) && step.function != step.name) {
+                step.kind = Kind::Call;
+                continue;
+            }
+            const auto all = m_flow.reach(call.function, call.arguments);
+            auto path = m_flow.reach(call.function, call.arguments.first(findOutside(call.arguments, ",")));
+            step.global = all.global;
+            step.lazy = all.lazy;
+            // A wrapper from elsewhere makes a path of its own from the name that it is given.
+            const bool isVerbatim = path.words.size() == 1 && !path.buildsPath && !step.name.contains("load_");
+            step.name = isVerbatim ? path.words.front() : "";
+            if (step.kind == Kind::AddDllDirectory)
+                path.words.insert(path.words.end(), path.packages.begin(), path.packages.end());
+            if (step.kind != Kind::SetDlopenFlags)
+                step.words = std::move(path.words);
+        }
+        std::erase_if(m_facts.steps, [&](const PythonStep& step) {
+            return step.kind == Kind::Call && !soundsLikeLoading(step.name) && !isOwn(step.name);
+        });
+        // A try that only rewords the error guards nothing.
+        for (auto& step : m_facts.steps)
+            while (step.tryBlock != 0
+                   && (!m_tries[step.tryBlock - 1].hasHandler || m_tries[step.tryBlock - 1].raisesAgain))
+                step.tryBlock = m_tries[step.tryBlock - 1].parent;
+    }
+
+    LineReader m_lines;
+    bool m_readsFunctions;
+    std::deque<Block> m_blocks{Block{}};
+    std::deque<std::vector<Token>> m_tokens;
+    std::vector<Try> m_tries;
+    std::vector<PendingCall> m_calls;
+    std::vector<std::string_view> m_functions;
+    ValueFlow m_flow;
+    PythonFacts m_facts;
+};
+
+} // namespace
+} // namespace python
+
+PythonFacts scanPython(std::string_view code)
+{
+    if (!code.contains('\n') && code.contains('\r'))
+        return scanPython(replaceAll(code, "\r", "\n"));
+    return code.empty() ? PythonFacts{} : python::Scanner(code).scan();
+}
+
+} // namespace ldscope
