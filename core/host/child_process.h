@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/base/result.h"
+#include "core/base/text.h"
+#include "core/host/wait.h"
+
+#include <memory>
+
+namespace ldscope::host {
+
+struct Command {
+    Strings words;             // the program, which is looked up in PATH, and its arguments
+    std::string directory;     // where it starts; empty for the working directory
+    bool mergesErrors = false; // its stderr joins its stdout; otherwise it is discarded
+};
+
+struct ExitStatus {
+    enum class Kind : std::uint8_t { Exited, Killed, OutOfCpuTime };
+    Kind kind = Kind::Exited;
+    int code = 0; // the exit code, or the number of the signal
+
+    bool succeeded() const { return kind == Kind::Exited && code == 0; }
+};
+
+// A running program whose stdin and stdout are connected to this process. Any thread may start one, and one thread at
+// a time may use it. It never sees the terminal's Ctrl-C. It is killed when this object is destroyed.
+class ChildProcess {
+public:
+    // A program that cannot be started is Error::Kind::NotFound. With a directory, it may instead exit with 126 or 127.
+    static Result<std::unique_ptr<ChildProcess>> start(const Command& command);
+    virtual ~ChildProcess() = default;
+
+    // Writing to a child that has died gives Transfer::Closed, and raises no SIGPIPE.
+    virtual Transfer write(std::string_view bytes, const Wait& wait) = 0;
+    virtual void closeInput() = 0;
+    // Appends exactly `count` bytes to `bytes`. Unless the result is Transfer::Done, it appends those that came.
+    virtual Transfer read(std::string& bytes, std::size_t count, const Wait& wait) = 0;
+
+    // Lets the child end by itself for as long as `wait` allows, and then kills it.
+    virtual ExitStatus finish(const Wait& wait) = 0;
+    // Ends the child and the programs that it has started. A child that had ended already keeps its own status.
+    virtual ExitStatus kill() = 0;
+};
+
+struct CommandResult {
+    ExitStatus status;
+    std::string output; // the first MiB
+};
+
+// Runs a command to its end, with an empty stdin. A command that is stopped or late is killed, and is an error.
+Result<CommandResult> runCommand(const Command& command, const Wait& wait);
+
+} // namespace ldscope::host

@@ -1,0 +1,31 @@
+#include "core/host/terminal.h"
+#include "core/host/this_process.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <array>
+#include <utility>
+
+namespace ldscope::host {
+
+bool isTerminal(Stream stream)
+{
+    static constexpr std::array descriptors{STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO};
+    return ::isatty(descriptors.at(std::to_underlying(stream))) != 0;
+}
+
+std::optional<std::size_t> terminalWidth()
+{
+    winsize size{};
+    if (::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0)
+        return std::nullopt;
+    return size.ws_col;
+}
+
+bool hasDisplay()
+{
+    return !variable("DISPLAY").value_or("").empty() || !variable("WAYLAND_DISPLAY").value_or("").empty();
+}
+
+} // namespace ldscope::host

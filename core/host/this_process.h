@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/base/text.h"
+
+#include <map>
+
+// This layer holds all that touches the operating system that ldscope runs on: processes, files, the terminal.
+// Its headers name no type of any system. What differs is in NAME_posix.cpp, and a port adds NAME_windows.cpp beside
+// it. The build rejects a system header anywhere else.
+//
+// The host is not the target. Which loader applies, and what its paths and variables mean, is decided by the target's
+// own files, so nothing here may be used to judge a target.
+namespace ldscope::host {
+
+// The running program, with links resolved. Empty if the system does not tell.
+std::string executablePath();
+// "/" if the folder has been removed.
+std::string workingDirectory();
+
+std::optional<std::string> variable(const std::string& name);
+std::map<std::string, std::string, std::less<>> variables();
+
+// Replaces this process with the program at words[0]. Returns only if that fails.
+void replaceProcess(Strings words);
+
+// Calls `handler` on a thread of its own at the first Ctrl-C or request to terminate. Call it at most once.
+void onInterrupt(std::function<void()> handler);
+
+} // namespace ldscope::host

@@ -1,0 +1,74 @@
+#include "core/host/common_posix.h"
+#include "core/host/this_process.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdlib>
+#include <filesystem>
+#include <thread>
+
+namespace ldscope::host {
+namespace {
+
+// A signal handler may do little but write(), so it wakes a thread through this pipe.
+std::array<int, 2> signalPipe{-1, -1};
+
+extern "C" void wakeInterruptThread(int /*number*/)
+{
+    [[maybe_unused]] const auto written = ::write(signalPipe[1], "!", 1);
+}
+
+} // namespace
+
+std::string executablePath()
+{
+    std::error_code unknown;
+    return std::filesystem::read_symlink("/proc/self/exe", unknown);
+}
+
+std::string workingDirectory()
+{
+    std::error_code gone;
+    const auto path = std::filesystem::current_path(gone);
+    return gone ? "/" : path.string();
+}
+
+std::optional<std::string> variable(const std::string& name)
+{
+    const char* value = std::getenv(name.c_str());
+    return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
+}
+
+std::map<std::string, std::string, std::less<>> variables()
+{
+    std::map<std::string, std::string, std::less<>> all;
+    for (char* const* entry = environ; *entry != nullptr; ++entry) {
+        const std::string_view setting = *entry;
+        if (const auto equals = setting.find('='); equals != std::string_view::npos)
+            all.emplace(setting.substr(0, equals), setting.substr(equals + 1));
+    }
+    return all;
+}
+
+void replaceProcess(Strings words)
+{
+    ::execvp(words[0].c_str(), argvOf(words).data());
+}
+
+void onInterrupt(std::function<void()> handler)
+{
+    if (::pipe2(signalPipe.data(), O_CLOEXEC) != 0)
+        return;
+    std::thread([handler = std::move(handler)] {
+        char byte = 0;
+        while (::read(signalPipe[0], &byte, 1) != 1) {}
+        handler();
+    }).detach();
+    std::signal(SIGINT, wakeInterruptThread);
+    std::signal(SIGTERM, wakeInterruptThread);
+}
+
+} // namespace ldscope::host
