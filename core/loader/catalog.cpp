@@ -78,4 +78,24 @@ bool Catalog::sameFile(BinaryId left, BinaryId right) const
     return left == right || (at(left).identity != 0 && at(left).identity == at(right).identity);
 }
 
+Refusal refusalFor(Defect defect)
+{
+    switch (defect) {
+    case Defect::TooShort:
+        return Refusal::TooShort;
+    case Defect::NotABinary:
+    case Defect::LfsPointer:
+    case Defect::SymlinkAsText:
+        return Refusal::WrongFormat;
+    case Defect::Truncated:
+        return Refusal::Truncated;
+    case Defect::Misaligned:
+        return Refusal::Misaligned;
+    case Defect::NoDynamicSection:
+        return Refusal::NoDynamicSection;
+    default:
+        return Refusal::Malformed;
+    }
+}
+
 } // namespace ldscope

@@ -53,4 +53,7 @@ private:
     BinaryId m_hidden = BinaryId::None;
 };
 
+// For a file that a loader refuses because it is damaged.
+Refusal refusalFor(Defect defect);
+
 } // namespace ldscope

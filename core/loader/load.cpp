@@ -1,5 +1,6 @@
 #include "core/loader/load.h"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -46,6 +47,39 @@ std::string_view nameOf(SearchRule rule)
 std::string_view meaningOf(SearchRule rule)
 {
     return ruleWords.at(std::to_underlying(rule)).meaning;
+}
+
+std::string_view variableOf(SearchRule rule)
+{
+    using enum SearchRule;
+    if (rule == DyldFallback)
+        return "DYLD_FALLBACK_LIBRARY_PATH";
+    constexpr std::array namedAfterVariable{Preload, LibraryPath, DyldLibraryPath, DyldFrameworkPath, PathVariable};
+    return std::ranges::contains(namedAfterVariable, rule) ? nameOf(rule) : "";
+}
+
+void Candidate::apply(FileCheck check, Outcome ifRefused)
+{
+    outcome = check.refusal == Refusal::None ? Outcome::Chosen : ifRefused;
+    refusal = check.refusal;
+    reason = std::move(check.reason);
+}
+
+Refusal Edge::refusal() const
+{
+    if (state == State::Rejected)
+        return candidates.back().refusal;
+    // Of all that it skips, glibc mentions only a file of the other class.
+    if (std::ranges::contains(candidates, Refusal::WrongClass, &Candidate::refusal))
+        return Refusal::WrongClass;
+    const auto skipped = std::ranges::find(candidates, Candidate::Outcome::Skipped, &Candidate::outcome);
+    return skipped == candidates.end() ? Refusal::None : skipped->refusal;
+}
+
+bool Failure::sameAs(const Failure& other) const
+{
+    return kind == other.kind && requester == other.requester && file == other.file && name == other.name
+        && version == other.version && refusal == other.refusal;
 }
 
 ObjectPtr Load::find(BinaryId binary) const

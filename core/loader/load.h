@@ -33,9 +33,43 @@ enum class SearchRule : std::uint8_t {
     PathVariable,
     Assumed, // a system library that the target's files cannot show
 };
-std::string_view nameOf(SearchRule rule);    // "RPATH"
-std::string_view meaningOf(SearchRule rule); // a sentence for a learner
+std::string_view nameOf(SearchRule rule);     // "RPATH"
+std::string_view meaningOf(SearchRule rule);  // a sentence for a learner
+std::string_view variableOf(SearchRule rule); // the environment variable that supplies its folders; empty if none
 
+// Why a loader does not take a file that is there. Whether it then searches on differs from loader to loader.
+enum class Refusal : std::uint8_t {
+    None,
+    SymlinkLoop,
+    Directory,
+    SpecialFile, // a pipe or a device
+    TooShort,    // smaller than a header
+    WrongFormat, // another system's format, or no binary at all
+    WrongClass,  // ELFCLASS32 in a 64-bit process, or the reverse
+    WrongMachine,
+    WrongByteOrder,
+    WrongOsAbi,      // EI_OSABI
+    WrongAbiVersion, // EI_ABIVERSION
+    WrongPlatform,   // a Mach-O file for iOS, say
+    Truncated,
+    Misaligned,
+    NoDynamicSection,
+    Malformed,
+    Executable,    // a program, where a library is needed
+    Bundle,        // MH_BUNDLE can be opened, but not linked against
+    WrongFileType, // an object file or a core dump
+    NoOpen,        // DF_1_NOOPEN
+    DuplicateRpath,
+    Unsigned,
+};
+
+// A loader's answer to one file: the cause, and its own words for it. The default answer takes the file.
+struct FileCheck {
+    Refusal refusal = Refusal::None;
+    std::string reason;
+};
+
+// One path that a loader tried.
 struct Candidate {
     enum class Outcome : std::uint8_t { Absent, Skipped, Fatal, Chosen };
     std::string path;
@@ -43,7 +77,10 @@ struct Candidate {
     Outcome outcome = Outcome::Absent;
     BinaryId ruleFrom = BinaryId::None; // whose search path supplied it, or who loaded it earlier
     BinaryId binary = BinaryId::None;   // the file there, if any
-    std::string reason;                 // why it was skipped or fatal
+    Refusal refusal = Refusal::None;    // why it was skipped or fatal
+    std::string reason;                 // the same in the loader's words, for display only
+
+    void apply(FileCheck check, Outcome ifRefused); // Chosen, unless the check refuses the file
 };
 
 // One request for a library, and how it was answered.
@@ -62,6 +99,7 @@ struct Edge {
     std::vector<Candidate> candidates; // in the order tried; the last one ended the search
 
     bool broken() const { return state == State::Missing || state == State::Rejected; }
+    Refusal refusal() const; // of the fatal candidate, else of the skipped one that the loader would mention
 };
 
 struct Binding {
@@ -95,8 +133,12 @@ struct Failure {
     BinaryId file = BinaryId::None;      // the rejected file, or the library that should have provided
     std::string name;                    // the library or the symbol
     std::string version;
-    std::string message; // as the loader would print it
-    Edge edge;           // for LibraryMissing and FileRejected
+    std::string message;             // as the loader would print it, for display only
+    Edge edge;                       // for LibraryMissing and FileRejected
+    Refusal refusal = Refusal::None; // for those two, Edge::refusal(). None if no file was there
+
+    // Whether both are the same fault of the same files, in whatever load and whatever words.
+    bool sameAs(const Failure& other) const;
 };
 
 // A file in a process.

@@ -183,19 +183,23 @@ private:
         bad->outcome = Outcome::Fatal;
         edge.candidates.erase(bad + 1, edge.candidates.end());
         edge.state = Edge::State::Rejected;
-        return {Failure::Kind::FileRejected, requester, edge.candidates.back().binary, edge.name, {},
-                std::move(message),          edge};
+        return {Failure::Kind::FileRejected,
+                requester,
+                edge.candidates.back().binary,
+                edge.name,
+                {},
+                std::move(message),
+                edge,
+                edge.refusal()};
     }
 
     // A file that lacks only a signature is loaded and fails by itself, so that its other faults show too.
     static void adoptUnsigned(Edge& edge)
     {
-        const auto found = std::ranges::find_if(
-            edge.candidates, [](const Candidate& candidate) { return candidate.reason.starts_with(missingSignature); });
+        const auto found = std::ranges::find(edge.candidates, Refusal::Unsigned, &Candidate::refusal);
         if (found == edge.candidates.end())
             return;
-        found->outcome = Outcome::Chosen;
-        found->reason.clear();
+        found->apply({}, Outcome::Chosen);
         edge.state = Edge::State::Resolved;
         edge.target = found->binary;
         edge.candidates.erase(found + 1, edge.candidates.end());

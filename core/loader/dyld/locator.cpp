@@ -86,8 +86,11 @@ void Locator::tryFile(Candidate& candidate, bool isDlopen) const
     if (probe.kind == Kind::Absent || probe.kind == Kind::Loop)
         return;
     candidate.binary = probe.binary;
-    candidate.reason = probe.kind == Kind::File ? refusalOf(*m_catalog, candidate, isDlopen) : "not a file";
-    candidate.outcome = candidate.reason.empty() ? Outcome::Chosen : Outcome::Skipped;
+    if (probe.kind == Kind::File)
+        candidate.apply(checkFile(*m_catalog, candidate, isDlopen), Outcome::Skipped);
+    else
+        candidate.apply({probe.kind == Kind::Directory ? Refusal::Directory : Refusal::SpecialFile, "not a file"},
+                        Outcome::Skipped);
 }
 
 // A Mac's disk ignores case, and the one that holds the target may not.

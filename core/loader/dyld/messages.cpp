@@ -58,33 +58,38 @@ bool refusesDuplicateRpath(const Binary& binary, std::string_view macOsVersion)
 
 } // namespace
 
-std::string refusalOf(const Catalog& catalog, const Candidate& candidate, bool isDlopen)
+FileCheck checkFile(const Catalog& catalog, const Candidate& candidate, bool isDlopen)
 {
     const auto& binary = catalog.binary(candidate.binary);
     const auto& platform = catalog.environment().platform;
     if (binary.defect == Defect::Unreadable)
         return {};
-    if (binary.format != Format::MachO || binary.machO.isStub || binary.defect == Defect::TooShort)
-        return "not a mach-o file";
+    if (binary.defect == Defect::TooShort)
+        return {Refusal::TooShort, "not a mach-o file"};
+    if (binary.format != Format::MachO || binary.machO.isStub)
+        return {Refusal::WrongFormat, "not a mach-o file"};
     if (binary.machine != platform.machine && (binary.machine != Machine::Unknown || binary.defect == Defect::None))
-        return architectureRefusal(binary, platform.machine);
+        return {Refusal::WrongMachine, architectureRefusal(binary, platform.machine)};
     if (binary.defect == Defect::BeyondReader)
         return {};
+    if (binary.defect == Defect::Truncated)
+        return {Refusal::Truncated, "load command content extends beyond end of file"};
     if (binary.defect != Defect::None)
-        return binary.defect == Defect::Truncated ? "load command content extends beyond end of file"
-                                                  : "malformed mach-o file";
+        return {Refusal::Malformed, "malformed mach-o file"};
     if (binary.kind == BinaryKind::Object || binary.kind == BinaryKind::Other)
-        return "unloadable mach-o file type";
+        return {Refusal::WrongFileType, "unloadable mach-o file type"};
     if (!binary.machO.platform.empty() && binary.machO.platform != "macOS")
-        return fmt::format("mach-o file ({}), but incompatible platform (have '{}', need 'macOS')", candidate.path,
-                           binary.machO.platform);
+        return {Refusal::WrongPlatform,
+                fmt::format("mach-o file ({}), but incompatible platform (have '{}', need 'macOS')", candidate.path,
+                            binary.machO.platform)};
+    if (binary.kind == BinaryKind::Bundle && !isDlopen)
+        return {Refusal::Bundle, fmt::format("cannot link against bundle '{}'", candidate.path)};
     if (binary.kind != BinaryKind::SharedLibrary && !isDlopen)
-        return fmt::format("cannot link against {} '{}'",
-                           binary.kind == BinaryKind::Bundle ? "bundle" : "a main executable", candidate.path);
+        return {Refusal::Executable, fmt::format("cannot link against a main executable '{}'", candidate.path)};
     if (refusesDuplicateRpath(binary, platform.version))
-        return fmt::format("{} '{}'", duplicateRpathRefusal, duplicateRpath(binary));
+        return {Refusal::DuplicateRpath, fmt::format("duplicate LC_RPATH '{}'", duplicateRpath(binary))};
     if (platform.machine == Machine::Arm64 && binary.machO.signature == MachOFacts::Signature::None)
-        return fmt::format("{} in {}", missingSignature, imageName(binary, candidate.path, "'"));
+        return {Refusal::Unsigned, "missing code signature in " + imageName(binary, candidate.path, "'")};
     return {};
 }
 
@@ -93,7 +98,8 @@ std::string triedList(const Edge& edge)
     Strings tried;
     for (const auto& candidate : edge.candidates) {
         const auto* absent = isInSystemFolder(candidate.path) ? "no such file, not in dyld cache" : "no such file";
-        tried.push_back(fmt::format("'{}' ({})", candidate.path, candidate.reason.empty() ? absent : candidate.reason));
+        tried.push_back(
+            fmt::format("'{}' ({})", candidate.path, candidate.refusal == Refusal::None ? absent : candidate.reason));
     }
     if (tried.empty())
         return edge.name.starts_with("@rpath/") ? "no LC_RPATH's found" : "image not found";

@@ -5,11 +5,10 @@
 // dyld's own words, as macOS 13 and later print them.
 namespace ldscope::dyld {
 
-inline constexpr std::string_view missingSignature = "missing code signature";
-inline constexpr std::string_view duplicateRpathRefusal = "duplicate LC_RPATH";
+inline constexpr std::string_view duplicateRpathRefusal = "duplicate LC_RPATH"; // TEMPORARY
 
-// Why dyld passes over this file; empty if it takes it. Bundles and programs can be opened, but not linked.
-std::string refusalOf(const Catalog& catalog, const Candidate& candidate, bool isDlopen);
+// Whether dyld passes over this file. Bundles and programs can be opened, but not linked against.
+FileCheck checkFile(const Catalog& catalog, const Candidate& candidate, bool isDlopen);
 
 std::string triedList(const Edge& edge); // "tried: 'P' (no such file), …"
 std::string notLoadedMessage(const Catalog& catalog, const Edge& edge, const LoadedObject& requester);

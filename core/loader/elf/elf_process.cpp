@@ -173,7 +173,8 @@ Failure ElfProcess::failureOf(const Edge& edge, const LoadedObject* requester) c
             .file = rejected ? edge.candidates.back().binary : BinaryId::None,
             .name = edge.name,
             .message = notLoadedMessage(edge, requester),
-            .edge = edge};
+            .edge = edge,
+            .refusal = edge.refusal()};
 }
 
 void ElfProcess::addToGroup(Edge& edge, BinaryId loadedBy, Loading& loading)

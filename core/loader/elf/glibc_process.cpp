@@ -86,15 +86,16 @@ private:
     {
         if (edge.state == Edge::State::Rejected) {
             const auto& last = edge.candidates.back();
-            if (last.reason == "truncated")
+            if (last.refusal == Refusal::Truncated)
                 return "Bus error";
             // What is found while mapping, after the header has passed, is reported under the name asked for.
+            using enum Refusal;
             const bool foundWhileMapping =
-                last.reason.contains("dynamic") || last.reason.contains("dlopen") || last.reason.contains("page");
+                std::ranges::contains(std::array{Misaligned, NoDynamicSection, Executable, NoOpen}, last.refusal);
             return fmt::format("{}: {}", foundWhileMapping ? edge.name : last.path, last.reason);
         }
         for (const auto& candidate : edge.candidates)
-            if (candidate.reason.starts_with("wrong ELF class"))
+            if (candidate.refusal == Refusal::WrongClass)
                 return fmt::format("{}: {}", edge.name, candidate.reason);
         const bool nothingWasTried = edge.candidates.empty() && environment().platform.hasSystem;
         return edge.name + ": cannot open shared object file" + (nothingWasTried ? "" : ": No such file or directory");

@@ -14,8 +14,6 @@ namespace {
 
 using Outcome = Candidate::Outcome;
 
-constexpr std::string_view loopReason = "too many levels of symbolic links";
-
 std::string replaceToken(std::string_view text, std::string_view token, std::string_view value)
 {
     auto result = replaceAll(text, fmt::format("${{{}}}", token), value);
@@ -32,50 +30,49 @@ std::string replaceToken(std::string_view text, std::string_view token, std::str
     return result;
 }
 
-// glibc passes over a file for another class or CPU, since folders may mix those. Anything else that is wrong
-// with a file ends the search. The reasons are its own words, from open_verify in elf/dl-load.c.
-std::pair<Outcome, std::string> simulate(const Binary& file, const Platform& platform, bool atStart)
+// The checks and their words are those of open_verify and _dl_map_object_from_fd in elf/dl-load.c, in that order.
+FileCheck checkForGlibc(const Binary& file, const Platform& platform, bool atStart)
 {
     constexpr std::uint64_t headerSize = 64;
     constexpr std::uint8_t gnuAbi = 3;
     if (file.defect == Defect::BeyondReader || file.defect == Defect::Unreadable)
-        return {Outcome::Chosen, {}};
+        return {};
     if (file.fileSize < (platform.is64Bit ? headerSize : 52))
-        return {Outcome::Fatal, "file too short"};
+        return {Refusal::TooShort, "file too short"};
     if (file.format != Format::Elf)
-        return {Outcome::Fatal, "invalid ELF header"};
+        return {Refusal::WrongFormat, "invalid ELF header"};
     if (file.is64Bit != platform.is64Bit)
-        return {Outcome::Skipped, file.is64Bit ? "wrong ELF class: ELFCLASS64" : "wrong ELF class: ELFCLASS32"};
+        return {Refusal::WrongClass, file.is64Bit ? "wrong ELF class: ELFCLASS64" : "wrong ELF class: ELFCLASS32"};
     if (file.machine != platform.machine)
-        return {Outcome::Skipped, fmt::format("built for {}", nameOf(file.machine))};
+        return {Refusal::WrongMachine, fmt::format("built for {}", nameOf(file.machine))};
     if (file.bigEndian != platform.bigEndian)
-        return {Outcome::Fatal,
+        return {Refusal::WrongByteOrder,
                 fmt::format("ELF file data encoding not {}-endian", platform.bigEndian ? "big" : "little")};
     if (file.elf.osAbi != 0 && file.elf.osAbi != gnuAbi)
-        return {Outcome::Fatal, "ELF file OS ABI invalid"};
+        return {Refusal::WrongOsAbi, "ELF file OS ABI invalid"};
     if (file.elf.abiVersion != 0 && (file.elf.osAbi != gnuAbi || file.elf.abiVersion > 3))
-        return {Outcome::Fatal, "ELF file ABI version invalid"};
+        return {Refusal::WrongAbiVersion, "ELF file ABI version invalid"};
     switch (file.defect) {
     case Defect::None:
         break;
     case Defect::Truncated:
-        return {Outcome::Fatal, "truncated"};
+        return {Refusal::Truncated, "truncated"};
     case Defect::Misaligned:
-        return {Outcome::Fatal, "ELF load command address/offset not page-aligned"};
+        return {Refusal::Misaligned, "ELF load command address/offset not page-aligned"};
     case Defect::NoDynamicSection:
-        return {Outcome::Fatal, "object file has no dynamic section"};
+        return {Refusal::NoDynamicSection, "object file has no dynamic section"};
     default:
-        return {Outcome::Fatal, "cannot read file data"};
+        return {Refusal::Malformed, "cannot read file data"};
     }
     if (file.kind == BinaryKind::Executable)
-        return {Outcome::Fatal, "cannot dynamically load executable"};
+        return {Refusal::Executable, "cannot dynamically load executable"};
     if (file.kind == BinaryKind::PieExecutable)
-        return {Outcome::Fatal, "cannot dynamically load position-independent executable"};
+        return {Refusal::Executable, "cannot dynamically load position-independent executable"};
     if (file.kind != BinaryKind::SharedLibrary)
-        return {Outcome::Fatal, "only ET_DYN and ET_EXEC can be loaded"};
+        return {Refusal::WrongFileType, "only ET_DYN and ET_EXEC can be loaded"};
     if (file.elf.noOpen && !atStart)
-        return {Outcome::Fatal, "shared object cannot be dlopen()ed"};
-    return {Outcome::Chosen, {}};
+        return {Refusal::NoOpen, "shared object cannot be dlopen()ed"};
+    return {};
 }
 
 } // namespace
@@ -106,15 +103,19 @@ bool GlibcSearch::tryFile(Edge& edge, std::string path, SearchRule rule, BinaryI
     using Kind = Catalog::Probe::Kind;
     const auto probe = m_catalog.probe(path);
     auto& candidate = edge.candidates.emplace_back(std::move(path), rule, Outcome::Absent, from, probe.binary);
-    auto verdict = std::tie(candidate.outcome, candidate.reason);
-    if (probe.kind == Kind::File)
-        verdict = simulate(m_catalog.binary(probe.binary), m_catalog.environment().platform, atStart);
-    else if (probe.kind == Kind::Loop)
-        verdict = std::pair(Outcome::Skipped, loopReason);
-    else if (probe.kind == Kind::Directory)
-        verdict = std::pair(Outcome::Fatal, "cannot read file data: Is a directory");
-    else if (probe.kind == Kind::Special)
-        verdict = std::pair(Outcome::Fatal, "not a regular file");
+    if (probe.kind == Kind::File) {
+        // glibc passes over a file for another class or CPU, since folders may mix those. Anything else that is
+        // wrong with a file ends the search.
+        auto check = checkForGlibc(m_catalog.binary(probe.binary), m_catalog.environment().platform, atStart);
+        const bool isForeign = check.refusal == Refusal::WrongClass || check.refusal == Refusal::WrongMachine;
+        candidate.apply(std::move(check), isForeign ? Outcome::Skipped : Outcome::Fatal);
+    } else if (probe.kind == Kind::Loop) {
+        candidate.apply({Refusal::SymlinkLoop, "too many levels of symbolic links"}, Outcome::Skipped);
+    } else if (probe.kind == Kind::Directory) {
+        candidate.apply({Refusal::Directory, "cannot read file data: Is a directory"}, Outcome::Fatal);
+    } else if (probe.kind == Kind::Special) {
+        candidate.apply({Refusal::SpecialFile, "not a regular file"}, Outcome::Fatal);
+    }
     return candidate.outcome == Outcome::Chosen || candidate.outcome == Outcome::Fatal;
 }
 
@@ -148,7 +149,8 @@ bool GlibcSearch::tryFolders(Edge& edge, const Folders& folders, bool atStart)
             if (tryFile(edge, std::move(path), folders.rule, folders.from, atStart))
                 return true;
         }
-        if (!edge.candidates.empty() && edge.candidates.back().reason == loopReason
+        // A loop of symbolic links makes glibc abandon the rest of this list.
+        if (!edge.candidates.empty() && edge.candidates.back().refusal == Refusal::SymlinkLoop
             && edge.candidates.back().rule == folders.rule)
             return false;
     }

@@ -26,6 +26,22 @@ Strings pathList(std::string_view text)
     return folders;
 }
 
+Refusal refusalByMusl(const Binary& file, const Platform& platform)
+{
+    if (file.defect == Defect::BeyondReader || file.defect == Defect::Unreadable)
+        return Refusal::None;
+    if (file.defect != Defect::None)
+        return refusalFor(file.defect);
+    if (file.format != Format::Elf)
+        return Refusal::WrongFormat;
+    if (file.is64Bit != platform.is64Bit)
+        return Refusal::WrongClass;
+    // musl does not look at e_machine, but code for another CPU cannot run, so that counts as a failure.
+    if (file.machine != platform.machine)
+        return Refusal::WrongMachine;
+    return file.kind == BinaryKind::Object ? Refusal::WrongFileType : Refusal::None;
+}
+
 // Follows load_library and do_relocs in musl's ldso/dynlink.c.
 class MuslProcess final : public ElfProcess {
 public:
@@ -56,20 +72,16 @@ private:
             edge.candidates.emplace_back(std::move(path), rule, Candidate::Outcome::Absent, from, probe.binary);
         if (probe.kind == Kind::Absent)
             return false;
-        candidate.outcome = Candidate::Outcome::Fatal;
-        if (probe.kind != Kind::File) {
-            candidate.reason = probe.kind == Kind::Loop ? "Symbolic link loop" : "Is a directory";
-            return true;
+        FileCheck check;
+        if (probe.kind == Kind::File) {
+            check.refusal = refusalByMusl(facts(probe.binary), environment().platform);
+            check.reason = check.refusal == Refusal::None ? "" : "Exec format error";
+        } else if (probe.kind == Kind::Loop) {
+            check = {Refusal::SymlinkLoop, "Symbolic link loop"};
+        } else {
+            check = {probe.kind == Kind::Directory ? Refusal::Directory : Refusal::SpecialFile, "Is a directory"};
         }
-        const auto& file = facts(probe.binary);
-        const auto& platform = environment().platform;
-        // musl does not look at e_machine, but code for another CPU cannot run, so that counts as a failure.
-        const bool usable = file.defect == Defect::None && file.format == Format::Elf
-            && file.machine == platform.machine && file.is64Bit == platform.is64Bit && file.kind != BinaryKind::Object;
-        if (usable || file.defect == Defect::BeyondReader || file.defect == Defect::Unreadable)
-            candidate.outcome = Candidate::Outcome::Chosen;
-        else
-            candidate.reason = "Exec format error";
+        candidate.apply(std::move(check), Candidate::Outcome::Fatal);
         return true;
     }
 

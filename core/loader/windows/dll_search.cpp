@@ -13,21 +13,22 @@ namespace {
 
 using Outcome = Candidate::Outcome;
 
-// Whether Windows passes the file over or gives up on it, and why.
-std::pair<Outcome, std::string> simulate(const Binary& binary, Machine machine)
+// Windows gives only an error code, so these words are ldscope's.
+FileCheck checkForWindows(const Binary& binary, Machine machine)
 {
     if (binary.defect == Defect::BeyondReader || binary.defect == Defect::Unreadable)
         if (binary.format == Format::Pe ? binary.machine == machine : binary.format == Format::Unknown)
-            return {Outcome::Chosen, {}};
+            return {};
     if (binary.format == Format::Elf || binary.format == Format::MachO || binary.format == Format::Archive)
-        return {Outcome::Fatal, fmt::format("its format is {}, not PE", nameOf(binary.format))};
+        return {Refusal::WrongFormat, fmt::format("its format is {}, not PE", nameOf(binary.format))};
     if (binary.format == Format::Pe && binary.machine != machine && !binary.pe.managed)
-        return {Outcome::Skipped, fmt::format("it is built for {}, not {}", nameOf(binary.machine), nameOf(machine))};
+        return {Refusal::WrongMachine,
+                fmt::format("it is built for {}, not {}", nameOf(binary.machine), nameOf(machine))};
     if (binary.defect == Defect::SymlinkAsText)
-        return {Outcome::Fatal, "it is a symbolic link that was saved as text"};
+        return {Refusal::WrongFormat, "it is a symbolic link that was saved as text"};
     if (binary.defect != Defect::None)
-        return {Outcome::Fatal, binary.defectDetail};
-    return {Outcome::Chosen, {}};
+        return {refusalFor(binary.defect), binary.defectDetail};
+    return {};
 }
 
 // Returns whether the candidate ends the search.
@@ -64,7 +65,9 @@ Candidate DllSearch::examine(const DllFolder& folder, const std::string& name, M
         && !isInside(candidate.path, m_catalog.environment().root))
         return {candidate.path, SearchRule::Assumed, Outcome::Chosen};
     candidate.binary = found.binary;
-    std::tie(candidate.outcome, candidate.reason) = simulate(binary, machine);
+    auto check = checkForWindows(binary, machine);
+    const bool searchesOn = check.refusal == Refusal::WrongMachine;
+    candidate.apply(std::move(check), searchesOn ? Outcome::Skipped : Outcome::Fatal);
     return candidate;
 }
 

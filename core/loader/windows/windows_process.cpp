@@ -199,7 +199,8 @@ private:
                 .requester = requester,
                 .file = rejected ? edge.candidates.back().binary : BinaryId::None,
                 .name = edge.name,
-                .edge = edge};
+                .edge = edge,
+                .refusal = edge.refusal()};
     }
 
     Failure withMessage(Failure failure, const Loading& loading) const
