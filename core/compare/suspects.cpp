@@ -17,26 +17,6 @@
 namespace ldscope {
 namespace {
 
-std::string_view variableOf(SearchRule rule)
-{
-    switch (rule) {
-    case SearchRule::LibraryPath:
-        return "LD_LIBRARY_PATH";
-    case SearchRule::Preload:
-        return "LD_PRELOAD";
-    case SearchRule::DyldLibraryPath:
-        return "DYLD_LIBRARY_PATH";
-    case SearchRule::DyldFrameworkPath:
-        return "DYLD_FRAMEWORK_PATH";
-    case SearchRule::DyldFallback:
-        return "DYLD_FALLBACK_LIBRARY_PATH";
-    case SearchRule::PathVariable:
-        return "PATH";
-    default:
-        return {};
-    }
-}
-
 // How a file first got into a process: who asked for it, and the candidate that won.
 struct Arrival {
     BinaryId askedBy = BinaryId::None;
