@@ -1,10 +1,10 @@
 find_package(CLI11 REQUIRED)
 
-ldscope_list_parts(commands commands.inc)
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+include(../Folders.cmake)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(ldscope ${sources})
+ldscope_order_folders(ldscope base commands)
 target_link_libraries(ldscope PRIVATE ldscope_core CLI11::CLI11)
-target_include_directories(ldscope PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(ldscope PRIVATE LDSCOPE_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(ldscope PRIVATE ${LDSCOPE_COMMON_HEADERS} <nlohmann/json.hpp>)
 install(TARGETS ldscope COMPONENT cli)

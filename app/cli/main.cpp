@@ -1,7 +1,7 @@
-#include "app/cli/command.h"
+#include "app/cli/base/terminal.h"
+#include "app/cli/base/watch.h"
+#include "app/cli/commands/commands.h"
 #include "app/cli/explorer.h"
-#include "app/cli/terminal.h"
-#include "app/cli/watch.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>

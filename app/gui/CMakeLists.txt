@@ -1,18 +1,22 @@
-find_package(Qt6 6.5 REQUIRED COMPONENTS Widgets Concurrent Svg)
+find_package(Qt6 6.5 REQUIRED COMPONENTS Widgets Svg)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(GRAPHVIZ REQUIRED IMPORTED_TARGET libgvc)
 find_library(GRAPHVIZ_DOT_LAYOUT gvplugin_dot_layout HINTS ${GRAPHVIZ_LIBDIR} PATH_SUFFIXES graphviz REQUIRED)
 find_package(KF6SyntaxHighlighting QUIET)
 
-ldscope_list_parts(pages pages.inc)
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
-list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
+include(../Folders.cmake)
 
 # A header with Q_OBJECT needs nothing more. A .cpp file with it ends with #include "NAME.moc".
-add_library(ldscope_gui STATIC ${sources})
+add_library(ldscope_gui STATIC)
+ldscope_order_folders(ldscope_gui
+  base          # colours, style, settings, background work, and places to link to
+  widgets       # the parts that pages are made of
+  frame         # the window, what it has open, and what a page is
+  "graph learn" # pages with parts that other pages use
+  "binary compare explain link problems start symbols whatif"
+  launch)       # the list of pages, and the command line
 set_target_properties(ldscope_gui PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF)
-target_include_directories(ldscope_gui PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(ldscope_gui PUBLIC ldscope_core Qt6::Widgets Qt6::Concurrent Qt6::Svg
+target_link_libraries(ldscope_gui PUBLIC ldscope_core Qt6::Widgets Qt6::Svg
   PRIVATE PkgConfig::GRAPHVIZ ${GRAPHVIZ_DOT_LAYOUT})
 target_precompile_headers(ldscope_gui PRIVATE ${LDSCOPE_COMMON_HEADERS}
   <QAbstractItemModel> <QAction> <QApplication> <QBoxLayout> <QComboBox> <QHeaderView> <QKeyEvent> <QLabel>

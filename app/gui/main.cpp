@@ -1,4 +1,4 @@
-#include "app/gui/frame/launch.h"
+#include "app/gui/launch/launch.h"
 
 #include <QCoreApplication>
 

@@ -1,10 +1,10 @@
 // Usage: gui_bench TARGET
 // Times the explorer from main() to the painted problem list, then visits each page and the largest file, changes
 // the theme and cancels a rescan. For each, it gives the longest time that the GUI thread was away from its events.
+#include "app/gui/base/settings.h"
+#include "app/gui/base/theme.h"
 #include "app/gui/frame/main_window.h"
 #include "app/gui/frame/page.h"
-#include "app/gui/frame/settings.h"
-#include "app/gui/frame/theme.h"
 
 #include <QApplication>
 #include <QElapsedTimer>

@@ -1,5 +1,5 @@
-#include "app/cli/command.h"
-#include "app/cli/terminal.h"
+#include "app/cli/base/command.h"
+#include "app/cli/base/terminal.h"
 #include "core/names/demangle.h"
 #include "core/report/symbol_reports.h"
 #include "core/search/pasted.h"

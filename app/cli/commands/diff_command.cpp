@@ -1,5 +1,5 @@
-#include "app/cli/command.h"
-#include "app/cli/print_comparison.h"
+#include "app/cli/base/command.h"
+#include "app/cli/base/print_comparison.h"
 #include "core/compare/repair.h"
 #include "core/report/diff_report.h"
 #include "core/report/html.h"

@@ -1,5 +1,5 @@
-#include "app/cli/command.h"
-#include "app/cli/print_findings.h"
+#include "app/cli/base/command.h"
+#include "app/cli/base/print_findings.h"
 #include "core/explain/explain.h"
 #include "core/report/markdown.h"
 

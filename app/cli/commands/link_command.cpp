@@ -1,5 +1,5 @@
-#include "app/cli/command.h"
-#include "app/cli/print_link.h"
+#include "app/cli/base/command.h"
+#include "app/cli/base/print_link.h"
 #include "core/base/paths.h"
 #include "core/link/needed_names.h"
 #include "core/link_report/link_json.h"

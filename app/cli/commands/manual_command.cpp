@@ -1,5 +1,5 @@
-#include "app/cli/command.h"
-#include "app/cli/terminal.h"
+#include "app/cli/base/terminal.h"
+#include "app/cli/commands/commands.h"
 
 #include <fmt/format.h>
 

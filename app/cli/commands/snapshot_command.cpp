@@ -1,5 +1,5 @@
-#include "app/cli/command.h"
-#include "app/cli/terminal.h"
+#include "app/cli/base/command.h"
+#include "app/cli/base/terminal.h"
 #include "core/host/atomic_file.h"
 #include "core/snapshot/snapshot.h"
 

@@ -1,7 +1,6 @@
 #include "app/gui/binary/file_text.h"
 
-#include "app/gui/frame/page.h"
-#include "app/gui/frame/theme.h"
+#include "app/gui/base/theme.h"
 #include "app/gui/widgets/rich_text.h"
 #include "core/base/paths.h"
 #include "core/inspect/outcome.h"
@@ -244,8 +243,7 @@ QString packageHeaderHtml(const Analysis& analysis, PackageId id)
     QStringList details{html::muted(package.installer == Installer::Unknown
                                         ? QStringLiteral("package")
                                         : "package installed by " + html::escaped(nameOf(package.installer)))};
-    if (hasPage("graph"))
-        details << html::link(Location::ofPackage(package.name).on("graph"), "Show in the graph");
+    details << html::link(Location::ofPackage(package.name).on("graph"), "Show in the graph");
     return header(package.label(), {}, details);
 }
 

@@ -1,6 +1,6 @@
 #include "app/gui/binary/step_model.h"
 
-#include "app/gui/frame/theme.h"
+#include "app/gui/base/theme.h"
 #include "app/gui/widgets/rich_text.h"
 
 // An index's internal id is 0 for a stage, and for a detail its stage's row plus 1.

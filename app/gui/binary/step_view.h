@@ -1,7 +1,7 @@
 #pragma once
 
+#include "app/gui/base/task.h"
 #include "app/gui/binary/step_model.h"
-#include "app/gui/frame/task.h"
 
 #include <QStackedWidget>
 

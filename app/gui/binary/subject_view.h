@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/gui/frame/task.h"
+#include "app/gui/base/task.h"
 #include "core/analysis/analysis.h"
 
 #include <QWidget>

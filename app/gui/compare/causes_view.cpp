@@ -1,7 +1,7 @@
 #include "app/gui/compare/causes_view.h"
 
+#include "app/gui/base/theme.h"
 #include "app/gui/compare/compare_text.h"
-#include "app/gui/frame/theme.h"
 #include "app/gui/widgets/card_delegate.h"
 #include "app/gui/widgets/finding_view.h"
 #include "app/gui/widgets/rich_text.h"

@@ -1,6 +1,6 @@
 #include "app/gui/compare/diff_model.h"
 
-#include "app/gui/frame/theme.h"
+#include "app/gui/base/theme.h"
 #include "app/gui/widgets/rich_text.h"
 #include "core/names/demangle.h"
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "app/gui/base/location.h"
+#include "app/gui/base/task.h"
 #include "app/gui/compare/diff_model.h"
-#include "app/gui/frame/location.h"
-#include "app/gui/frame/task.h"
 
 #include <QWidget>
 

@@ -1,7 +1,6 @@
 #include "app/gui/explain/answer_view.h"
 
-#include "app/gui/frame/page.h"
-#include "app/gui/frame/theme.h"
+#include "app/gui/base/theme.h"
 #include "app/gui/widgets/empty_state.h"
 #include "app/gui/widgets/finding_list.h"
 #include "app/gui/widgets/finding_view.h"
@@ -26,7 +25,7 @@ QString howSure(const Guess& guess, const Explanation& explanation)
     else if (!guess.wouldSettle.empty())
         add(html::muted(sure ? AnswerView::tr("To learn more: ") : AnswerView::tr("To settle it: "))
             + html::escaped(guess.wouldSettle));
-    if (guess.finding.kind == FindingKind::InitializerDropped && hasPage("link"))
+    if (guess.finding.kind == FindingKind::InitializerDropped)
         add(html::link(guess.need.empty() ? Location::ofPage("link") : Location::ofNeed(guess.need),
                        AnswerView::tr("Find the members to keep in the link lab")));
     if (!explanation.facts.empty())

@@ -1,6 +1,6 @@
 #include "app/gui/explain/log_view.h"
 
-#include "app/gui/frame/theme.h"
+#include "app/gui/base/theme.h"
 #include "app/gui/widgets/rich_text.h"
 
 #include <QScrollBar>

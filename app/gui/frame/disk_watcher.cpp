@@ -65,15 +65,15 @@ std::size_t fingerprintOf(const QStringList& paths, const Job& job)
 
 } // namespace
 
-DiskWatcher::DiskWatcher(Document& document, QObject* parent)
+DiskWatcher::DiskWatcher(Workspace& workspace, QObject* parent)
     : QObject(parent)
 {
     m_quiet.setSingleShot(true);
     m_quiet.setInterval(500);
     connect(&m_quiet, &QTimer::timeout, this, &DiskWatcher::check);
-    connect(&document, &Document::analysisChanged, this, [this, &document] {
-        if (!document.showsVariant())
-            watch(document.analysis());
+    connect(&workspace, &Workspace::analysisChanged, this, [this, &workspace] {
+        if (!workspace.showsVariant())
+            watch(workspace.analysis());
     });
 }
 

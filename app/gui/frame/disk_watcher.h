@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/gui/frame/document.h"
+#include "app/gui/frame/workspace.h"
 
 #include <QTimer>
 
@@ -12,7 +12,7 @@ namespace ldscope::gui {
 class DiskWatcher : public QObject {
     Q_OBJECT
 public:
-    DiskWatcher(Document& document, QObject* parent);
+    DiskWatcher(Workspace& workspace, QObject* parent);
 
 signals:
     void changed();

@@ -1,7 +1,6 @@
 #include "app/gui/frame/go_to_box.h"
 
-#include "app/gui/frame/page.h"
-#include "app/gui/frame/theme.h"
+#include "app/gui/base/theme.h"
 #include "app/gui/widgets/card_delegate.h"
 #include "app/gui/widgets/rich_text.h"
 #include "core/base/paths.h"
@@ -25,10 +24,10 @@ struct Place {
     std::size_t rank = 0; // lower is better
 };
 
-std::vector<Place> allPlaces(const Analysis* analysis)
+std::vector<Place> allPlaces(const std::vector<PageInfo>& pages, const Analysis* analysis)
 {
     std::vector<Place> places;
-    for (const PageInfo& page : allPages())
+    for (const PageInfo& page : pages)
         places.push_back(
             {page.title.toStdString(), page.summary.toStdString(), "page", page.name, Location::ofPage(page.name)});
     if (!analysis)
@@ -49,13 +48,13 @@ std::vector<Place> allPlaces(const Analysis* analysis)
     return places;
 }
 
-std::vector<Place> findPlaces(const Analysis* analysis, const std::string& query)
+std::vector<Place> findPlaces(const std::vector<PageInfo>& pages, const Analysis* analysis, const std::string& query)
 {
     constexpr std::size_t most = 40;
     const std::string lower = lowercase(query);
     const auto words = split(lower, ' ');
     std::vector<Place> found;
-    for (Place& place : allPlaces(analysis)) {
+    for (Place& place : allPlaces(pages, analysis)) {
         const std::string title = lowercase(place.title);
         const std::string all = title + ' ' + lowercase(place.detail + ' ' + place.alias);
         if (!std::ranges::all_of(words, [&](std::string_view word) { return all.contains(word); }))
@@ -68,15 +67,16 @@ std::vector<Place> findPlaces(const Analysis* analysis, const std::string& query
     }
     std::ranges::stable_sort(found, {}, &Place::rank);
     found.resize(std::min(found.size(), most));
-    if (analysis && hasPage("symbols"))
+    if (analysis)
         found.push_back({query, "Search all symbols", "symbol", "symbols", Location::ofText("symbols", query)});
     return found;
 }
 
 } // namespace
 
-GoToBox::GoToBox(Document& document, QWidget* window)
-    : m_document(document)
+GoToBox::GoToBox(Workspace& workspace, std::vector<PageInfo> pages, QWidget* window)
+    : m_workspace(workspace)
+    , m_pages(std::move(pages))
     , m_list(new QListWidget(window))
 {
     setObjectName("goTo");
@@ -112,7 +112,8 @@ void GoToBox::search()
         m_list->hide();
         return;
     }
-    m_task.run([analysis = m_document.analysis(), query](const Job&) { return findPlaces(analysis.get(), query); },
+    m_task.run([pages = m_pages, analysis = m_workspace.analysis(),
+                query](const Job&) { return findPlaces(pages, analysis.get(), query); },
                [this](const std::vector<Place>& places) {
                    m_list->clear();
                    for (const Place& place : places) {

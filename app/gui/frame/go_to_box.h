@@ -1,7 +1,6 @@
 #pragma once
 
-#include "app/gui/frame/document.h"
-#include "app/gui/frame/location.h"
+#include "app/gui/frame/page.h"
 
 #include <QLineEdit>
 #include <QPointer>
@@ -14,7 +13,7 @@ namespace ldscope::gui {
 class GoToBox : public QLineEdit {
     Q_OBJECT
 public:
-    GoToBox(Document& document, QWidget* window);
+    GoToBox(Workspace& workspace, std::vector<PageInfo> pages, QWidget* window);
 
     void activate();
 
@@ -28,7 +27,8 @@ private:
     void go(int row);
     void dismiss();
 
-    Document& m_document;
+    Workspace& m_workspace;
+    std::vector<PageInfo> m_pages;
     QListWidget* m_list;
     QPointer<QWidget> m_previousFocus;
     bool m_enterPending = false; // pressed before the results came

@@ -1,13 +1,13 @@
 #include "app/gui/frame/main_window.h"
 
+#include "app/gui/base/settings.h"
+#include "app/gui/base/style.h"
+#include "app/gui/base/theme.h"
 #include "app/gui/frame/banner.h"
 #include "app/gui/frame/disk_watcher.h"
 #include "app/gui/frame/page_stack.h"
-#include "app/gui/frame/settings.h"
-#include "app/gui/frame/style.h"
-#include "app/gui/frame/theme.h"
-#include "app/gui/problems/overview.h"
 #include "app/gui/widgets/code_colors.h"
+#include "app/gui/widgets/headline.h"
 #include "app/gui/widgets/rich_text.h"
 
 #include <QBoxLayout>
@@ -55,8 +55,9 @@ QString describeTarget(const Analysis& analysis)
 
 } // namespace
 
-MainWindow::MainWindow()
-    : m_pages(new PageStack(m_document))
+MainWindow::MainWindow(std::vector<PageInfo> pages)
+    : m_pageInfos(std::move(pages))
+    , m_pages(new PageStack(m_workspace, m_pageInfos))
     , m_banner(new Banner)
     , m_title(plainLabel())
 {
@@ -71,9 +72,9 @@ MainWindow::MainWindow()
     setCentralWidget(center);
 
     QToolBar* const navigation = fixedToolBar("navigation", tr("Navigation"), 18);
-    QToolBar* const pages = fixedToolBar("pages", tr("Pages"), 22);
+    QToolBar* const sideBar = fixedToolBar("pages", tr("Pages"), 22);
     addToolBar(Qt::TopToolBarArea, navigation);
-    addToolBar(Qt::LeftToolBarArea, pages);
+    addToolBar(Qt::LeftToolBarArea, sideBar);
     m_title->setFont(headingFont(1));
     m_title->setWordWrap(false);
     m_title->setIndent(8);
@@ -81,21 +82,21 @@ MainWindow::MainWindow()
     m_title->setMinimumWidth(1);
     addFileMenu();
     addEditMenu();
-    addViewMenu(pages);
+    addViewMenu(sideBar);
     addGoMenu(navigation);
     addHelpMenu();
     addStatusBar();
 
     connect(m_pages, &PageStack::openRequested, this, &MainWindow::chooseFolder);
-    connect(&m_document, &Document::analysisChanged, this, &MainWindow::showTarget);
-    connect(&m_document, &Document::failed, m_banner, &Banner::showFailure);
-    connect(&m_document, &Document::opened, this, addRecentTarget);
-    connect(new DiskWatcher(m_document, this), &DiskWatcher::changed, this, [this] {
+    connect(&m_workspace, &Workspace::analysisChanged, this, &MainWindow::showTarget);
+    connect(&m_workspace, &Workspace::failed, m_banner, &Banner::showFailure);
+    connect(&m_workspace, &Workspace::opened, this, addRecentTarget);
+    connect(new DiskWatcher(m_workspace, this), &DiskWatcher::changed, this, [this] {
         m_banner->showOffer(tr("The files have changed on disk since they were read."), tr("Rescan"),
-                            [this] { m_document.rescan(); });
+                            [this] { m_workspace.rescan(); });
     });
-    connect(&m_document, &Document::loadingChanged, this, [this] {
-        if (m_document.isLoading())
+    connect(&m_workspace, &Workspace::loadingChanged, this, [this] {
+        if (m_workspace.isLoading())
             m_banner->hide();
     });
 
@@ -108,8 +109,8 @@ MainWindow::MainWindow()
 
 MainWindow::~MainWindow()
 {
-    // Pages refer to the document, which as a member would go before them.
-    m_document.disconnect();
+    // Pages refer to the workspace, which as a member would go before them.
+    m_workspace.disconnect();
     delete takeCentralWidget();
 }
 
@@ -135,29 +136,29 @@ void MainWindow::addStatusBar()
         statusBar()->addPermanentWidget(widget);
 
     const auto update = [=, this] {
-        const bool busy = m_document.isLoading() || m_document.isLoadingOther();
+        const bool busy = m_workspace.isLoading() || m_workspace.isLoadingOther();
         stage->setText(busy ? tr("Reading") : QString());
         progress->setRange(0, 0);
         progress->setVisible(busy);
         cancel->setVisible(busy);
-        facts->setText(m_document.analysis() && !busy ? describeTarget(*m_document.analysis()) : QString());
+        facts->setText(m_workspace.analysis() && !busy ? describeTarget(*m_workspace.analysis()) : QString());
     };
     update();
-    connect(cancel, &QToolButton::clicked, &m_document, &Document::cancel);
-    connect(&m_document, &Document::loadingChanged, this, update);
-    connect(&m_document, &Document::analysisChanged, this, update);
-    connect(&m_document, &Document::progressed, stage, &QLabel::setText);
+    connect(cancel, &QToolButton::clicked, &m_workspace, &Workspace::cancel);
+    connect(&m_workspace, &Workspace::loadingChanged, this, update);
+    connect(&m_workspace, &Workspace::analysisChanged, this, update);
+    connect(&m_workspace, &Workspace::progressed, stage, &QLabel::setText);
 }
 
 void MainWindow::showTarget()
 {
-    const AnalysisPtr& analysis = m_document.analysis();
+    const AnalysisPtr& analysis = m_workspace.analysis();
     const QString label = analysis ? withTilde(analysis->environment.label) : QString();
-    m_title->setText(m_document.showsVariant() ? tr("%1 (what if)").arg(label) : label);
+    m_title->setText(m_workspace.showsVariant() ? tr("%1 (what if)").arg(label) : label);
     setWindowTitle(analysis ? label + QStringLiteral(" – ldscope") : QStringLiteral("ldscope"));
-    if (m_document.showsVariant())
+    if (m_workspace.showsVariant())
         m_banner->showOffer(tr("These pages show a what-if, not the files as they are."), tr("Back to the Real Files"),
-                            [this] { m_document.leaveVariant(); });
+                            [this] { m_workspace.leaveVariant(); });
     else
         m_banner->hide();
     // Findings go by their index, which means nothing in another analysis.
@@ -168,11 +169,11 @@ void MainWindow::showTarget()
 
 void MainWindow::openTargets(const std::string& target, const std::string& other)
 {
-    m_document.closeOther();
-    m_document.open(m_document.requestFor(target));
+    m_workspace.closeOther();
+    m_workspace.open(m_workspace.requestFor(target));
     if (!other.empty())
-        m_document.openOther(m_document.requestFor(other));
-    navigate(Location::ofPage(!other.empty() && hasPage("compare") ? "compare" : "problems"));
+        m_workspace.openOther(m_workspace.requestFor(other));
+    navigate(Location::ofPage(other.empty() ? "problems" : "compare"));
 }
 
 void MainWindow::chooseFolder()
@@ -191,7 +192,7 @@ void MainWindow::chooseFile()
 
 void MainWindow::navigate(const Location& location)
 {
-    if (!hasPage(location.page))
+    if (!m_pageActions.contains(location.page))
         return;
     if (!m_history.empty()) {
         m_history[m_position] = this->location();
@@ -248,7 +249,7 @@ void MainWindow::closeEvent(QCloseEvent* event)
 {
     Settings().setValue("layout/window", saveGeometry());
     m_pages->saveLayout();
-    m_document.cancel();
+    m_workspace.cancel();
     QMainWindow::closeEvent(event);
 }
 

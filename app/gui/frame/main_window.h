@@ -1,7 +1,6 @@
 #pragma once
 
-#include "app/gui/frame/document.h"
-#include "app/gui/frame/location.h"
+#include "app/gui/frame/page.h"
 
 #include <QMainWindow>
 
@@ -10,22 +9,21 @@ class QLabel;
 namespace ldscope::gui {
 
 class Banner;
-class Page;
 class PageStack;
 
-class MainWindow : public QMainWindow {
+class MainWindow : public QMainWindow, public Navigator {
     Q_OBJECT
 public:
-    MainWindow();
+    explicit MainWindow(std::vector<PageInfo> pages);
     ~MainWindow() override;
 
-    Document& document() { return m_document; }
+    Workspace& workspace() { return m_workspace; }
     // Lands on the problems page or, with `other`, on the compare page.
     void openTargets(const std::string& target, const std::string& other = {});
     void chooseFolder();
     void chooseFile();
 
-    void navigate(const Location& location);
+    void navigate(const Location& location) override;
     void back();
     void forward();
     Location location() const;
@@ -50,7 +48,8 @@ private:
     void goTo(std::size_t position);
     void showTarget();
 
-    Document m_document;
+    Workspace m_workspace;
+    std::vector<PageInfo> m_pageInfos;
     PageStack* m_pages;
     Banner* m_banner;
     QLabel* m_title;

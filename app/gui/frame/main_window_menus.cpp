@@ -1,10 +1,11 @@
+#include "app/gui/base/settings.h"
+#include "app/gui/base/style.h"
+#include "app/gui/base/theme.h"
+#include "app/gui/frame/export_report.h"
 #include "app/gui/frame/go_to_box.h"
 #include "app/gui/frame/main_window.h"
 #include "app/gui/frame/page.h"
 #include "app/gui/frame/saving.h"
-#include "app/gui/frame/settings.h"
-#include "app/gui/frame/theme.h"
-#include "app/gui/problems/export_report.h"
 #include "app/gui/widgets/rich_text.h"
 
 #include <QActionGroup>
@@ -49,8 +50,8 @@ void addThemeMenu(QMenu* menu)
 QAction* MainWindow::needingTarget(QAction* action)
 {
     action->setEnabled(false);
-    connect(&m_document, &Document::analysisChanged, action,
-            [this, action] { action->setEnabled(m_document.analysis() != nullptr); });
+    connect(&m_workspace, &Workspace::analysisChanged, action,
+            [this, action] { action->setEnabled(m_workspace.analysis() != nullptr); });
     return action;
 }
 
@@ -70,21 +71,21 @@ void MainWindow::addFileMenu()
         recent->addAction(tr("&Clear List"), this, clearRecentTargets)->setEnabled(!targets.isEmpty());
     });
     menu->addSeparator();
-    needingTarget(menu->addAction(icon("rescan"), tr("&Rescan"), QKeySequence("F5"), &m_document, &Document::rescan));
+    needingTarget(menu->addAction(icon("rescan"), tr("&Rescan"), QKeySequence("F5"), &m_workspace, &Workspace::rescan));
     QAction* const cancel =
-        menu->addAction(tr("Ca&ncel Reading"), QKeySequence::Cancel, &m_document, &Document::cancel);
+        menu->addAction(tr("Ca&ncel Reading"), QKeySequence::Cancel, &m_workspace, &Workspace::cancel);
     cancel->setEnabled(false);
-    connect(&m_document, &Document::loadingChanged, cancel,
-            [this, cancel] { cancel->setEnabled(m_document.isLoading() || m_document.isLoadingOther()); });
+    connect(&m_workspace, &Workspace::loadingChanged, cancel,
+            [this, cancel] { cancel->setEnabled(m_workspace.isLoading() || m_workspace.isLoadingOther()); });
     menu->addSeparator();
     needingTarget(menu->addAction(icon("save"), tr("&Save Snapshot…"), QKeySequence::Save, this,
-                                  [this] { saveSnapshot(this, m_document.analysis()); }));
+                                  [this] { saveSnapshot(this, m_workspace.analysis()); }));
     needingTarget(menu->addAction(icon("save"), tr("E&xport Report…"), QKeySequence("Ctrl+E"), this,
-                                  [this] { chooseReportFile(this, m_document.analysis()); }));
+                                  [this] { chooseReportFile(this, m_workspace.analysis()); }));
     menu->addSeparator();
     needingTarget(menu->addAction(tr("&Close"), QKeySequence("Ctrl+W"), this, [this] {
         navigate(Location::ofPage("start"));
-        m_document.close();
+        m_workspace.close();
     }));
     menu->addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), this, &QWidget::close);
 }
@@ -97,7 +98,7 @@ void MainWindow::addEditMenu()
             page->find();
     });
     needingTarget(menu->addAction(icon("copy"), tr("Copy &Report as Markdown"), QKeySequence("Ctrl+Shift+M"), this,
-                                  [this] { copyReport(this, m_document.analysis()); }));
+                                  [this] { copyReport(this, m_workspace.analysis()); }));
     menu->addAction(icon("explain"), tr("&Explain the Copied Error"), QKeySequence("Ctrl+Shift+V"), this, [this] {
         navigate(Location::ofText("explain", QGuiApplication::clipboard()->text().toStdString()));
     });
@@ -108,7 +109,7 @@ void MainWindow::addViewMenu(QToolBar* pages)
     QMenu* const menu = menuBar()->addMenu(tr("&View"));
     auto* const group = new QActionGroup(this);
     pages->setToolButtonStyle(Qt::ToolButtonTextUnderIcon);
-    for (int digit = 0; const PageInfo& page : allPages()) {
+    for (int digit = 0; const PageInfo& page : m_pageInfos) {
         QAction* const action = menu->addAction(icon(QString::fromStdString(page.name)), page.title, this,
                                                 [this, &page] { navigate(Location::ofPage(page.name)); });
         action->setCheckable(true);
@@ -138,7 +139,7 @@ void MainWindow::addGoMenu(QToolBar* navigation)
     addShortcutToTip(m_back, tr("Back"));
     addShortcutToTip(m_forward, tr("Forward"));
     menu->addSeparator();
-    auto* const box = new GoToBox(m_document, this);
+    auto* const box = new GoToBox(m_workspace, m_pageInfos, this);
     menu->addAction(icon("search"), tr("Go to &Anything…"), this, [box] { box->activate(); })
         ->setShortcuts({QKeySequence("Ctrl+K"), QKeySequence("Ctrl+P")});
 

@@ -2,16 +2,10 @@
 
 #include <QLineEdit>
 
-#include <algorithm>
-
 namespace ldscope::gui {
 
-#define LDSCOPE_PART(name) PageInfo name();
-#include "pages.inc"
-#undef LDSCOPE_PART
-
-Page::Page(Document& document)
-    : m_document(document)
+Page::Page(Workspace& workspace)
+    : m_workspace(workspace)
 {
 }
 
@@ -24,25 +18,6 @@ void Page::find()
             return;
         }
     }
-}
-
-const std::vector<PageInfo>& allPages()
-{
-    static const auto pages = [] {
-        std::vector<PageInfo> all{
-#define LDSCOPE_PART(name) name(),
-#include "pages.inc" // NOLINT(readability-duplicate-include)
-#undef LDSCOPE_PART
-        };
-        std::ranges::sort(all, {}, &PageInfo::order);
-        return all;
-    }();
-    return pages;
-}
-
-bool hasPage(std::string_view name)
-{
-    return std::ranges::contains(allPages(), name, &PageInfo::name);
 }
 
 } // namespace ldscope::gui

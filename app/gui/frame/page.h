@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/gui/frame/document.h"
-#include "app/gui/frame/location.h"
+#include "app/gui/base/location.h"
+#include "app/gui/frame/workspace.h"
 
 #include <QWidget>
 
@@ -12,11 +12,11 @@ namespace ldscope::gui {
 class Page : public QWidget {
     Q_OBJECT
 public:
-    explicit Page(Document& document);
+    explicit Page(Workspace& workspace);
 
     // Also called once after construction. With PageInfo::needsTarget, analysis() is never null here.
     virtual void analysisChanged() {}
-    // Document::other() or the good side changed. Also called once after construction.
+    // Workspace::other() or the good side changed. Also called once after construction.
     virtual void otherChanged() {}
     // Shows what `location` names. Not called for Location::Kind::Page.
     virtual void open(const Location& /*location*/) {}
@@ -28,39 +28,27 @@ public:
     virtual void themeChanged() {}
 
 protected:
-    Document& document() const { return m_document; }
-    const AnalysisPtr& analysis() const { return m_document.analysis(); }
+    Workspace& workspace() const { return m_workspace; }
+    const AnalysisPtr& analysis() const { return m_workspace.analysis(); }
 
 private:
-    Document& m_document;
+    Workspace& m_workspace;
 };
 
-// A page registers by being a file. app/gui/pages/graph_page.cpp defines `PageInfo ldscope::gui::graphPage()`:
-//
-//     PageInfo graphPage()
-//     {
-//         return {.name = "graph", .title = "Graph", .summary = "What loads what", .order = 20,
-//                 .create = makePage<GraphPage>};
-//     }
-//
-// Only such files go in that folder; a page's classes live in app/gui/NAME/. Give a page a focus proxy, and
-// its widgets object names (for tests) and accessible names. A QSplitter with an object name is remembered.
+// What the window knows of a page. The page NAME lives in app/gui/NAME/, and is listed in launch/pages.cpp.
+// Give a page a focus proxy, and its widgets object names (for tests) and accessible names. A QSplitter with an
+// object name is remembered.
 struct PageInfo {
     std::string name; // for --page and Location; its icon is resources/icons/NAME.svg
     QString title;
-    QString summary; // a tooltip
-    // start 0, problems 10, graph 20, binary 30, symbols 40, whatif 45, compare 50, explain 60, link 70, learn 80
-    int order = 0;
+    QString summary;         // a tooltip
     bool needsTarget = true; // if so, the window shows progress or "open something" in its place until there is one
-    Page* (*create)(Document&) = nullptr;
+    Page* (*create)(Workspace&) = nullptr;
 };
 
-template <class T> Page* makePage(Document& document)
+template <class T> Page* makePage(Workspace& workspace)
 {
-    return new T(document);
+    return new T(workspace);
 }
-
-const std::vector<PageInfo>& allPages(); // by order
-bool hasPage(std::string_view name);
 
 } // namespace ldscope::gui

@@ -1,7 +1,7 @@
 #include "app/gui/frame/page_stack.h"
 
-#include "app/gui/frame/settings.h"
-#include "app/gui/frame/theme.h"
+#include "app/gui/base/settings.h"
+#include "app/gui/base/theme.h"
 #include "app/gui/widgets/empty_state.h"
 
 #include <QEvent>
@@ -25,9 +25,9 @@ QList<std::pair<QString, QSplitter*>> namedSplitters(const std::string& name, co
 
 } // namespace
 
-PageStack::PageStack(Document& document, QWidget* parent)
-    : QStackedWidget(parent)
-    , m_document(document)
+PageStack::PageStack(Workspace& workspace, std::vector<PageInfo> pages)
+    : m_workspace(workspace)
+    , m_pages(std::move(pages))
     , m_nothingOpen(new EmptyState)
     , m_reading(new EmptyState)
     , m_progress(new QProgressBar)
@@ -38,15 +38,15 @@ PageStack::PageStack(Document& document, QWidget* parent)
     m_progress->setTextVisible(false);
     m_progress->setAccessibleName(tr("Progress"));
     m_reading->addWidget(m_progress);
-    connect(m_reading->addButton(tr("Cancel")), &QPushButton::clicked, &document, &Document::cancel);
+    connect(m_reading->addButton(tr("Cancel")), &QPushButton::clicked, &workspace, &Workspace::cancel);
     addWidget(m_nothingOpen);
     addWidget(m_reading);
 
-    connect(&document, &Document::analysisChanged, this, [this] { markStale(&Slot::analysisStale); });
-    connect(&document, &Document::otherChanged, this, [this] { markStale(&Slot::otherStale); });
-    connect(&document, &Document::loadingChanged, this, &PageStack::refresh);
-    connect(&document, &Document::progressed, this, [this](const QString& stage, qint64 done, qint64 total) {
-        m_reading->setMessage(icon("search"), tr("Reading %1").arg(m_document.loadingLabel()), stage);
+    connect(&workspace, &Workspace::analysisChanged, this, [this] { markStale(&Slot::analysisStale); });
+    connect(&workspace, &Workspace::otherChanged, this, [this] { markStale(&Slot::otherStale); });
+    connect(&workspace, &Workspace::loadingChanged, this, &PageStack::refresh);
+    connect(&workspace, &Workspace::progressed, this, [this](const QString& stage, qint64 done, qint64 total) {
+        m_reading->setMessage(icon("search"), tr("Reading %1").arg(m_workspace.loadingLabel()), stage);
         m_progress->setRange(0, total > 0 ? 1000 : 0);
         m_progress->setValue(total > 0 ? static_cast<int>(done * 1000 / total) : 0);
     });
@@ -72,18 +72,18 @@ void PageStack::markStale(bool Slot::* flag)
 
 void PageStack::refresh()
 {
-    const auto info = std::ranges::find(allPages(), m_wanted.page, &PageInfo::name);
-    if (info == allPages().end())
+    const auto info = std::ranges::find(m_pages, m_wanted.page, &PageInfo::name);
+    if (info == m_pages.end())
         return;
-    if (info->needsTarget && m_document.isLoading()) {
+    if (info->needsTarget && m_workspace.isLoading()) {
         if (currentWidget() != m_reading)
             m_progress->setRange(0, 0);
-        m_reading->setMessage(icon("search"), tr("Reading %1").arg(m_document.loadingLabel()),
+        m_reading->setMessage(icon("search"), tr("Reading %1").arg(m_workspace.loadingLabel()),
                               tr("Nothing in it is run or changed."));
         standIn(m_reading);
         return;
     }
-    if (info->needsTarget && !m_document.analysis()) {
+    if (info->needsTarget && !m_workspace.analysis()) {
         m_nothingOpen->setMessage(
             icon(QString::fromStdString(info->name)), info->summary,
             tr("Open an environment, a folder, a wheel, a binary or a snapshot, or drop one here."));
@@ -91,7 +91,7 @@ void PageStack::refresh()
         return;
     }
 
-    // Each flag is cleared first, as a page may change the document or navigate from within these calls.
+    // Each flag is cleared first, as a page may change the workspace or navigate from within these calls.
     Slot& slot = m_slots[info->name];
     if (!slot.page) {
         slot.dark = theme().dark;
@@ -122,7 +122,7 @@ void PageStack::standIn(QWidget* widget)
 
 Page* PageStack::create(const PageInfo& info)
 {
-    Page* const page = info.create(m_document);
+    Page* const page = info.create(m_workspace);
     page->setObjectName(info.name);
     page->setAccessibleName(info.title);
     addWidget(page);

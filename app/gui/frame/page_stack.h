@@ -15,7 +15,7 @@ class EmptyState;
 class PageStack : public QStackedWidget {
     Q_OBJECT
 public:
-    explicit PageStack(Document& document, QWidget* parent = nullptr);
+    PageStack(Workspace& workspace, std::vector<PageInfo> pages);
 
     void show(const Location& location);
     Page* currentPage() const; // null while something stands in for it
@@ -39,7 +39,8 @@ private:
     void standIn(QWidget* widget);
     Page* create(const PageInfo& info);
 
-    Document& m_document;
+    Workspace& m_workspace;
+    std::vector<PageInfo> m_pages;
     std::map<std::string, Slot> m_slots;
     Location m_wanted; // its subject is dropped once the page has opened it
     EmptyState* m_nothingOpen;

@@ -37,7 +37,7 @@ void write(MainWindow* window, const QString& file, const Content& content)
             if (written)
                 showStatus(window, QObject::tr("Saved %1.").arg(shown(file.toStdString())));
             else
-                emit window->document().failed(shown(written.error().message));
+                emit window->workspace().failed(shown(written.error().message));
         });
 }
 
@@ -77,7 +77,7 @@ void saveSnapshot(QWidget* from, const AnalysisPtr& analysis)
                 });
 }
 
-void saveDocument(QWidget* from, const QString& name, std::function<ldscope::Document()> make)
+void saveDocument(QWidget* from, const QString& name, std::function<Document()> make)
 {
     askAndWrite(
         from, QObject::tr("Export the Report"), name, {QObject::tr("Markdown (*.md)"), QObject::tr("HTML (*.html)")},

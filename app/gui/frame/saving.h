@@ -14,6 +14,6 @@ namespace ldscope::gui {
 
 void saveSnapshot(QWidget* from, const AnalysisPtr& analysis);
 // As Markdown or HTML, by the file's ending. `make` runs on a worker thread.
-void saveDocument(QWidget* from, const QString& name, std::function<ldscope::Document()> make);
+void saveDocument(QWidget* from, const QString& name, std::function<Document()> make);
 
 } // namespace ldscope::gui

@@ -1,6 +1,6 @@
 #include "app/gui/graph/graph_export.h"
 
-#include "app/gui/frame/theme.h"
+#include "app/gui/base/theme.h"
 #include "core/report/dot.h"
 
 #include <QFileInfo>

@@ -63,8 +63,8 @@ QSplitter* makeSplitter(Qt::Orientation orientation, const QString& name, QWidge
 
 } // namespace
 
-GraphPage::GraphPage(Document& document)
-    : Page(document)
+GraphPage::GraphPage(Workspace& workspace)
+    : Page(workspace)
     , m_view(new GraphView)
     , m_bar(new ScopeBar(m_view))
     , m_caption(mutedLabel())
@@ -365,6 +365,11 @@ void GraphPage::showMenu(QPoint position)
     menu.addAction("Fit", m_view, &GraphView::fit);
     menu.addAction("Export…", m_view, &GraphView::exportAs);
     menu.exec(position);
+}
+
+PageInfo graphPage()
+{
+    return {.name = "graph", .title = "Graph", .summary = "What loads what", .create = makePage<GraphPage>};
 }
 
 } // namespace ldscope::gui

@@ -17,7 +17,7 @@ class ScopeBar;
 class GraphPage : public Page {
     Q_OBJECT
 public:
-    explicit GraphPage(Document& document);
+    explicit GraphPage(Workspace& workspace);
 
     void analysisChanged() override;
     void open(const Location& location) override;

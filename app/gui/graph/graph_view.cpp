@@ -1,6 +1,6 @@
 #include "app/gui/graph/graph_view.h"
 
-#include "app/gui/frame/theme.h"
+#include "app/gui/base/theme.h"
 #include "app/gui/graph/graph_export.h"
 #include "app/gui/graph/legend.h"
 #include "app/gui/graph/minimap.h"

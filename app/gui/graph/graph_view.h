@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/gui/frame/task.h"
+#include "app/gui/base/task.h"
 #include "app/gui/graph/drawing.h"
 
 #include <QWidget>

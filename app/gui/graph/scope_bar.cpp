@@ -1,6 +1,6 @@
 #include "app/gui/graph/scope_bar.h"
 
-#include "app/gui/frame/settings.h"
+#include "app/gui/base/settings.h"
 #include "app/gui/graph/graph_view.h"
 
 #include <QComboBox>

@@ -1,7 +1,7 @@
 #include "app/gui/learn/learn_page.h"
 
-#include "app/gui/frame/settings.h"
-#include "app/gui/frame/theme.h"
+#include "app/gui/base/settings.h"
+#include "app/gui/base/theme.h"
 #include "app/gui/learn/lesson_view.h"
 #include "app/gui/widgets/card_delegate.h"
 #include "app/gui/widgets/rich_text.h"
@@ -37,8 +37,8 @@ QPushButton* makeButton(const QString& name, const QString& text = {})
 
 } // namespace
 
-LearnPage::LearnPage(Document& document)
-    : Page(document)
+LearnPage::LearnPage(Workspace& workspace)
+    : Page(workspace)
     , m_model(new QStandardItemModel(this))
     , m_list(new QListView)
     , m_text(new LessonView)
@@ -246,13 +246,13 @@ void LearnPage::withSides(std::function<void(const LessonSides&)> use)
 void LearnPage::openSide(const LessonSides& sides, const std::string& side)
 {
     if (analysis() && !showsLesson()) {
-        const auto& other = document().other();
+        const auto& other = workspace().other();
         m_own = {analysis()->request, other ? std::optional(other->request) : std::nullopt,
-                 document().good() == analysis()};
+                 workspace().good() == analysis()};
     }
     const bool broken = side == "broken";
     if (analysis() != sides.at(side))
-        document().show(sides.at(side), sides.at(broken ? "good" : "broken"), !broken);
+        workspace().show(sides.at(side), sides.at(broken ? "good" : "broken"), !broken);
 }
 
 // By its files, so that a what-if on a lesson counts too.
@@ -267,13 +267,22 @@ bool LearnPage::showsLesson() const
 void LearnPage::returnToOwnTargets()
 {
     const auto own = *m_own;
-    document().closeOther();
-    document().open(own.shown);
+    workspace().closeOther();
+    workspace().open(own.shown);
     if (own.other)
-        document().openOther(*own.other);
+        workspace().openOther(*own.other);
     if (!own.shownIsGood)
-        document().swapGoodAndBroken();
+        workspace().swapGoodAndBroken();
     navigate(this, Location::ofPage("problems"));
+}
+
+PageInfo learnPage()
+{
+    return {.name = "learn",
+            .title = "Learn",
+            .summary = "Short lessons on how native modules load, and why they fail",
+            .needsTarget = false,
+            .create = makePage<LearnPage>};
 }
 
 } // namespace ldscope::gui

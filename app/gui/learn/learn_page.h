@@ -16,7 +16,7 @@ class RichView;
 class LearnPage : public Page {
     Q_OBJECT
 public:
-    explicit LearnPage(Document& document);
+    explicit LearnPage(Workspace& workspace);
 
     void analysisChanged() override;
     void otherChanged() override { analysisChanged(); }

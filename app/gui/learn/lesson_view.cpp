@@ -1,6 +1,6 @@
 #include "app/gui/learn/lesson_view.h"
 
-#include "app/gui/frame/theme.h"
+#include "app/gui/base/theme.h"
 
 #include <QMouseEvent>
 

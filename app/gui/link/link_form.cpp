@@ -1,6 +1,6 @@
 #include "app/gui/link/link_form.h"
 
-#include "app/gui/frame/theme.h"
+#include "app/gui/base/theme.h"
 #include "app/gui/widgets/code_colors.h"
 #include "app/gui/widgets/rich_text.h"
 #include "core/link/needed_names.h"

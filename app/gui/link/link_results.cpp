@@ -1,6 +1,6 @@
 #include "app/gui/link/link_results.h"
 
-#include "app/gui/frame/theme.h"
+#include "app/gui/base/theme.h"
 #include "app/gui/widgets/finding_list.h"
 #include "app/gui/widgets/finding_view.h"
 #include "app/gui/widgets/link_table.h"

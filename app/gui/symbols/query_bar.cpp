@@ -1,6 +1,6 @@
 #include "app/gui/symbols/query_bar.h"
 
-#include "app/gui/frame/theme.h"
+#include "app/gui/base/theme.h"
 #include "app/gui/widgets/rich_text.h"
 
 #include <QBoxLayout>

@@ -1,6 +1,6 @@
 #include "app/gui/whatif/conditions_form.h"
 
-#include "app/gui/frame/theme.h"
+#include "app/gui/base/theme.h"
 #include "app/gui/widgets/rich_text.h"
 
 #include <QBoxLayout>

@@ -1,7 +1,7 @@
 #include "app/gui/widgets/code_colors.h"
 
-#include "app/gui/frame/task.h"
-#include "app/gui/frame/theme.h"
+#include "app/gui/base/task.h"
+#include "app/gui/base/theme.h"
 
 #include <QApplication>
 #include <QCache>

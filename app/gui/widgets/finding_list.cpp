@@ -1,6 +1,6 @@
 #include "app/gui/widgets/finding_list.h"
 
-#include "app/gui/frame/theme.h"
+#include "app/gui/base/theme.h"
 #include "app/gui/widgets/card_delegate.h"
 #include "app/gui/widgets/rich_text.h"
 

@@ -1,7 +1,6 @@
 #include "app/gui/widgets/finding_view.h"
 
-#include "app/gui/frame/page.h"
-#include "app/gui/frame/theme.h"
+#include "app/gui/base/theme.h"
 #include "app/gui/widgets/code_colors.h"
 #include "app/gui/widgets/rich_text.h"
 #include "core/base/paths.h"
@@ -63,15 +62,13 @@ struct FindingText {
         QStringList actions;
         if (!finding.binaries.empty() && holds(finding.binaries.front())) {
             const std::string& path = finding.binaries.front();
-            if (hasPage("graph"))
-                actions << html::link(Location::ofFile(path).on("graph"), "Show in the graph");
+            actions << html::link(Location::ofFile(path).on("graph"), "Show in the graph");
             if (analysis->binary(analysis->find(path)).load)
                 actions << html::link(Location::ofFile(path, "steps"), "Step through the load");
         }
-        if (finding.kind == FindingKind::InitializerDropped && !finding.symbols.empty() && hasPage("link"))
+        if (finding.kind == FindingKind::InitializerDropped && !finding.symbols.empty())
             actions << html::link(Location::ofNeed(finding.symbols.front().name), "Open the link lab");
-        if (hasPage("learn"))
-            actions << html::link(Location::ofLesson(finding.kind), "Learn why this happens");
+        actions << html::link(Location::ofLesson(finding.kind), "Learn why this happens");
         actions << html::copyLink(markdown(), "Copy as Markdown");
         return "<p style='margin:0'>"
             + html::badge(nameOf(finding.severity), theme().colorOf(finding.severity), theme().tintOf(finding.severity))

@@ -1,7 +1,6 @@
 #include "app/gui/widgets/link_menu.h"
 
-#include "app/gui/frame/page.h"
-#include "app/gui/frame/theme.h"
+#include "app/gui/base/theme.h"
 #include "core/names/demangle.h"
 
 #include <QAbstractItemView>
@@ -12,9 +11,8 @@ namespace ldscope::gui {
 void addLinkActions(QMenu& menu, QWidget* from, const Location& location)
 {
     const auto addPlace = [&](const char* title, const Location& place) {
-        if (hasPage(place.page))
-            menu.addAction(icon(QString::fromStdString(place.page)), QObject::tr(title), from,
-                           [from, place] { navigate(from, place); });
+        menu.addAction(icon(QString::fromStdString(place.page)), QObject::tr(title), from,
+                       [from, place] { navigate(from, place); });
     };
     const auto addCopy = [&](const char* title, const std::string& text) {
         menu.addAction(icon("copy"), QObject::tr(title), from,

@@ -1,6 +1,6 @@
 #include "app/gui/widgets/link_table.h"
 
-#include "app/gui/frame/style.h"
+#include "app/gui/base/style.h"
 #include "app/gui/widgets/code_colors.h"
 #include "app/gui/widgets/link_menu.h"
 #include "app/gui/widgets/link_table_model.h"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/gui/frame/location.h"
-#include "app/gui/frame/task.h"
+#include "app/gui/base/location.h"
+#include "app/gui/base/task.h"
 
 #include <QIcon>
 #include <QWidget>

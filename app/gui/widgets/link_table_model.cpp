@@ -1,6 +1,6 @@
 #include "app/gui/widgets/link_table_model.h"
 
-#include "app/gui/frame/theme.h"
+#include "app/gui/base/theme.h"
 #include "app/gui/widgets/rich_text.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "app/gui/widgets/rich_text.h"
 
-#include "app/gui/frame/theme.h"
+#include "app/gui/base/theme.h"
 #include "core/base/home_mask.h"
 #include "core/base/paths.h"
 #include "core/names/demangle.h"

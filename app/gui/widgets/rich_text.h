@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/gui/frame/location.h"
+#include "app/gui/base/location.h"
 
 #include <QColor>
 

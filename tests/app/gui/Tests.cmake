@@ -1,4 +1,4 @@
-find_package(Qt6 REQUIRED COMPONENTS Widgets Concurrent Svg)
+find_package(Qt6 REQUIRED COMPONENTS Widgets Svg)
 
 file(GLOB gui_support CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/support/*.cpp)
 list(FILTER gui_support EXCLUDE REGEX "/private_settings.cpp$")

@@ -214,13 +214,13 @@ private slots:
         QVERIFY(
             rowsOf(explorer, "changes").first().contains(QRegularExpression("_core.* loads . fails . .*libengine")));
 
-        const AnalysisPtr original = explorer.document().analysis();
+        const AnalysisPtr original = explorer.workspace().analysis();
         click(explorer, "explore");
         QCOMPARE(explorer.pageName(), "problems");
-        QCOMPARE(verdictOf(*explorer.document().analysis(), "engine._core"), "fails");
+        QCOMPARE(verdictOf(*explorer.workspace().analysis(), "engine._core"), "fails");
         explorer.press("Alt+Left");
         clickItem(explorer.find<QListWidget>("hidden"), "libengine.so");
-        QCOMPARE(explorer.document().analysis(), original);
+        QCOMPARE(explorer.workspace().analysis(), original);
     }
 
     void whatIfAVariableOrTheImportsChanged()

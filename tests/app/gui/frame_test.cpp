@@ -1,6 +1,8 @@
+#include "app/gui/base/settings.h"
+#include "app/gui/base/style.h"
+#include "app/gui/base/theme.h"
 #include "app/gui/frame/banner.h"
-#include "app/gui/frame/settings.h"
-#include "app/gui/frame/theme.h"
+#include "app/gui/launch/pages.h"
 #include "tests/app/gui/support/drifted_env.h"
 #include "tests/app/gui/support/explorer.h"
 
@@ -74,18 +76,18 @@ private slots:
         Explorer explorer;
         explorer.go("problems");
         QVERIFY(!explorer.window().currentPage());
-        explorer.document().setOptions({.caller = {{"HOME", m_env.path()}, {"VIRTUAL_ENV", m_env.root()}}});
+        explorer.workspace().setOptions({.caller = {{"HOME", m_env.path()}, {"VIRTUAL_ENV", m_env.root()}}});
         explorer.press("Ctrl+0");
         clickItem(explorer.find<QListWidget>("environments"),
                   QFileInfo(QString::fromStdString(m_env.path())).fileName());
         QCOMPARE(explorer.pageName(), "problems");
-        QCOMPARE(explorer.document().analysis()->environment.root, m_env.root());
+        QCOMPARE(explorer.workspace().analysis()->environment.root, m_env.root());
 
         explorer.press("Ctrl+W");
-        QVERIFY(!explorer.document().analysis());
+        QVERIFY(!explorer.workspace().analysis());
         explorer.find<QListWidget>("recent")->setFocus();
         explorer.press("Home, Return");
-        QCOMPARE(explorer.document().analysis()->environment.root, m_env.root());
+        QCOMPARE(explorer.workspace().analysis()->environment.root, m_env.root());
     }
 
     void opensWhatIsDropped()
@@ -96,10 +98,10 @@ private slots:
         data.setUrls({url});
         drop(explorer, data);
         QCOMPARE(explorer.pageName(), "problems");
-        QVERIFY(explorer.document().analysis() && !explorer.document().other());
+        QVERIFY(explorer.workspace().analysis() && !explorer.workspace().other());
         data.setUrls({url, url});
         drop(explorer, data);
-        QVERIFY(explorer.document().other());
+        QVERIFY(explorer.workspace().other());
     }
 
     void keepsWhatIsOpenWhenTheNextFails()
@@ -108,7 +110,7 @@ private slots:
         explorer.open(m_env.root());
         explorer.open(m_env.path("nowhere"));
         QVERIFY(bannerText(explorer).contains("nowhere"));
-        QCOMPARE(explorer.document().analysis()->environment.root, m_env.root());
+        QCOMPARE(explorer.workspace().analysis()->environment.root, m_env.root());
         QCOMPARE(gui::recentTargets(), QStringList(QString::fromStdString(m_env.root())));
     }
 
@@ -119,7 +121,7 @@ private slots:
         QSemaphore stopped;
         Explorer explorer;
         explorer.go("problems");
-        explorer.document().load("slow", [&](const Job& job) {
+        explorer.workspace().load("slow", [&](const Job& job) {
             const std::stop_callback onStop(job.stop, [&] { stopped.release(); });
             started.release();
             stopped.acquire();
@@ -129,8 +131,8 @@ private slots:
         explorer.press("Esc");
         gui::Task::drain();
         settle();
-        QVERIFY(!explorer.document().isLoading());
-        QVERIFY(!explorer.document().analysis());
+        QVERIFY(!explorer.workspace().isLoading());
+        QVERIFY(!explorer.workspace().analysis());
     }
 
     void goesToAnythingAndBack()
@@ -160,7 +162,7 @@ private slots:
         QTRY_VERIFY_WITH_TIMEOUT(bannerText(explorer).contains("changed on disk"), 60'000);
         QTest::mouseClick(explorer.window().findChild<gui::Banner*>()->findChild<QPushButton*>(), Qt::LeftButton);
         settle();
-        QCOMPARE(kindsOf(*explorer.document().analysis()), "");
+        QCOMPARE(kindsOf(*explorer.workspace().analysis()), "");
     }
 
     void remembersTheLayout()
@@ -171,7 +173,7 @@ private slots:
         const QList<int> sizes = explorer.find<QSplitter>()->sizes();
         explorer.window().close();
 
-        gui::MainWindow next;
+        gui::MainWindow next(gui::allPages());
         next.resize(1280, 720);
         next.show();
         next.openTargets(m_env.root());

@@ -1,5 +1,6 @@
 // Times the graph page's work on a target: graph_bench TARGET. Layout runs in the background there; painting does not.
-#include "app/gui/frame/theme.h"
+#include "app/gui/base/style.h"
+#include "app/gui/base/theme.h"
 #include "app/gui/graph/drawing.h"
 #include "core/graph/file_graph.h"
 #include "core/graph/scope.h"

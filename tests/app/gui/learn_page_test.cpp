@@ -48,13 +48,13 @@ private slots:
         test::clickLink(text, "It works");
         QVERIFY(textOf(explorer).contains("Not quite. A default is filled in"));
         QVERIFY(textOf(explorer).contains("undefined symbol: _ZN6tensor3sumEPKli"));
-        QVERIFY(!explorer.document().analysis());
+        QVERIFY(!explorer.workspace().analysis());
 
         test::clickLink(text, "Find the broken edge");
         const int place = text->verticalScrollBar()->value();
         QCOMPARE(explorer.window().location(), Location::ofFile("vision/_native.abi3.so").on("graph"));
-        QCOMPARE(explorer.document().broken()->findings.at(0).kind, FindingKind::SignatureDrift);
-        QVERIFY(explorer.document().good()->findings.empty());
+        QCOMPARE(explorer.workspace().broken()->findings.at(0).kind, FindingKind::SignatureDrift);
+        QVERIFY(explorer.workspace().good()->findings.empty());
         explorer.press("Alt+Left");
         QCOMPARE_GT(place, 0);
         QCOMPARE(text->verticalScrollBar()->value(), place);
@@ -103,21 +103,21 @@ private slots:
                     {"-L.", "-lgone"});
         Explorer explorer;
         explorer.open(dir.path("site-packages"));
-        const auto own = explorer.document().analysis();
+        const auto own = explorer.workspace().analysis();
         test::clickLink(explorer.find<QTextBrowser>("finding"), "Learn why this happens");
         QVERIFY(textOf(explorer).startsWith("RPATH, RUNPATH and @rpath"));
         QVERIFY(textOf(explorer).contains("You came from a finding of kind library-missing"));
-        QCOMPARE(explorer.document().analysis(), own);
+        QCOMPARE(explorer.workspace().analysis(), own);
         QVERIFY(explorer.find<QPushButton>("return")->isHidden());
 
         explorer.press("3");
         test::clickLink(explorer.find<QTextBrowser>("lesson"), "on macOS");
-        QCOMPARE(explorer.document().analysis()->environment.platform.os, Os::MacOs);
+        QCOMPARE(explorer.workspace().analysis()->environment.platform.os, Os::MacOs);
         explorer.press("Alt+Left");
         click(explorer, "return");
         QCOMPARE(explorer.pageName(), "problems");
-        QCOMPARE(explorer.document().analysis()->findings, own->findings);
-        QVERIFY(!explorer.document().other());
+        QCOMPARE(explorer.workspace().analysis()->findings, own->findings);
+        QVERIFY(!explorer.workspace().other());
     }
 
     void theLinkLabOpensOnTheLessonsOwnFiles()
@@ -140,7 +140,7 @@ private slots:
         Explorer explorer;
         test::clickItem(explorer.find<QListView>("actions"), "Try the demo");
         QVERIFY(textOf(explorer).contains("libpack.so: cannot open shared object file"));
-        QCOMPARE(countOf(explorer.document().analysis()->findings, Severity::Error), 2);
+        QCOMPARE(countOf(explorer.workspace().analysis()->findings, Severity::Error), 2);
         test::clickLink(explorer.find<QTextBrowser>("lesson"), "Problems");
         QCOMPARE(test::rowsOf(explorer.find<QListView>("findings")).size(), 2);
         // The library at fault is libcodec.so, but the graph starts from the module that it breaks.

@@ -1,4 +1,4 @@
-#include "app/gui/frame/page.h"
+#include "app/gui/launch/pages.h"
 #include "app/gui/learn/lesson_text.h"
 #include "core/link/advice.h"
 #include "core/source/snapshot/container.h"

@@ -1,4 +1,5 @@
-#include "app/gui/frame/theme.h"
+#include "app/gui/base/style.h"
+#include "app/gui/base/theme.h"
 #include "app/gui/widgets/finding_list.h"
 #include "app/gui/widgets/finding_view.h"
 #include "tests/app/gui/support/drifted_env.h"
@@ -57,7 +58,7 @@ class ProblemsPageTest : public QObject {
 
     void open(Explorer& explorer) const
     {
-        explorer.document().setOptions({.caller = {{"HOME", m_env.path()}}});
+        explorer.workspace().setOptions({.caller = {{"HOME", m_env.path()}}});
         explorer.open(m_env.root());
     }
 
@@ -77,7 +78,7 @@ private slots:
         auto analysis = std::make_shared<Analysis>(*m_env.check());
         analysis->inventory = {{"CUDA", {"toolkit 12.4"}}};
         Explorer explorer;
-        explorer.document().show(analysis);
+        explorer.workspace().show(analysis);
         explorer.go("problems");
         QTest::mouseClick(explorer.find<QAbstractButton>("overview"), Qt::LeftButton);
         QVERIFY(explorer.find<gui::FindingView>()->toPlainText().contains(QRegularExpression("CUDA\\W+toolkit 12.4")));
@@ -103,7 +104,7 @@ private slots:
     {
         Explorer explorer;
         open(explorer);
-        QVERIFY(explorer.document().analysis()->findings.at(0).loaderMessage.contains(m_env.path()));
+        QVERIFY(explorer.workspace().analysis()->findings.at(0).loaderMessage.contains(m_env.path()));
         clickLink(explorer.find<gui::FindingView>(), "Copy as Markdown");
         const std::string copied = QApplication::clipboard()->text().toStdString();
         QVERIFY2(copied.contains("~/venv/lib") && copied.contains("undefined symbol"), copied.c_str());
@@ -125,7 +126,7 @@ private slots:
         for (int index = 0; index < 40; ++index)
             analysis->findings.at(0).symbols.push_back({.name = "extra" + std::to_string(index)});
         Explorer explorer;
-        explorer.document().show(analysis);
+        explorer.workspace().show(analysis);
         explorer.go("problems");
         auto* const view = explorer.find<gui::FindingView>();
         QVERIFY(!view->toPlainText().contains("extra39"));

@@ -1,7 +1,9 @@
 #include "tests/app/gui/support/explorer.h"
 
-#include "app/gui/frame/settings.h"
-#include "app/gui/frame/theme.h"
+#include "app/gui/base/settings.h"
+#include "app/gui/base/style.h"
+#include "app/gui/base/theme.h"
+#include "app/gui/launch/pages.h"
 
 #include <QAbstractItemView>
 #include <QApplication>
@@ -70,7 +72,7 @@ Explorer::Explorer()
 {
     gui::Settings::redirect(m_settings.path());
     gui::applyTheme(gui::ThemeChoice::Light);
-    m_window = std::make_unique<gui::MainWindow>();
+    m_window = std::make_unique<gui::MainWindow>(gui::allPages());
     m_window->resize(1280, 720);
     m_window->show();
     m_window->activateWindow();

@@ -21,7 +21,7 @@ public:
     ~Explorer();
 
     gui::MainWindow& window() { return *m_window; }
-    gui::Document& document() { return m_window->document(); }
+    gui::Workspace& workspace() { return m_window->workspace(); }
     void open(const std::string& target, const std::string& other = {});
     gui::Page* go(const gui::Location& location);
     gui::Page* go(std::string_view page) { return go(gui::Location::ofPage(page)); }

@@ -1,5 +1,5 @@
-#include "app/gui/frame/settings.h"
-#include "app/gui/frame/task.h"
+#include "app/gui/base/settings.h"
+#include "app/gui/base/task.h"
 
 #include <QCoreApplication>
 #include <QTemporaryDir>

@@ -1,0 +1,16 @@
+# Keeps the folders of one program in order. Each argument after `target` is a row of folders, from the bottom up. The
+# build fails if a file includes a header that is not in core/, in its own folder or in a folder of an earlier row.
+function(ldscope_order_folders target)
+  file(RELATIVE_PATH program ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  set(earlier core)
+  foreach(row IN LISTS ARGN)
+    separate_arguments(folders UNIX_COMMAND ${row})
+    foreach(folder IN LISTS folders)
+      file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
+      ldscope_check_includes(${target} ${folder} "${earlier};${program}/${folder}" ${files})
+      target_sources(${target} PRIVATE ${files})
+    endforeach()
+    list(TRANSFORM folders PREPEND ${program}/)
+    list(APPEND earlier ${folders})
+  endforeach()
+endfunction()

@@ -1,0 +1,24 @@
+#include "app/cli/commands/commands.h"
+
+namespace ldscope::cli {
+
+// Each is defined in NAME_command.cpp.
+Command checkCommand();
+Command completionsCommand();
+Command demangleCommand();
+Command diffCommand();
+Command envsCommand();
+Command explainCommand();
+Command linkCommand();
+Command manualCommand();
+Command snapshotCommand();
+Command symbolsCommand();
+Command treeCommand();
+
+std::vector<Command> allCommands()
+{
+    return {checkCommand(), completionsCommand(), demangleCommand(), diffCommand(),    envsCommand(), explainCommand(),
+            linkCommand(),  manualCommand(),      snapshotCommand(), symbolsCommand(), treeCommand()};
+}
+
+} // namespace ldscope::cli
