@@ -5,6 +5,15 @@
 
 #include <map>
 
+// This layer says what a target is, from its files alone. readEnvironment (target.h) goes in this order:
+//
+//   1. Find the Python that the target is used with, and where it keeps its parts (layout.h).
+//   2. Build sys.path as that Python's start-up would (import_path.h).
+//   3. List the files that may be binaries (scan.h). Only a few are opened, to tell the platform.
+//   4. Read the installers' records: the packages, their requirements and their files (packages/).
+//
+// Targets that are no folder on disk become a Target first, so that these steps serve them too: wheels are installed
+// in memory (wheels/), and snapshots and packs are opened (stored/).
 namespace ldscope {
 
 using Variables = std::map<std::string, std::string, std::less<>>;
@@ -43,11 +52,16 @@ struct Package {
 
 enum class TargetKind : std::uint8_t { Venv, Conda, Python, SitePackages, Folder, Binary, Wheels };
 
-// A target as its files describe it, before any binary is judged.
+// A target as its files describe it, before any load is simulated.
 struct Environment {
+    // Copied from the Target, so that later layers need only this.
     SourcePtr source;
+    std::string label;   // what the user opened, for titles and messages
+    Variables variables; // only those that loaders and Python's start-up read
+    std::string workingDirectory = "/";
+    std::string home; // masked in what users share; "~" in a snapshot's text
+
     TargetKind kind = TargetKind::Folder;
-    std::string label; // what the user opened, for titles and messages
     std::string root;  // a real path; reports are relative to it
     std::string focus; // the one binary that was asked about, if any
     Platform platform;
@@ -55,14 +69,11 @@ struct Environment {
     Strings importPath;                                 // real paths, in the order of sys.path
     Strings sitePackages;                               // the part of importPath that packages are installed into
     std::map<std::string, std::string> editableModules; // top-level name → its folder or file
-    Strings scanRoots;                                  // the folders whose binaries are judged
+    Strings scanRoots;                                  // the folders whose binaries are checked
     Strings files; // what may be binaries in those folders, sorted, as named there: some are links
     std::vector<Package> packages;
     // False for wheels on their own: what a dependency that was not supplied provides is unknown.
     bool complete = true;
-    Variables variables; // only those that loaders and Python's start-up read
-    std::string workingDirectory = "/";
-    std::string home;   // masked in what users share; "~" in a snapshot's text
     Strings unreadable; // files and folders that were passed over, each with its cause
 
     const Package& package(PackageId id) const { return packages.at(static_cast<std::size_t>(id)); }

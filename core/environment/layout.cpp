@@ -56,7 +56,7 @@ std::string versionFromConda(const Source& source, const std::string& prefix)
     return {};
 }
 
-std::string minorPart(std::string_view version)
+std::string withoutPatchLevel(std::string_view version)
 {
     return std::string(version.substr(0, version.find('.', 2)));
 }
@@ -76,14 +76,14 @@ Strings siteFolders(const Source& source, const std::string& prefix, const std::
     return folders;
 }
 
-void readPosixLayout(const Source& source, Layout& layout, const std::string& home)
+void readPosixLayout(const Source& source, PythonLayout& layout, const std::string& home)
 {
     auto version = std::string(pythonVersionIn(fileName(source.realPath(layout.program).value_or(""))));
     if (version.empty() || layout.kind == TargetKind::Venv)
         if (auto own = versionFromFolders(source, layout.prefix); !own.empty())
             version = std::move(own);
     if (version.empty())
-        version = minorPart(layout.version);
+        version = withoutPatchLevel(layout.version);
     const auto bin = joinPath(layout.prefix, "bin/python");
     if (layout.program.empty())
         layout.program = firstFile(source, {bin + version, bin + "3", bin});
@@ -94,7 +94,7 @@ void readPosixLayout(const Source& source, Layout& layout, const std::string& ho
             !real.empty() && !isInside(real, layout.prefix) ? parentPath(parentPath(real)) : parentPath(home);
     }
     layout.freeThreaded = version.ends_with('t');
-    if (const auto plain = version.substr(0, version.find('t')); minorPart(layout.version) != plain)
+    if (const auto plain = version.substr(0, version.find('t')); withoutPatchLevel(layout.version) != plain)
         layout.version = plain;
     for (const auto* folder : {"", "/lib-dynload"})
         for (const auto* lib : {"lib64/python", "lib/python"})
@@ -104,7 +104,7 @@ void readPosixLayout(const Source& source, Layout& layout, const std::string& ho
         layout.baseSitePackages = siteFolders(source, layout.basePrefix, version, false);
 }
 
-void readWindowsLayout(const Source& source, Layout& layout, const std::string& home)
+void readWindowsLayout(const Source& source, PythonLayout& layout, const std::string& home)
 {
     if (layout.kind == TargetKind::Venv) {
         // A venv's python.exe only starts the base's. A drive such as C: is a folder at the top of a Source.
@@ -148,9 +148,9 @@ bool isSitePackagesName(std::string_view name)
     return name == "site-packages" || name == "dist-packages";
 }
 
-std::optional<Layout> readLayout(const Source& source, const std::string& prefix, const std::string& program)
+std::optional<PythonLayout> readLayout(const Source& source, const std::string& prefix, const std::string& program)
 {
-    Layout layout{.prefix = prefix, .program = program, .basePrefix = prefix};
+    PythonLayout layout{.prefix = prefix, .program = program, .basePrefix = prefix};
     Variables config;
     if (const auto text = source.readText(joinPath(prefix, "pyvenv.cfg"))) {
         layout.kind = TargetKind::Venv;
@@ -178,7 +178,7 @@ std::optional<Layout> readLayout(const Source& source, const std::string& prefix
     return layout;
 }
 
-std::optional<Layout> layoutOfProgram(const Source& source, const std::string& program)
+std::optional<PythonLayout> layoutOfProgram(const Source& source, const std::string& program)
 {
     // Python looks for pyvenv.cfg before it resolves any link.
     const std::string folder(parentPath(program));

@@ -4,8 +4,10 @@
 
 namespace ldscope {
 
-// Where a Python installation or a virtual environment keeps its parts.
-struct Layout {
+// Where a Python installation or a virtual environment keeps its parts. Python itself works this out as it starts, in
+// its getpath and site modules. ldscope runs nothing, so it reads the same signs: pyvenv.cfg, and the folders that
+// exist.
+struct PythonLayout {
     TargetKind kind = TargetKind::Python;
     std::string prefix;
     std::string program; // empty when it is missing
@@ -19,9 +21,10 @@ struct Layout {
 };
 
 // Nothing if `prefix`, a real path, is no environment. `program` picks one of several Pythons there.
-std::optional<Layout> readLayout(const Source& source, const std::string& prefix, const std::string& program = {});
+std::optional<PythonLayout> readLayout(const Source& source, const std::string& prefix,
+                                       const std::string& program = {});
 // The environment that this interpreter starts in.
-std::optional<Layout> layoutOfProgram(const Source& source, const std::string& program);
+std::optional<PythonLayout> layoutOfProgram(const Source& source, const std::string& program);
 bool isPythonProgramName(std::string_view name);
 bool isSitePackagesName(std::string_view name);
 // "python3.13t" gives "3.13t"; a name of another form gives nothing.

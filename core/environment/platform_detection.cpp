@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 namespace ldscope {
 namespace {
@@ -23,14 +24,13 @@ std::optional<Platform> platformOf(const Binary& binary)
     Platform platform{.machine = binary.machine, .is64Bit = binary.is64Bit, .bigEndian = binary.bigEndian};
     if (binary.machine == Machine::Unknown)
         return std::nullopt;
-    if (binary.format == Format::Elf)
-        platform.libc = needsMusl(binary) ? Libc::Musl : Libc::Glibc;
-    else if (binary.format == Format::MachO)
-        platform.os = Os::MacOs;
-    else if (binary.format == Format::Pe)
-        platform.os = Os::Windows;
-    else
+    constexpr std::array systems{Os::Linux, Os::MacOs, Os::Windows};
+    const auto os = std::ranges::find(systems, binary.format, [](Os each) { return traitsOf(each).format; });
+    if (os == systems.end())
         return std::nullopt;
+    platform.os = *os;
+    if (platform.os == Os::Linux)
+        platform.libc = needsMusl(binary) ? Libc::Musl : Libc::Glibc;
     return platform;
 }
 
@@ -66,7 +66,8 @@ std::vector<Machine> macCpusOf(const Environment& environment, const BinaryPtr& 
     return {Machine::Arm64, Machine::X86_64};
 }
 
-// Launchers for Windows ship in pip on every system, so libraries get the vote where there are any.
+// The platform of most files in a sample. Programs count only where there is no library, because pip ships launchers
+// for Windows on every system. A file has two votes, so that the one vote below can only break a tie.
 Platform mostCommonPlatform(const Environment& environment)
 {
     Strings voters;
@@ -86,7 +87,7 @@ Platform mostCommonPlatform(const Environment& environment)
             std::ranges::find_if(votes, [&](const auto& vote) { return describe(vote.second) == describe(*platform); });
         (same == votes.end() ? votes.emplace_back(0, *platform) : *same).first += 2;
     }
-    // In a tie, the platform whose system is at hand is the one that the folder is meant for.
+    // In a tie, the platform whose system libraries are installed wins.
     for (auto& [count, platform] : votes)
         if (platform.os == Os::Linux && environment.source->isDirectory("/usr/lib/" + linuxTriplet(platform)))
             ++count;
@@ -162,7 +163,7 @@ Platform detectPlatform(const Target& target, const Environment& environment)
         platform = mostCommonPlatform(environment);
     if (platform->os == Os::MacOs && !target.platform)
         chooseMacCpu(environment, macCpusOf(environment, program), *platform);
-    if (platform->os == Os::Linux && platform->hasSystem)
+    if (platform->hasLinuxSystem())
         findLinuxSystem(source, *platform);
     else if (!target.platform)
         platform->hasSystem = false;

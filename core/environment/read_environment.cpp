@@ -2,7 +2,8 @@
 #include "core/environment/file_names.h"
 #include "core/environment/import_path.h"
 #include "core/environment/layout.h"
-#include "core/environment/packages.h"
+#include "core/environment/packages/packages.h"
+#include "core/environment/packages/requirements.h"
 #include "core/environment/platform_detection.h"
 #include "core/environment/platform_names.h"
 #include "core/environment/scan.h"
@@ -16,7 +17,7 @@ namespace ldscope {
 namespace {
 
 // The environment that a file or folder is installed in. /usr does not count unless through its site-packages.
-std::optional<Layout> enclosingLayout(const Source& source, std::string_view path)
+std::optional<PythonLayout> enclosingLayout(const Source& source, std::string_view path)
 {
     bool inSitePackages = false;
     for (auto folder = path; folder.size() > 1; folder = parentPath(folder)) {
@@ -52,11 +53,11 @@ bool holdsDistributions(const Source& source, const std::string& folder)
 }
 
 // Sets the kind and the root, and finds the Python that the target is used with.
-Result<std::optional<Layout>> place(const Target& target, Environment& environment)
+Result<std::optional<PythonLayout>> locateTarget(const Target& target, Environment& environment)
 {
     const auto& source = *target.source;
     const auto asNamed = joinPath(source.realPath(parentPath(target.path)).value_or(""), fileName(target.path));
-    std::optional<Layout> layout;
+    std::optional<PythonLayout> layout;
     if (isPythonProgramName(fileName(asNamed)) && !source.isDirectory(asNamed))
         layout = layoutOfProgram(source, asNamed);
     else if (!target.wheels && source.isDirectory(target.path))
@@ -94,8 +95,8 @@ Result<std::optional<Layout>> place(const Target& target, Environment& environme
     return layout;
 }
 
-// From the home folder.
-std::string userSiteFolder(const Layout& layout)
+// Where `pip install --user` installs, relative to the home folder.
+std::string userSiteFolder(const PythonLayout& layout)
 {
     const auto version = layout.version.substr(0, layout.version.find('.', 2));
     if (layout.program.ends_with(".exe"))
@@ -105,7 +106,8 @@ std::string userSiteFolder(const Layout& layout)
     return fmt::format(".local/lib/python{}/site-packages", version);
 }
 
-void usePython(const Layout& layout, Environment& environment)
+// Builds sys.path in the order of Python's own start-up: PYTHONPATH, the standard library, then the site folders.
+void addPythonAndItsPaths(const PythonLayout& layout, Environment& environment)
 {
     const auto& source = *environment.source;
     if (!layout.version.empty())
@@ -147,10 +149,10 @@ std::string inferPythonVersion(const Target& target, const Environment& environm
 {
     if (!target.pythonVersion.empty())
         return target.pythonVersion;
-    for (const auto part : split(environment.importPath.front(), '/'))
-        if (const auto version = pythonVersionIn(part);
-            !version.empty() && isSitePackagesName(fileName(environment.importPath.front())))
-            return std::string(version);
+    if (const auto& folder = environment.importPath.front(); isSitePackagesName(fileName(folder)))
+        for (const auto part : split(folder, '/'))
+            if (const auto version = pythonVersionIn(part); !version.empty())
+                return std::string(version);
     std::map<std::string, int> votes;
     for (const auto& path : environment.files) {
         const auto name = fileName(path);
@@ -182,7 +184,7 @@ bool holdsAllRequirements(const Environment& environment)
     for (const auto& package : environment.packages)
         for (const auto& line : package.requiresDist)
             if (!replaceAll(line, " ", "").contains("extra==")
-                && environment.findPackage(line.substr(0, line.find_first_of(" ;[(<>=!~@"))) == PackageId::None)
+                && environment.findPackage(requirementName(line)) == PackageId::None)
                 return false;
     return true;
 }
@@ -196,12 +198,13 @@ Result<Environment> readEnvironment(const Target& target, const Job& job)
                             .variables = target.variables,
                             .workingDirectory = target.workingDirectory,
                             .home = target.home};
-    const auto layout = place(target, environment);
+    const auto layout = locateTarget(target, environment);
     if (!layout)
         return std::unexpected(layout.error());
     if (*layout)
-        usePython(**layout, environment);
+        addPythonAndItsPaths(**layout, environment);
 
+    // A folder or a file outside any environment is imported from the folder above its top package.
     const auto kind = environment.kind;
     const bool isPart = kind == TargetKind::Folder || kind == TargetKind::SitePackages || kind == TargetKind::Wheels;
     const std::string folder(kind == TargetKind::Binary ? parentPath(environment.focus) : environment.root);

@@ -9,19 +9,20 @@
 namespace ldscope {
 namespace {
 
-struct Found {
+struct ScannedFolder {
     Strings files;
     Strings folders;
     Strings problems;
 };
 
-bool isPassedOver(const Environment& environment, const std::string& parent, std::string_view name)
+bool isSkippedFolder(const Environment& environment, const std::string& parent, std::string_view name)
 {
     if (name == "__pycache__" || name == ".git" || name.ends_with(".dist-info") || name.ends_with(".dSYM"))
         return true;
     if (environment.kind != TargetKind::Conda && environment.kind != TargetKind::Venv)
         return false;
-    // A compiler's sysroot holds libraries to link against, never to load; pkgs and envs belong to others.
+    // A compiler's sysroot holds libraries that are linked against and never loaded. In conda's base prefix, pkgs is
+    // the package cache and envs holds other environments.
     static constexpr std::array atTheTop{"include", "conda-meta", "pkgs", "envs", "man"};
     static constexpr std::array inShare{"man", "doc", "terminfo", "zoneinfo", "locale"};
     if (parent == environment.root)
@@ -30,7 +31,7 @@ bool isPassedOver(const Environment& environment, const std::string& parent, std
         || (name == "sysroot" && parentPath(parent) == environment.root);
 }
 
-// Programs and a framework's library have no telling ending. In an environment they sit in known places.
+// Programs and a framework's library have no suffix to know them by. In an environment they sit in known folders.
 bool mayHoldPlainNames(const Environment& environment, std::string_view folder)
 {
     const auto name = fileName(folder);
@@ -38,10 +39,10 @@ bool mayHoldPlainNames(const Environment& environment, std::string_view folder)
         || folder.contains("/libexec") || (folder.contains(".framework") && !folder.contains("/lib/"));
 }
 
-Found look(const Environment& environment, const std::string& folder)
+ScannedFolder scanFolder(const Environment& environment, const std::string& folder)
 {
     const auto& source = *environment.source;
-    Found found;
+    ScannedFolder found;
     const auto entries = source.realPath(folder).and_then([&](const std::string& real) { return source.list(real); });
     if (!entries) {
         found.problems.push_back(entries.error().message);
@@ -61,7 +62,7 @@ Found look(const Environment& environment, const std::string& folder)
     const bool plainNames = mayHoldPlainNames(environment, folder);
     for (const auto& entry : *entries) {
         if (entry.kind == EntryKind::Directory) {
-            if (!isPassedOver(environment, folder, entry.name))
+            if (!isSkippedFolder(environment, folder, entry.name))
                 found.folders.push_back(joinPath(folder, entry.name));
         } else if (isBinaryName(entry.name)
                    || (plainNames && entry.kind == EntryKind::File && !entry.name.contains('.'))) {
@@ -81,14 +82,15 @@ Found look(const Environment& environment, const std::string& folder)
 
 } // namespace
 
+// Breadth first, so that the folders of each level are listed in parallel.
 void scanFiles(Environment& environment, const Job& job)
 {
     std::set<std::string> seen(environment.scanRoots.begin(), environment.scanRoots.end());
     Strings folders(seen.begin(), seen.end());
     while (!folders.empty() && !job.stopped()) {
         job.report("Finding binaries", environment.files.size());
-        std::vector<Found> results(folders.size());
-        parallelFor(folders.size(), [&](std::size_t i) { results[i] = look(environment, folders[i]); }, job.stop);
+        std::vector<ScannedFolder> results(folders.size());
+        parallelFor(folders.size(), [&](std::size_t i) { results[i] = scanFolder(environment, folders[i]); }, job.stop);
         folders.clear();
         for (auto& found : results) {
             std::ranges::move(found.files, std::back_inserter(environment.files));

@@ -18,8 +18,8 @@ struct Request {
     Strings hidden;       // what if these files were gone? Paths as reports give them
 };
 
-// A tree of files and a place in it. Folders, wheels, snapshots and packed environments all come to this,
-// and from here on get the same treatment.
+// A tree of files and a place in it. Folders, wheels, snapshots and packed environments are each opened as one,
+// so the rest of the engine treats them alike.
 struct Target {
     SourcePtr source;
     std::string path;

@@ -2,6 +2,12 @@
 
 #include "core/source/source.h"
 
+// Before an extension module loads, its package's Python code has imported other modules, preloaded libraries and added
+// folders to the search. This layer finds those steps in a file's text, in order, and the simulation replays them.
+//
+// The scanner neither runs nor fully parses the code. It splits it into logical lines and tokens (lexer.h), decides the
+// conditions that ask for the platform (condition.h), and collects the literals that can reach the argument of a call
+// such as ctypes.CDLL (value_flow.h). Which calls load libraries is guessed from their names.
 namespace ldscope {
 
 // One thing that a Python file does, and that bears on what gets loaded.
@@ -22,7 +28,7 @@ struct PythonStep {
     std::string function; // the def that holds it; empty at module level
     std::uint32_t line = 0;
     std::uint32_t tryBlock = 0;  // the innermost try that swallows its failure, numbered from 1
-    std::uint32_t handlerOf = 0; // the try whose failure it answers
+    std::uint32_t handlerOf = 0; // the try in whose except block it stands
     std::uint8_t systems = anyOs;
     bool conditional = false; // under a condition that the files cannot decide
     bool global = false;      // RTLD_GLOBAL

@@ -20,7 +20,7 @@ template <std::size_t N> bool isOneOf(std::string_view word, const std::array<st
 
 bool startsLoaderWord(std::string_view code, std::size_t at)
 {
-    // Each word, and where its telling letters start.
+    // Each word, and the offset in it of the three letters that mayLoadLibraries looks for.
     static constexpr std::array<std::pair<std::string_view, std::size_t>, 6> words{
         {{"LL(", 0}, {"LoadLibrary", 4}, {"add_dll_directory", 4}, {"dlopen", 0}, {"_library(", 1}, {"load_lib", 5}}};
     return std::ranges::any_of(words, [&](const auto& word) {
@@ -28,8 +28,8 @@ bool startsLoaderWord(std::string_view code, std::size_t at)
     });
 }
 
-// Only files that load libraries by hand are read inside their functions. All source passes through here, so
-// sixteen places at a time are tested for the telling letters: LL(, lib, Lib, dll or dlo.
+// Only files that load libraries by hand are read inside their functions. Every byte of source passes through here, so
+// sixteen positions at a time are tested for LL(, lib, Lib, dll or dlo. Each name in loaderCall must be found this way.
 bool mayLoadLibraries(std::string_view code)
 {
     using Block = char __attribute__((vector_size(16)));
@@ -85,6 +85,8 @@ std::string dottedName(Tokens tokens)
     return name;
 }
 
+// Reads logical lines, and keeps a stack of the blocks that are open, by indentation. Each block knows on which systems
+// it can run, whether it is certain to, and which try guards it. A step takes those facts from its block.
 class Scanner {
 public:
     explicit Scanner(std::string_view code)
@@ -181,12 +183,13 @@ private:
         if (word == "for" || word == "while" || (word == "else" && outer.openTry != 0)) {
             block.conditional = true;
         } else if (word == "if" || word == "elif" || word == "else") {
-            const auto truth = word == "else" ? Truth{PythonStep::anyOs, 0} : evaluate(header.subspan(1));
+            const auto truth =
+                word == "else" ? Truth{.mayHold = PythonStep::anyOs, .mayFail = 0} : evaluate(header.subspan(1));
             block.systems = outer.elseSystems & truth.mayHold;
             block.conditional = outer.elseConditional = outer.elseConditional || (block.systems & truth.mayFail) != 0;
             outer.elseSystems &= truth.mayFail;
         } else if (word == "try" || (word == "with" && mentions(header, "suppress"))) {
-            m_tries.push_back({outer.tryBlock, word == "with"});
+            m_tries.push_back({.parent = outer.tryBlock, .hasHandler = word == "with"});
             block.tryBlock = outer.openTry = static_cast<std::uint32_t>(m_tries.size());
         } else if (word == "except" && outer.openTry != 0) {
             m_tries[outer.openTry - 1].hasHandler = true;
@@ -253,7 +256,7 @@ private:
                 add(Kind::Import, std::string(tokens[i + 2].text));
             if (const auto kind = loaderCall(name); kind && m_readsFunctions) {
                 const auto rest = tokens.subspan(i + 1, std::min(tokens.size() - i - 1, longestCall));
-                m_calls.push_back({m_facts.steps.size(), function, bracketed(rest)});
+                m_calls.push_back({.step = m_facts.steps.size(), .function = function, .arguments = bracketed(rest)});
                 add(*kind, std::string(name));
             } else if (m_readsFunctions || soundsLikeLoading(name)) {
                 add(Kind::Call, std::string(name));
@@ -264,15 +267,14 @@ private:
     PythonStep& add(Kind kind, std::string name)
     {
         const auto& block = m_blocks.back();
-        return m_facts.steps.emplace_back(PythonStep{kind,
-                                                     std::move(name),
-                                                     {},
-                                                     std::string(block.function),
-                                                     m_lines.number(),
-                                                     block.tryBlock,
-                                                     block.handlerOf,
-                                                     block.systems,
-                                                     block.conditional});
+        return m_facts.steps.emplace_back(PythonStep{.kind = kind,
+                                                     .name = std::move(name),
+                                                     .function = std::string(block.function),
+                                                     .line = m_lines.number(),
+                                                     .tryBlock = block.tryBlock,
+                                                     .handlerOf = block.handlerOf,
+                                                     .systems = block.systems,
+                                                     .conditional = block.conditional});
     }
 
     void finish()
@@ -290,7 +292,7 @@ private:
             auto path = m_flow.reach(call.function, call.arguments.first(findOutside(call.arguments, ",")));
             step.global = all.global;
             step.lazy = all.lazy;
-            // A wrapper from elsewhere makes a path of its own from the name that it is given.
+            // Another module's load_… function builds a path from the name that it is given, so the name is no path.
             const bool isVerbatim = path.words.size() == 1 && !path.buildsPath && !step.name.contains("load_");
             step.name = isVerbatim ? path.words.front() : "";
             if (step.kind == Kind::AddDllDirectory)
@@ -301,7 +303,7 @@ private:
         std::erase_if(m_facts.steps, [&](const PythonStep& step) {
             return step.kind == Kind::Call && !soundsLikeLoading(step.name) && !isOwn(step.name);
         });
-        // A try that only rewords the error guards nothing.
+        // A try guards nothing if it has no handler, or if its handler raises again.
         for (auto& step : m_facts.steps)
             while (step.tryBlock != 0
                    && (!m_tries[step.tryBlock - 1].hasHandler || m_tries[step.tryBlock - 1].raisesAgain))

@@ -4,26 +4,26 @@
 #include "core/binary/facts_codec.h"
 #include "core/binary/read_binary.h"
 #include "core/environment/file_names.h"
-#include "core/environment/snapshot_payload.h"
+#include "core/environment/stored/snapshot_payload.h"
 #include "core/snapshot/recorder.h"
 #include "core/snapshot/reduce.h"
 #include "core/snapshot/snapshot.h"
 #include "core/snapshot/spare_facts.h"
-#include "core/source/snapshot/container.h"
-
 #include "core/source/sha256.h"
+#include "core/source/snapshot/container.h"
 
 #include <algorithm>
 #include <atomic>
 
 namespace ldscope {
+namespace snapshot {
 namespace {
 
-using namespace snapshot;
 using Holds = Node::Holds;
 
-// Adds the entries of the folders that were listed. Outside the target, what is no library and was not looked at
-// is nobody's business. Inside it, every Python file is read: any of them may be named by --import later.
+// Adds the entries of the folders that were listed. Outside the target, only libraries and package metadata are added,
+// since the names of other files are private. Inside it, every Python file is read: --import may name any of them
+// later.
 Visits withListedEntries(const Recorder& recorder, const Environment& environment, const Job& job)
 {
     Visits entries;
@@ -74,7 +74,7 @@ std::string hashOf(const Source& source, const std::string& path, const std::sto
 }
 
 // Turns one visited path into its entry in the snapshot.
-struct Describer {
+struct NodeMaker {
     const Source& source;
     const Environment& environment;
     const StringMap<BinaryPtr>& binaries;
@@ -116,7 +116,7 @@ struct Describer {
         return encodeFacts(binary, *archive);
     }
 
-    std::optional<Node> describe(const std::string& path, const Visit& visit) const
+    std::optional<Node> nodeOf(const std::string& path, const Visit& visit) const
     {
         Node node;
         const auto status = source.status(path);
@@ -163,7 +163,7 @@ void renumberHardLinks(std::vector<std::optional<Node>>& nodes)
     }
 }
 
-Result<Node> buildTree(const Visits& visits, const Describer& describer, const Job& job)
+Result<Node> buildTree(const Visits& visits, const NodeMaker& maker, const Job& job)
 {
     std::vector<const Visits::value_type*> paths;
     for (const auto& visit : visits)
@@ -171,18 +171,18 @@ Result<Node> buildTree(const Visits& visits, const Describer& describer, const J
             paths.push_back(&visit);
     std::vector<std::optional<Node>> nodes(paths.size());
     std::atomic<std::size_t> done = 0;
-    const auto describe = [&](std::size_t i) {
-        nodes[i] = describer.describe(paths[i]->first, paths[i]->second);
+    const auto makeNode = [&](std::size_t i) {
+        nodes[i] = maker.nodeOf(paths[i]->first, paths[i]->second);
         job.report("Recording facts", ++done, paths.size());
     };
-    parallelFor(paths.size(), describe, job.stop);
+    parallelFor(paths.size(), makeNode, job.stop);
     if (job.stopped())
         return cancelled();
     renumberHardLinks(nodes);
 
     Node root{.status = {EntryKind::Directory}};
     for (std::size_t i = 0; i < paths.size(); ++i) {
-        const auto place = describer.mask.place(paths[i]->first);
+        const auto place = maker.mask.place(paths[i]->first);
         if (!place || !nodes[i] || *place == "/")
             continue;
         auto& node = root.make(*place);
@@ -200,16 +200,20 @@ Target maskedFields(const Target& target, const Environment& environment, const 
     for (auto* path : {&fields.path, &fields.workingDirectory, &fields.home})
         *path = mask.text(*path);
     fields.variables.clear();
+    const auto& traits = environment.platform.traits();
     for (const auto& [name, value] : environment.variables)
-        if (isLoaderVariable(name) || (environment.platform.os == Os::Windows && equalIgnoringCase(name, "PATH")))
+        if (isLoaderVariable(name)
+            || std::ranges::any_of(traits.loaderVariables, [&](const auto& own) { return traits.sameName(name, own); }))
             fields.variables.emplace(name, mask.text(value));
     return fields;
 }
 
 } // namespace
+} // namespace snapshot
 
 Result<std::string> makeSnapshot(const Target& target, const Request& request, const Job& job)
 {
+    using namespace snapshot;
     const auto recorder = std::make_shared<Recorder>(target.source);
     auto recorded = target;
     recorded.source = recorder;
@@ -221,8 +225,8 @@ Result<std::string> makeSnapshot(const Target& target, const Request& request, c
     recorder->isDirectory(target.workingDirectory);
 
     const Mask mask(target.home, target.source->realPath(target.home).value_or(target.home));
-    const Describer describer{*target.source, environment, binaries, mask, job.stop};
-    return buildTree(withListedEntries(*recorder, environment, job), describer, job).and_then([&](const Node& root) {
+    const NodeMaker maker{*target.source, environment, binaries, mask, job.stop};
+    return buildTree(withListedEntries(*recorder, environment, job), maker, job).and_then([&](const Node& root) {
         return pack(encodePayload(maskedFields(target, environment, mask), root), job);
     });
 }

@@ -3,6 +3,7 @@
 #include "core/base/paths.h"
 #include "core/environment/file_names.h"
 #include "core/environment/import_path.h"
+#include "core/environment/packages/conda_record.h"
 #include "core/loader/elf/loader_cache.h"
 #include "core/python/lexer.h"
 
@@ -39,7 +40,7 @@ bool isNative(std::string_view path)
     return isBinaryName(fileName(path)) || !fileName(path).contains('.');
 }
 
-std::string whole(const Reduction& file)
+std::string wholeText(const Reduction& file)
 {
     return file.mask.text(file.text);
 }
@@ -54,10 +55,10 @@ std::string withoutAddresses(std::string text)
 
 std::string requirements(const Reduction& file)
 {
-    return withoutAddresses(whole(file));
+    return withoutAddresses(wholeText(file));
 }
 
-std::string metadata(const Reduction& file)
+std::string coreMetadata(const Reduction& file)
 {
     bool inHeaders = true;
     const auto headers = linesWhere(file.text, [&](std::string_view line) {
@@ -68,7 +69,7 @@ std::string metadata(const Reduction& file)
         fieldsOf(headers, ':', {"name", "version", "requires-dist", "requires-python", "provides-extra"})));
 }
 
-std::string record(const Reduction& file)
+std::string wheelRecord(const Reduction& file)
 {
     std::string kept;
     for (const auto row : lines(file.text)) {
@@ -94,44 +95,30 @@ std::string directUrl(const Reduction& file)
     return fmt::format(R"({{"dir_info":{{"editable":true}},"url":"{}"}})", url);
 }
 
-json membersOf(json& object, std::initializer_list<const char*> keys)
+json condaPathJson(const CondaPath& entry)
 {
-    auto kept = json::object();
-    for (const auto* key : keys)
-        if (object.contains(key))
-            kept[key] = std::move(object[key]);
+    json kept{{"_path", entry.path}};
+    if (!isNative(entry.path))
+        return kept;
+    kept.update({{"path_type", entry.pathType}, {"sha256", entry.sha256}, {"sha256_in_prefix", entry.sha256InPrefix}});
+    if (entry.sizeInBytes)
+        kept["size_in_bytes"] = *entry.sizeInBytes;
+    if (entry.hasPrefixPlaceholder)
+        kept["prefix_placeholder"] = "";
     return kept;
 }
 
 std::string condaRecord(const Reduction& file)
 {
-    auto all = json::parse(file.text, nullptr, false);
-    if (all.is_discarded()) // the analysis does not notice damage that comes after the fields it reads
-        all = json::parse(file.text.substr(0, file.text.find("\"paths_data\"")) + "\"paths_data\":0}", nullptr, false);
-    if (all.is_discarded())
+    const auto all = readCondaRecord(file.text, CondaExtent::Whole);
+    // A record stays damaged only if an analysis would notice.
+    if (all.damaged && readCondaRecord(file.text, CondaExtent::UpToPaths).damaged)
         return "{";
-    auto kept = membersOf(all, {"name", "version", "build", "subdir", "depends", "constrains", "files"});
-    // Writing is recursive, so nothing nested may come along.
-    const auto flatten = [](json& object) {
-        for (auto& value : object)
-            if (value.is_object() || (value.is_array() && !std::ranges::all_of(value, &json::is_string)))
-                value = nullptr;
-    };
-    flatten(kept);
-    if (const json::json_pointer list("/paths_data/paths"); all.contains(list)) {
-        auto& paths = kept[list] = json::array();
-        for (auto& entry : all[list]) {
-            const bool native =
-                entry.contains("_path") && entry["_path"].is_string() && isNative(entry["_path"].get<std::string>());
-            paths.push_back(
-                native ? membersOf(entry, {"_path", "path_type", "sha256", "sha256_in_prefix", "size_in_bytes"})
-                       : membersOf(entry, {"_path"}));
-            flatten(paths.back());
-            if (native && entry.contains("prefix_placeholder") && !entry["prefix_placeholder"].is_null())
-                paths.back()["prefix_placeholder"] = "";
-        }
-    }
-    return file.mask.text(kept.dump(-1, ' ', false, json::error_handler_t::replace));
+    json kept{{"name", all.name},       {"version", all.version},       {"build", all.build}, {"subdir", all.subdir},
+              {"depends", all.depends}, {"constrains", all.constrains}, {"files", all.files}};
+    for (const auto& entry : all.paths)
+        kept["paths_data"]["paths"].push_back(condaPathJson(entry));
+    return file.mask.text(kept.dump());
 }
 
 std::string venvConfig(const Reduction& file)
@@ -143,8 +130,8 @@ std::string venvConfig(const Reduction& file)
 std::string pathFile(const Reduction& file)
 {
     return file.mask.text(linesWhere(file.text, [](std::string_view line) {
-        // PyTorch's checkpoints have the same ending.
         const bool isCode = line.starts_with("import ") && startupImportOf(line).empty();
+        // PyTorch's checkpoints end in .pth too, and hold binary data.
         return !line.starts_with('#') && !isCode && printable(trim(line)) == trim(line);
     }));
 }
@@ -187,46 +174,46 @@ std::string loaderCache(const Reduction& file)
                               [&](std::string_view path) { return file.mask.text(path); });
 }
 
-struct Kind {
+struct MetadataKind {
     std::string_view folder; // patterns for the name of the file's folder, and for its own
     std::string_view name;
     Reducer reduce;
 };
 
-constexpr auto kinds = std::to_array<Kind>({
-    {"*.dist-info", "METADATA", metadata},
-    {"*.dist-info", "RECORD", record},
-    {"*.dist-info", "WHEEL", whole},
-    {"*-info", "INSTALLER", whole},
-    {"*-info", "top_level.txt", whole},
+constexpr auto metadataKinds = std::to_array<MetadataKind>({
+    {"*.dist-info", "METADATA", coreMetadata},
+    {"*.dist-info", "RECORD", wheelRecord},
+    {"*.dist-info", "WHEEL", wholeText},
+    {"*-info", "INSTALLER", wholeText},
+    {"*-info", "top_level.txt", wholeText},
     {"*-info", "direct_url.json", directUrl},
-    {"*.egg-info", "PKG-INFO", metadata},
+    {"*.egg-info", "PKG-INFO", coreMetadata},
     {"*.egg-info", "requires.txt", requirements},
-    {"*", "*.egg-info", metadata},
+    {"*", "*.egg-info", coreMetadata},
     {"conda-meta", "*.json", condaRecord},
     {"*", "pyvenv.cfg", venvConfig},
     {"*", "*.pth", pathFile},
     {"*", "__editable__*_finder.py", editableMapping},
     {"*", "*.h", versionMacros},
-    {"*", "version.json", whole},
-    {"*", "version.txt", whole},
+    {"*", "version.json", wholeText},
+    {"*", "version.txt", wholeText},
     {"dpkg", "status", dpkgStatus},
     {"info", "*.list", dpkgList},
     {"etc", "ld.so.cache", loaderCache},
-    {"etc", "ld.so.preload", whole},
-    {"etc", "ld-musl-*.path", whole},
-    {"*", "os-release", whole},
-    {"CoreServices", "SystemVersion.plist", whole},
+    {"etc", "ld.so.preload", wholeText},
+    {"etc", "ld-musl-*.path", wholeText},
+    {"*", "os-release", wholeText},
+    {"CoreServices", "SystemVersion.plist", wholeText},
 });
 
 } // namespace
 
 Reducer reducerFor(std::string_view path)
 {
-    const auto kind = std::ranges::find_if(kinds, [&](const Kind& known) {
+    const auto kind = std::ranges::find_if(metadataKinds, [&](const MetadataKind& known) {
         return matchesGlob(known.name, fileName(path)) && matchesGlob(known.folder, fileName(parentPath(path)));
     });
-    return kind == kinds.end() ? nullptr : kind->reduce;
+    return kind == metadataKinds.end() ? nullptr : kind->reduce;
 }
 
 } // namespace ldscope::snapshot

@@ -15,11 +15,11 @@ Strings searchFolders(const Analysis& analysis)
 {
     const auto& environment = analysis.environment;
     Strings folders;
-    if (environment.platform.os == Os::Linux && environment.platform.hasSystem)
+    if (environment.platform.hasLinuxSystem())
         folders = systemLibraryFolders(*environment.source, environment.platform);
     for (const auto& [name, value] : environment.variables)
         if (name.ends_with("LIBRARY_PATH"))
-            for (const auto entry : split(value, ':'))
+            for (const auto entry : split(value, environment.platform.traits().listSeparator))
                 addUnique(folders, joinPath(environment.workingDirectory, entry));
     for (const auto& file : analysis.binaries)
         for (const auto& entry : file.facts->runpath.value_or(file.facts->rpath))

@@ -154,6 +154,12 @@ std::string verdictOf(const Analysis& analysis, std::string_view name)
                                : fmt::format("{} matches", matches.size());
 }
 
+std::string ownerOf(const Analysis& analysis, std::string_view name)
+{
+    const auto package = analysis.binary(analysis.match(name).at(0)).package;
+    return package == PackageId::None ? "nobody" : analysis.environment.package(package).label();
+}
+
 std::string textOf(const Finding& finding)
 {
     return join({finding.summary, join(finding.evidence, "\n"), finding.fix, join(finding.commands, "\n")}, "\n");

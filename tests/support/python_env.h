@@ -36,6 +36,8 @@ AnalysisPtr mustAnalyze(const Request& request);   // throws the error's message
 std::string kindsOf(const Analysis& analysis);
 // Of the one binary that Analysis::match gives: "loads", "fails" or "unknown".
 std::string verdictOf(const Analysis& analysis, std::string_view name);
+// Likewise, its package: "app 1.0", or "nobody".
+std::string ownerOf(const Analysis& analysis, std::string_view name);
 // All the words of a finding, to look for what it must mention.
 std::string textOf(const Finding& finding);
 

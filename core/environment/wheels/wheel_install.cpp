@@ -1,9 +1,9 @@
-#include "core/environment/wheel_install.h"
+#include "core/environment/wheels/wheel_install.h"
 
 #include "core/base/paths.h"
-#include "core/environment/installed_files.h"
+#include "core/environment/packages/packages.h"
 #include "core/environment/platform_detection.h"
-#include "core/environment/wheel_choice.h"
+#include "core/environment/wheels/wheel_choice.h"
 
 #include <fmt/format.h>
 
@@ -75,12 +75,11 @@ Result<Target> installAlone(Target target, std::vector<WheelFile> wheels, bool o
     if (!mounts)
         return std::unexpected(mounts.error());
 
-    Target installed;
-    installed.source = overlay(onSystem ? target.source : nullptr, *std::move(mounts));
-    installed.path = sitePackages;
-    installed.label = target.label;
-    installed.wheels = true;
-    installed.platform = choice->platform;
+    Target installed{.source = overlay(onSystem ? target.source : nullptr, *std::move(mounts)),
+                     .path = sitePackages,
+                     .label = target.label,
+                     .platform = choice->platform,
+                     .wheels = true};
     if (onSystem && installed.platform && !target.platform) {
         installed.platform->hasSystem = true;
         installed.platform->version.clear(); // the system's own files tell

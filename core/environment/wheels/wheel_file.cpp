@@ -1,4 +1,4 @@
-#include "core/environment/wheel_file.h"
+#include "core/environment/wheels/wheel_file.h"
 
 #include "core/base/paths.h"
 #include "core/source/zip_source.h"
@@ -46,7 +46,7 @@ WheelName nameFromMetadata(const OpenWheel& wheel)
     return {stem.substr(0, dash), stem.substr(std::min(dash + 1, stem.size())), parseWheelTags(tags)};
 }
 
-Result<WheelFile> identify(const SourcePtr& source, const std::string& path, const Job& job)
+Result<WheelFile> identifyWheel(const SourcePtr& source, const std::string& path, const Job& job)
 {
     const auto real = source->realPath(path);
     if (!real)
@@ -71,7 +71,7 @@ bool holdsMoreThanWheels(const Source& source, const std::string& folder, const 
         || source.isFile(joinPath(folder, entry.name + "/__init__.py"));
 }
 
-// Installers go by the tags in a wheel's file name, so those are the ones to hold it to.
+// Installers go by the tags in a wheel's file name, so those replace the ones in its WHEEL file.
 std::string withTags(std::string_view metadata, const WheelTags& tags)
 {
     std::string text;
@@ -86,7 +86,7 @@ std::string withTags(std::string_view metadata, const WheelTags& tags)
 }
 
 // Where each folder in a wheel's NAME.data goes, from site-packages.
-Variables schemeOf(std::string_view sitePackages, std::string_view distribution)
+Variables installScheme(std::string_view sitePackages, std::string_view distribution)
 {
     const auto path = lowercase(sitePackages);
     const bool windows = path.ends_with("/lib/site-packages");
@@ -135,7 +135,7 @@ Result<std::vector<WheelFile>> findWheels(const SourcePtr& source, const std::st
         || std::ranges::any_of(entries, [&](const Entry& entry) { return holdsMoreThanWheels(*source, path, entry); }))
         return wheels;
     for (const auto& file : paths) {
-        auto wheel = identify(source, file, job);
+        auto wheel = identifyWheel(source, file, job);
         if (!wheel)
             return std::unexpected(wheel.error());
         wheels.push_back(*std::move(wheel));
@@ -157,7 +157,7 @@ Result<std::vector<Mount>> layOutWheel(const SourcePtr& source, const WheelFile&
             mounts.push_back({joinPath(sitePackages, entry.name), files, "/" + entry.name});
             continue;
         }
-        for (const auto& [key, place] : schemeOf(sitePackages, wheel.name.distribution)) {
+        for (const auto& [key, place] : installScheme(sitePackages, wheel.name.distribution)) {
             const auto folder = joinPath(entry.name, key);
             moves.emplace(folder + "/", place);
             if (files->isDirectory("/" + folder))

@@ -1,4 +1,4 @@
-#include "core/environment/snapshot_payload.h"
+#include "core/environment/stored/snapshot_payload.h"
 
 #include "core/source/snapshot/little_endian.h"
 
@@ -13,7 +13,7 @@ constexpr std::size_t mostVariables = 1000;
 
 struct Malformed {};
 
-struct Writer {
+struct PayloadWriter {
     std::string bytes;
 
     void number(std::uint64_t value, std::size_t width) { appendNumber(bytes, value, width); }
@@ -26,7 +26,7 @@ struct Writer {
     }
 };
 
-struct Reader {
+struct PayloadReader {
     std::string_view rest;
 
     std::string_view take(std::uint64_t length)
@@ -51,7 +51,7 @@ struct Reader {
     void text(std::string& value) { value = take(numberIn(take(4))); }
 };
 
-// One description of each record serves both directions.
+// `io` is a writer or a reader, so that one list of fields serves both directions.
 void transferTarget(auto& io, auto& target)
 {
     io.text(target.path);
@@ -82,8 +82,8 @@ void transferEntry(auto& io, auto& node)
     io.text(node.sha256);
 }
 
-// Contents follow the whole tree, where like stands beside like and compresses better.
-void writeTree(Writer& entries, Writer& contents, const Node& node)
+// The contents of all files follow the whole tree. That keeps similar bytes together, which compresses better.
+void writeTree(PayloadWriter& entries, PayloadWriter& contents, const Node& node)
 {
     transferEntry(entries, node);
     if (node.holds != Node::Holds::Nothing)
@@ -98,7 +98,7 @@ bool isPlainName(std::string_view name)
     return !name.empty() && name != "." && name != ".." && !name.contains('/') && !name.contains('\0');
 }
 
-void readTree(Reader& reader, Node& node, std::size_t depth, std::size_t& entriesLeft)
+void readTree(PayloadReader& reader, Node& node, std::size_t depth, std::size_t& entriesLeft)
 {
     transferEntry(reader, node);
     const auto count =
@@ -111,7 +111,7 @@ void readTree(Reader& reader, Node& node, std::size_t depth, std::size_t& entrie
     }
 }
 
-void readContents(Reader& reader, Node& node)
+void readContents(PayloadReader& reader, Node& node)
 {
     if (node.holds != Node::Holds::Nothing)
         reader.text(node.content);
@@ -123,7 +123,7 @@ void readContents(Reader& reader, Node& node)
 
 std::string encodePayload(const Target& target, const Node& root)
 {
-    Writer writer;
+    PayloadWriter writer;
     transferTarget(writer, target);
     writer.flag(target.platform.has_value());
     if (target.platform)
@@ -133,14 +133,14 @@ std::string encodePayload(const Target& target, const Node& root)
         writer.text(name);
         writer.text(value);
     }
-    Writer contents;
+    PayloadWriter contents;
     writeTree(writer, contents, root);
     return writer.bytes + contents.bytes;
 }
 
 std::optional<Target> decodePayload(std::string_view bytes)
 {
-    Reader reader{bytes};
+    PayloadReader reader{bytes};
     Target target;
     Node root;
     try {

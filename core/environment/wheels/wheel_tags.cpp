@@ -1,4 +1,4 @@
-#include "core/environment/wheel_tags.h"
+#include "core/environment/wheels/wheel_tags.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -47,7 +47,7 @@ std::vector<std::string_view> cpusOfMacTag(std::string_view name)
 
 std::optional<PlatformTag> makeTag(Os os, Libc libc, std::string version, const std::vector<std::string_view>& names)
 {
-    PlatformTag tag;
+    PlatformTag tag{.platform = {.os = os, .libc = libc, .version = std::move(version), .hasSystem = false}};
     for (const auto name : names) {
         const auto cpu = std::ranges::find(cpus, name, &Cpu::name);
         if (cpu == cpus.end())
@@ -56,11 +56,7 @@ std::optional<PlatformTag> makeTag(Os os, Libc libc, std::string version, const 
         tag.platform.is64Bit = cpu->is64Bit;
         tag.platform.bigEndian = cpu->bigEndian;
     }
-    tag.platform.os = os;
     tag.platform.machine = tag.machines.front();
-    tag.platform.libc = libc;
-    tag.platform.version = std::move(version);
-    tag.platform.hasSystem = false;
     return tag;
 }
 

@@ -1,4 +1,4 @@
-#include "core/environment/ownership.h"
+#include "core/environment/packages/ownership.h"
 
 #include "core/base/paths.h"
 
@@ -13,7 +13,7 @@ Ownership::Ownership(const Environment& environment)
         const auto& package = environment.packages[i];
         std::string_view folder;
         std::string realFolder;
-        // A link is its owner's, but what it points to is not.
+        // Only the folder is resolved: a package that installs a link does not own the file that it points to.
         for (const auto& path : package.nativeFiles) {
             if (std::exchange(folder, parentPath(path)) != parentPath(path))
                 realFolder = environment.source->realPath(folder).value_or(std::string(folder));

@@ -1,5 +1,5 @@
 #include "core/base/paths.h"
-#include "core/environment/packages.h"
+#include "core/environment/packages/packages.h"
 
 #include <algorithm>
 
@@ -19,8 +19,9 @@ std::string_view packageOfList(std::string_view name)
     return name.substr(0, std::min(name.find(':'), name.rfind('.')));
 }
 
-// Debian names a library's package after its soname, so the right list is nearly always among the first few.
-std::size_t likeness(std::string_view package, const Strings& hints)
+// dpkg has no index from files to packages, only a list of files for each of thousands of packages. Debian names a
+// library's package after its soname, so the lists are read in the order of this score, until all files are found.
+std::size_t ownerLikelihood(std::string_view package, const Strings& hints)
 {
     std::size_t best = package == "libc6" ? 100 : 0;
     for (const auto& hint : hints)
@@ -28,7 +29,7 @@ std::size_t likeness(std::string_view package, const Strings& hints)
     return package.ends_with("-dev") ? 0 : best + (package == "zlib1g" ? 50 : 0);
 }
 
-std::string versionOf(std::string_view status, const std::string& package)
+std::string dpkgVersionOf(std::string_view status, const std::string& package)
 {
     const auto header = "Package: " + package + "\n";
     const auto start = status.starts_with(header) ? 0 : status.find("\n" + header);
@@ -57,7 +58,7 @@ StringMap<PackageId> findDpkgOwners(Environment& environment, const Strings& rea
     if (!wanted.empty())
         for (auto& entry : source.entries(listFolder))
             if (entry.name.ends_with(".list"))
-                lists.emplace_back(likeness(packageOfList(entry.name), hints), std::move(entry.name));
+                lists.emplace_back(ownerLikelihood(packageOfList(entry.name), hints), std::move(entry.name));
     std::ranges::stable_sort(lists, std::greater<>(), [](const auto& list) { return list.first; });
 
     StringMap<PackageId> owners;
@@ -77,7 +78,7 @@ StringMap<PackageId> findDpkgOwners(Environment& environment, const Strings& rea
         }
         if (package.nativeFiles.empty())
             continue;
-        package.version = versionOf(status, package.name);
+        package.version = dpkgVersionOf(status, package.name);
         environment.packages.push_back(std::move(package));
     }
     // In an order that does not depend on the guesses above.

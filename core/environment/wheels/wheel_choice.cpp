@@ -1,4 +1,4 @@
-#include "core/environment/wheel_choice.h"
+#include "core/environment/wheels/wheel_choice.h"
 
 #include <fmt/format.h>
 
@@ -19,7 +19,7 @@ std::vector<PlatformTag> platformTags(const WheelFile& wheel)
     return tags;
 }
 
-// Whatever the version of the system. A wheel with no tag that ldscope knows is judged by its binaries.
+// Ignores the system's version. A wheel with no tag that ldscope knows fits anywhere; its binaries are checked later.
 bool isMeantFor(const WheelFile& wheel, Platform platform)
 {
     platform.version.clear();

@@ -1,7 +1,7 @@
-#include "core/environment/requirements.h"
+#include "core/environment/packages/requirements.h"
 
+#include "core/environment/packages/version_range.h"
 #include "core/environment/platform_names.h"
-#include "core/environment/version_range.h"
 #include "core/python/lexer.h"
 
 #include <fmt/format.h>
@@ -11,7 +11,9 @@
 namespace ldscope {
 namespace {
 
-enum class Holds : std::uint8_t { No, Maybe, Yes };
+// A requirement may end in a marker, such as `; sys_platform == "linux"` (PEP 508). Markers have Python's syntax.
+// In this order of results, `or` takes the greatest and `and` the least.
+enum class MarkerResult : std::uint8_t { No, Maybe, Yes };
 
 std::optional<std::string> markerValue(const Environment& environment, std::string_view name)
 {
@@ -33,47 +35,42 @@ std::optional<std::string> markerValue(const Environment& environment, std::stri
     return std::nullopt;
 }
 
-Holds evaluate(const Environment& environment, python::Tokens marker, int depth = 0)
+MarkerResult evaluateMarker(const Environment& environment, python::Tokens marker, int depth = 0)
 {
     constexpr int deepest = 20;
     if (marker.empty() || depth > deepest)
-        return Holds::Maybe;
+        return MarkerResult::Maybe;
     for (const std::string_view word : {"or", "and"}) {
         const auto parts = python::splitOutside(marker, word);
         if (parts.size() < 2)
             continue;
-        std::vector<Holds> values;
+        std::vector<MarkerResult> values;
         values.reserve(parts.size());
         for (const auto part : parts)
-            values.push_back(evaluate(environment, part, depth + 1));
+            values.push_back(evaluateMarker(environment, part, depth + 1));
         return word == "or" ? std::ranges::max(values) : std::ranges::min(values);
     }
     if (marker.front().is("("))
-        return evaluate(environment, python::bracketed(marker), depth + 1);
+        return evaluateMarker(environment, python::bracketed(marker), depth + 1);
     const auto value = markerValue(environment, marker.front().text);
     if (!value || marker.size() < 3 || !marker.back().isString())
-        return Holds::Maybe;
+        return MarkerResult::Maybe;
     std::string sign;
     for (const auto& token : marker.subspan(1, marker.size() - 2))
         sign += token.text;
     const auto other = marker.back().text;
     if (marker.front().text.starts_with("python_") && !sign.ends_with("in"))
-        return isInRange(*value, sign + std::string(other)) ? Holds::Yes : Holds::No;
+        return isInRange(*value, sign + std::string(other)) ? MarkerResult::Yes : MarkerResult::No;
     if (sign != "==" && sign != "!=")
-        return Holds::Maybe;
-    return (*value == other) == (sign == "==") ? Holds::Yes : Holds::No;
+        return MarkerResult::Maybe;
+    return (*value == other) == (sign == "==") ? MarkerResult::Yes : MarkerResult::No;
 }
 
-std::string_view nameIn(std::string_view text)
+Requirement parseRequirement(const Environment& environment, std::string_view text, Requirement::Kind kind, bool conda)
 {
     text = trim(text);
-    return text.substr(0, text.find_first_of(" <>=!~[(@;"));
-}
-
-Requirement parse(const Environment& environment, std::string_view text, Requirement::Kind kind, bool conda)
-{
-    text = trim(text);
-    Requirement requirement{.name = std::string(nameIn(text)), .text = std::string(text), .kind = kind, .conda = conda};
+    Requirement requirement{
+        .name = std::string(requirementName(text)), .text = std::string(text), .kind = kind, .conda = conda};
     auto rest = trim(text.substr(requirement.name.size()));
     if (conda)
         rest = rest.substr(0, rest.find_first_of(" [")); // a build string follows
@@ -90,6 +87,12 @@ Requirement parse(const Environment& environment, std::string_view text, Require
 
 } // namespace
 
+std::string_view requirementName(std::string_view requirement)
+{
+    requirement = trim(requirement);
+    return requirement.substr(0, requirement.find_first_of(" <>=!~[(@;"));
+}
+
 std::vector<Requirement> requirementsOf(const Environment& environment, const Package& package)
 {
     using Kind = Requirement::Kind;
@@ -98,29 +101,31 @@ std::vector<Requirement> requirementsOf(const Environment& environment, const Pa
         for (const auto* list : {&package.depends, &package.constrains})
             for (const auto& text : *list)
                 if (!text.starts_with("__")) // a virtual package, such as __glibc
-                    requirements.push_back(
-                        parse(environment, text, list == &package.depends ? Kind::Needed : Kind::Constraint, true));
+                    requirements.push_back(parseRequirement(
+                        environment, text, list == &package.depends ? Kind::Needed : Kind::Constraint, true));
         return requirements;
     }
     for (const std::string_view line : package.requiresDist) {
         const auto end = line.find(';');
-        const auto holds =
-            end == std::string_view::npos ? Holds::Yes : evaluate(environment, python::tokenize(line.substr(end + 1)));
-        if (holds != Holds::No)
-            requirements.push_back(
-                parse(environment, line.substr(0, end), holds == Holds::Yes ? Kind::Needed : Kind::Optional, false));
+        const auto holds = end == std::string_view::npos
+            ? MarkerResult::Yes
+            : evaluateMarker(environment, python::tokenize(line.substr(end + 1)));
+        if (holds != MarkerResult::No)
+            requirements.push_back(parseRequirement(environment, line.substr(0, end),
+                                                    holds == MarkerResult::Yes ? Kind::Needed : Kind::Optional, false));
     }
     return requirements;
 }
 
-PackageId projectOf(const Environment& environment, PackageId package)
+PackageId mainPackageOf(const Environment& environment, PackageId package)
 {
     if (package == PackageId::None || !environment.package(package).distribution.empty())
         return package;
     const auto& part = environment.package(package);
     const auto whole = std::ranges::find_if(environment.packages, [&](const Package& other) {
         return !other.distribution.empty() && other.version == part.version
-            && std::ranges::any_of(other.depends, [&](const std::string& line) { return nameIn(line) == part.name; });
+            && std::ranges::any_of(other.depends,
+                                   [&](const std::string& line) { return requirementName(line) == part.name; });
     });
     return whole == environment.packages.end() ? package : static_cast<PackageId>(whole - environment.packages.begin());
 }
@@ -129,7 +134,7 @@ std::string whyInstalled(const Environment& environment, PackageId package)
 {
     const auto& wanted = environment.package(package);
     const auto mentionsIt = [&](const std::string& line) {
-        const auto name = normalPackageName(nameIn(line));
+        const auto name = normalPackageName(requirementName(line));
         return name == normalPackageName(wanted.name) || name == normalPackageName(wanted.distribution);
     };
     const auto needsIt = [&](const Requirement& requirement) {

@@ -1,6 +1,6 @@
 // A pack holds the machine's files under root/, and what they cannot tell in ldscope-pack.txt, as lines of
 // NAME=VALUE.
-#include "core/environment/packed.h"
+#include "core/environment/stored/packed.h"
 
 #include "core/binary/read_binary.h"
 #include "core/source/overlay_source.h"
@@ -29,7 +29,7 @@ std::optional<Platform> recordedPlatform(const Environment& environment, Variabl
     if (platform.os == Os::Linux || manifest["os"] != nameOf(platform.os))
         return std::nullopt;
     platform.version = manifest["os-version"];
-    // A universal Python runs as the machine that it is on.
+    // A universal Python runs as the CPU of the machine that was packed.
     if (environment.interpreter && manifest["machine"] == "x86_64") {
         const auto& source = *environment.source;
         const auto python = readBinary(source, source.realPath(environment.interpreter->path).value_or("/"));
@@ -58,15 +58,14 @@ Result<Target> openPacked(const SourcePtr& holder, const std::string& realPath, 
         return refuse(
             fmt::format("it is a pack of format \"{}\", and this ldscope reads format 1", manifest["format"]));
 
-    Target target;
-    target.source = overlay(nullptr, {{"/", *zip, "/root"}});
-    target.path = manifest["target"];
-    target.label = label;
+    Target target{.source = overlay(nullptr, {{"/", *zip, "/root"}}),
+                  .path = manifest["target"],
+                  .label = label,
+                  .home = manifest["home"]};
     if (!target.source->follow(target.path))
         return refuse("the pack is damaged: it lacks the environment that it names");
     if (manifest["working-directory"].starts_with('/'))
         target.workingDirectory = manifest["working-directory"];
-    target.home = manifest["home"];
     constexpr std::string_view prefix = "variable.";
     for (const auto& [name, value] : manifest)
         if (name.starts_with(prefix))

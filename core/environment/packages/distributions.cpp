@@ -1,10 +1,13 @@
 #include "core/base/paths.h"
 #include "core/environment/file_names.h"
-#include "core/environment/packages.h"
+#include "core/environment/packages/packages.h"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
+#include <simdutf.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 namespace ldscope {
@@ -31,34 +34,32 @@ std::pair<std::string, std::string_view> splitRecordRow(std::string_view row)
     return {std::move(path), row.substr(std::min(end + (quoted ? 2 : 1), row.size()))};
 }
 
-std::string hexFromBase64(std::string_view text)
+// RECORD writes a hash in URL-safe base64.
+std::string hexOfRecordHash(std::string_view base64)
 {
-    constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+    std::array<char, 32> hash{};
+    auto size = hash.size();
+    const auto decoded =
+        simdutf::base64_to_binary_safe(base64.data(), base64.size(), hash.data(), size, simdutf::base64_url);
     std::string hex;
-    unsigned bits = 0;
-    unsigned count = 0;
-    for (const char c : text.substr(0, text.find('='))) {
-        const auto value = digits.find(c);
-        if (value == std::string_view::npos)
-            return {};
-        bits = ((bits << 6U) | static_cast<unsigned>(value)) & 0xffffU;
-        count += 6;
-        if (count >= 8) {
-            count -= 8;
-            hex += fmt::format("{:02x}", (bits >> count) & 0xffU);
-        }
-    }
-    return hex.size() == 64 ? hex : "";
+    for (const unsigned char byte : hash)
+        hex += fmt::format("{:02x}", byte);
+    return decoded.error == simdutf::SUCCESS && size == hash.size() ? hex : "";
 }
 
-std::string editableRootIn(std::string_view json)
+// direct_url.json says where a package was installed from (PEP 610).
+std::string editableRootIn(std::string_view directUrl)
 {
-    constexpr std::string_view scheme = "\"file://";
-    const auto start = json.find(scheme);
-    if (start == std::string_view::npos || !replaceAll(json, " ", "").contains("\"editable\":true"))
+    using nlohmann::json;
+    constexpr std::string_view scheme = "file://";
+    const json::json_pointer editable("/dir_info/editable");
+    auto origin = json::parse(directUrl, nullptr, false);
+    if (!origin.contains(editable) || origin[editable] != true || !origin["url"].is_string())
         return {};
-    auto url = json.substr(start + scheme.size());
-    url = url.substr(0, url.find('"'));
+    auto url = origin["url"].get<std::string>();
+    if (!url.starts_with(scheme))
+        return {};
+    url.erase(0, scheme.size());
     std::string path;
     for (std::size_t i = 0; i < url.size(); ++i) {
         unsigned char byte = 0;
@@ -73,7 +74,8 @@ std::string editableRootIn(std::string_view json)
     return path;
 }
 
-void readMetadata(const Source& source, Package& package)
+// Name, version and requirements. The folder's name, NAME-VERSION.dist-info, stands in for what the file lacks.
+void readCoreMetadata(const Source& source, Package& package)
 {
     const auto& folder = package.distributionPath;
     auto base = fileName(folder);
@@ -104,13 +106,15 @@ void readMetadata(const Source& source, Package& package)
     }
 }
 
+// What pip or uv wrote beside the metadata: who installed the package, from where, and which files.
 void readInstallation(const Source& source, Package& package)
 {
     const auto& folder = package.distributionPath;
     const auto text = [&](const char* name) { return source.readText(joinPath(folder, name)).value_or(""); };
     package.installer = trim(text("INSTALLER")) == "uv" ? Installer::Uv : Installer::Pip;
     package.requested = source.isFile(joinPath(folder, "REQUESTED"));
-    package.editableRoot = editableRootIn(text("direct_url.json"));
+    if (auto root = editableRootIn(text("direct_url.json")); !root.empty())
+        package.editableRoot = std::move(root);
     forEachHeader(text("WHEEL"), [&](const std::string& name, std::string value) {
         if (name == "tag")
             package.wheelTags.push_back(std::move(value));
@@ -122,10 +126,7 @@ void readInstallation(const Source& source, Package& package)
         const auto name = fileName(path);
         if (isBinaryName(name) || (!name.contains('.') && path.contains("bin/")))
             package.nativeFiles.push_back(normalPath(joinPath(parentPath(folder), path)));
-        if (!package.topLevel.empty() && isInside(path, package.topLevel.back()))
-            continue;
-        if (const auto module = topLevelName(path); !module.empty())
-            addUnique(package.topLevel, std::string(module));
+        addTopLevelName(package, path);
     }
     if (record.empty() || !package.editableRoot.empty()) {
         const auto listed = text("top_level.txt");
@@ -139,13 +140,17 @@ void readInstallation(const Source& source, Package& package)
 
 } // namespace
 
-std::string_view topLevelName(std::string_view relativePath)
+void addTopLevelName(Package& package, std::string_view relativePath)
 {
+    // A manifest lists a folder's files together, so most paths add nothing new.
+    if (!package.topLevel.empty() && isInside(relativePath, package.topLevel.back()))
+        return;
     const auto name = fileName(relativePath);
     if (!name.ends_with(".py") && !isLibraryName(name))
-        return {};
+        return;
     const auto top = name.size() == relativePath.size() ? stemOf(name) : relativePath.substr(0, relativePath.find('/'));
-    return isIdentifier(top) && !top.starts_with("__") ? top : std::string_view();
+    if (isIdentifier(top) && !top.starts_with("__"))
+        addUnique(package.topLevel, std::string(top));
 }
 
 void readDistributions(Environment& environment, const Job& job)
@@ -170,19 +175,20 @@ void readDistributions(Environment& environment, const Job& job)
     }
     const auto read = [&](std::size_t i) {
         auto& package = packages[found[i]];
-        readMetadata(source, package);
-        if (package.installer == Installer::Conda)
-            return;
-        auto developedIn = package.editableRoot;
-        readInstallation(source, package);
-        if (package.editableRoot.empty())
-            package.editableRoot = std::move(developedIn);
+        readCoreMetadata(source, package);
+        if (package.installer != Installer::Conda)
+            readInstallation(source, package);
     };
     parallelFor(found.size(), read, job.stop);
 }
 
-std::vector<InstalledFile> recordedFiles(const Source& source, const Package& package)
+std::vector<InstalledFile> installedFiles(const Environment& environment, const Package& package)
 {
+    const auto& source = *environment.source;
+    if (package.installer == Installer::Conda)
+        return condaFiles(source, package);
+    if (package.distributionPath.empty())
+        return {};
     std::vector<InstalledFile> files;
     const auto record = source.readText(joinPath(package.distributionPath, "RECORD")).value_or("");
     for (const auto row : lines(record)) {
@@ -191,18 +197,10 @@ std::vector<InstalledFile> recordedFiles(const Source& source, const Package& pa
             continue;
         const auto fields = split(rest, ',');
         files.push_back({normalPath(joinPath(parentPath(package.distributionPath), path)),
-                         fields[0].starts_with("sha256=") ? hexFromBase64(fields[0].substr(7)) : "",
+                         fields[0].starts_with("sha256=") ? hexOfRecordHash(fields[0].substr(7)) : "",
                          fields.size() > 1 ? parseNumber(trim(fields[1])) : std::nullopt});
     }
     return files;
-}
-
-std::vector<InstalledFile> installedFiles(const Environment& environment, const Package& package)
-{
-    if (package.installer == Installer::Conda)
-        return condaFiles(*environment.source, package);
-    return package.distributionPath.empty() ? std::vector<InstalledFile>{}
-                                            : recordedFiles(*environment.source, package);
 }
 
 } // namespace ldscope

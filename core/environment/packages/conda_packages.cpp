@@ -1,0 +1,124 @@
+#include "core/base/paths.h"
+#include "core/environment/file_names.h"
+#include "core/environment/layout.h"
+#include "core/environment/packages/conda_record.h"
+#include "core/environment/packages/packages.h"
+
+#include <algorithm>
+
+namespace ldscope {
+namespace {
+
+// A record for Windows may have backslashes.
+std::string pathInPrefix(const Package& package, std::string path)
+{
+    std::ranges::replace(path, '\\', '/');
+    return joinPath(parentPath(parentPath(package.metadataPath)), path);
+}
+
+// The record's file is called NAME-VERSION-BUILD.json, and only NAME can have dashes.
+Package packageOfRecordFile(const std::string& path)
+{
+    Package package{.installer = Installer::Conda, .metadataPath = path};
+    auto rest = fileName(path);
+    rest.remove_suffix(std::string_view(".json").size());
+    if (std::ranges::count(rest, '-') >= 2) {
+        for (auto* field : {&package.build, &package.version}) {
+            *field = rest.substr(rest.rfind('-') + 1);
+            rest.remove_suffix(field->size() + 1);
+        }
+    }
+    package.name = rest;
+    return package;
+}
+
+// Notes whether the file is a binary, Python's metadata, or part of something importable.
+void addCondaFile(Package& package, std::string& path)
+{
+    std::ranges::replace(path, '\\', '/');
+    const auto name = fileName(path);
+    const bool isPlainName = !name.contains('.') || isPythonProgramName(name);
+    if (isBinaryName(name) || (isPlainName && (path.contains("bin/") || path.starts_with("libexec/"))))
+        package.nativeFiles.push_back(pathInPrefix(package, path));
+
+    constexpr std::string_view site = "site-packages/";
+    const auto at = path.find(site);
+    if (at == std::string::npos)
+        return;
+    const auto inside = std::string_view(path).substr(at + site.size());
+    const auto top = inside.substr(0, inside.find('/'));
+    if (top.ends_with(".dist-info") || top.ends_with(".egg-info"))
+        package.distributionPath = pathInPrefix(package, path.substr(0, at + site.size() + top.size()));
+    else
+        addTopLevelName(package, inside);
+}
+
+// Returns the problem, if there is one.
+std::string readCondaPackage(const Source& source, Package& package)
+{
+    const auto text = source.readText(package.metadataPath);
+    if (!text)
+        return text.error().message;
+    auto record = readCondaRecord(*text, package.version.empty() ? CondaExtent::Whole : CondaExtent::UpToPaths);
+    for (const auto& [own, recorded] :
+         {std::pair{&package.name, &record.name}, {&package.version, &record.version}, {&package.build, &record.build}})
+        if (!recorded->empty())
+            *own = *recorded;
+    package.depends = std::move(record.depends);
+    package.constrains = std::move(record.constrains);
+    for (auto& path : record.files)
+        addCondaFile(package, path);
+    return record.damaged ? package.metadataPath + ": not valid JSON" : "";
+}
+
+InstalledFile asInstalled(const Package& package, const CondaPath& entry)
+{
+    InstalledFile file{.path = pathInPrefix(package, entry.path)};
+    if (entry.pathType == "softlink")
+        return file;
+    // Once conda has written the prefix into a file, the hash and size from the package no longer describe it.
+    file.sha256 = entry.sha256InPrefix.empty() && !entry.hasPrefixPlaceholder ? entry.sha256 : entry.sha256InPrefix;
+    if (file.sha256 == entry.sha256)
+        file.size = entry.sizeInBytes;
+    return file;
+}
+
+} // namespace
+
+std::vector<Package> readCondaPackages(Environment& environment, const std::string& prefix, const Job& job)
+{
+    const auto& source = *environment.source;
+    const auto folder = joinPath(prefix, "conda-meta");
+    std::vector<Package> packages;
+    for (const auto& entry : source.entries(folder))
+        if (entry.name.ends_with(".json"))
+            packages.push_back(packageOfRecordFile(joinPath(folder, entry.name)));
+    Strings problems(packages.size());
+    parallelFor(packages.size(), [&](std::size_t i) { problems[i] = readCondaPackage(source, packages[i]); }, job.stop);
+    std::erase(problems, "");
+    std::ranges::move(problems, std::back_inserter(environment.unreadable));
+    return packages;
+}
+
+std::vector<InstalledFile> condaFiles(const Source& source, const Package& package)
+{
+    const auto record = readCondaRecord(source.readText(package.metadataPath).value_or(""), CondaExtent::Whole);
+    std::vector<InstalledFile> files;
+    for (const auto& entry : record.paths)
+        files.push_back(asInstalled(package, entry));
+    if (files.empty())
+        for (const auto& path : record.files)
+            files.push_back({.path = pathInPrefix(package, path)});
+    return files;
+}
+
+std::vector<InstalledFile> condaFilesNamed(const Source& source, const Package& package, std::string_view name)
+{
+    std::vector<InstalledFile> files;
+    for (const auto& entry : condaPathsMentioning(source.readText(package.metadataPath).value_or(""), name))
+        if (auto file = asInstalled(package, entry); fileName(file.path) == name)
+            files.push_back(std::move(file));
+    return files;
+}
+
+} // namespace ldscope

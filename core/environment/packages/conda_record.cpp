@@ -1,0 +1,135 @@
+#include "core/environment/packages/conda_record.h"
+
+#include <nlohmann/json.hpp>
+
+namespace ldscope {
+namespace {
+
+// Takes the parser's events, so that no tree is built. An event that returns false ends the parse.
+class CondaRecordReader final : public nlohmann::json::json_sax_t {
+public:
+    explicit CondaRecordReader(CondaExtent extent)
+        : m_extent(extent)
+    {
+    }
+
+    CondaRecord record;
+
+    bool key(std::string& key) override
+    {
+        m_key = key;
+        m_sawFiles = m_sawFiles || key == "files";
+        m_sawDepends = m_sawDepends || key == "depends";
+        return m_extent == CondaExtent::Whole || key != "paths_data" || !m_sawFiles || !m_sawDepends;
+    }
+
+    bool string(std::string& value) override
+    {
+        if (auto* list = m_depth == 1 ? listOfKey() : nullptr)
+            list->push_back(value);
+        else if (auto* text = textOfKey())
+            *text = value;
+        m_entry.hasPrefixPlaceholder = m_entry.hasPrefixPlaceholder || m_key == "prefix_placeholder";
+        return true;
+    }
+
+    bool number_unsigned(std::uint64_t value) override
+    {
+        if (m_key == "size_in_bytes")
+            m_entry.sizeInBytes = value;
+        return true;
+    }
+
+    bool start_object(std::size_t /*size*/) override
+    {
+        ++m_depth;
+        m_entry = {};
+        return true;
+    }
+
+    bool end_object() override
+    {
+        --m_depth;
+        if (!m_entry.path.empty())
+            record.paths.push_back(std::exchange(m_entry, {}));
+        return true;
+    }
+
+    bool parse_error(std::size_t /*at*/, const std::string& /*token*/,
+                     const nlohmann::json::exception& /*error*/) override
+    {
+        record.damaged = true;
+        record.paths.clear();
+        return false;
+    }
+
+    bool start_array(std::size_t /*size*/) override { return true; }
+    bool end_array() override { return true; }
+    bool null() override { return true; }
+    bool boolean(bool /*value*/) override { return true; }
+    bool number_integer(std::int64_t /*value*/) override { return true; }
+    bool number_float(double /*value*/, const std::string& /*text*/) override { return true; }
+    bool binary(nlohmann::json::binary_t& /*value*/) override { return true; }
+
+private:
+    Strings* listOfKey()
+    {
+        if (m_key == "files")
+            return &record.files;
+        if (m_key == "depends")
+            return &record.depends;
+        return m_key == "constrains" ? &record.constrains : nullptr;
+    }
+
+    std::string* textOfKey()
+    {
+        for (const auto& [key, text] : {std::pair{"_path", &m_entry.path},
+                                        {"path_type", &m_entry.pathType},
+                                        {"sha256", &m_entry.sha256},
+                                        {"sha256_in_prefix", &m_entry.sha256InPrefix}})
+            if (m_key == key)
+                return text;
+        for (const auto& [key, text] : {std::pair{"name", &record.name},
+                                        {"version", &record.version},
+                                        {"build", &record.build},
+                                        {"subdir", &record.subdir}})
+            if (m_key == key && m_depth == 1)
+                return text;
+        return nullptr;
+    }
+
+    CondaExtent m_extent;
+    std::string m_key;
+    CondaPath m_entry; // the innermost open object, which is an entry of paths_data if it has a _path
+    int m_depth = 0;
+    bool m_sawFiles = false;
+    bool m_sawDepends = false;
+};
+
+} // namespace
+
+CondaRecord readCondaRecord(std::string_view text, CondaExtent extent)
+{
+    constexpr bool mustReachTheEnd = false; // what follows the first object is ignored
+    CondaRecordReader reader(extent);
+    nlohmann::json::sax_parse(text, &reader, nlohmann::json::input_format_t::json, mustReachTheEnd);
+    return std::move(reader.record);
+}
+
+// `_path` sorts before an entry's other keys. So the text from there on, behind an opening brace, starts with an object
+// of its own.
+std::vector<CondaPath> condaPathsMentioning(std::string_view text, std::string_view name)
+{
+    constexpr std::string_view firstKey = "\"_path\"";
+    std::vector<CondaPath> paths;
+    for (auto start = text.find(firstKey); start != std::string_view::npos;) {
+        const auto next = text.find(firstKey, start + 1);
+        if (const auto entry = text.substr(start, next - start); entry.contains(name))
+            std::ranges::move(readCondaRecord("{" + std::string(entry), CondaExtent::Whole).paths,
+                              std::back_inserter(paths));
+        start = next;
+    }
+    return paths;
+}
+
+} // namespace ldscope

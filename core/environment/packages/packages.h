@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/base/job.h"
+#include "core/environment/environment.h"
+
+// Reads what each installer leaves behind: conda's conda-meta, the .dist-info and .egg-info folders of pip and uv, and
+// dpkg's lists. Every package is read for its name, requirements and binaries. The full list of its files, with hashes,
+// is large, and is read only on demand.
+namespace ldscope {
+
+struct InstalledFile {
+    std::string path;   // absolute
+    std::string sha256; // lower-case hex as installed; empty when not recorded
+    std::optional<std::uint64_t> size;
+};
+
+// All that a package's manifest lists: conda-meta for conda's packages, else RECORD.
+std::vector<InstalledFile> installedFiles(const Environment& environment, const Package& package);
+
+// conda-meta/*.json. A record that cannot be read goes to `unreadable`.
+std::vector<Package> readCondaPackages(Environment& environment, const std::string& prefix, const Job& job);
+std::vector<InstalledFile> condaFiles(const Source& source, const Package& package);
+// Those with this file name and a recorded hash or size, found without parsing the whole record.
+std::vector<InstalledFile> condaFilesNamed(const Source& source, const Package& package, std::string_view name);
+
+// Adds each .dist-info and .egg-info on the import path, to the conda package that installed it if there is one.
+void readDistributions(Environment& environment, const Job& job);
+
+// Adds the name that a file in site-packages makes importable, if any, given its path from there.
+void addTopLevelName(Package& package, std::string_view relativePath);
+
+// Finds the system packages that own these files and adds them to the environment.
+StringMap<PackageId> findDpkgOwners(Environment& environment, const Strings& realPaths);
+
+} // namespace ldscope

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/environment/environment.h"
+
+namespace ldscope {
+
+// What one package asks of another: a Requires-Dist line, or conda's `depends` or `constrains`.
+struct Requirement {
+    enum class Kind : std::uint8_t {
+        Needed,
+        Optional,   // part of an extra, or under a marker that the files cannot decide
+        Constraint, // holds only if the other is installed
+    };
+    std::string name;
+    std::string range; // ">=2.1,<2.2"; empty for any version
+    std::string text;  // as written, without the marker
+    Kind kind = Kind::Needed;
+    bool conda = false;
+    PackageId installed = PackageId::None;
+    bool violated = false; // installed, in a version outside the range
+};
+
+// "torch", from "torch[opt]>=2; python_version < '3.12'" or from conda's "torch 2.5.* cpu_*".
+std::string_view requirementName(std::string_view requirement);
+// Those that apply to this platform and Python. A conda package answers with conda's own.
+std::vector<Requirement> requirementsOf(const Environment& environment, const Package& package);
+// conda splits a project into packages. This gives the one that users know: pytorch for libtorch.
+PackageId mainPackageOf(const Environment& environment, PackageId package);
+inline PackageId projectOf(const Environment& environment, PackageId package)
+{
+    return mainPackageOf(environment, package);
+} // TEMPORARY
+// "required by torchvision", "installed by name"; empty when the metadata does not say.
+std::string whyInstalled(const Environment& environment, PackageId package);
+
+} // namespace ldscope

@@ -1,0 +1,129 @@
+#include "core/environment/packages/version_range.h"
+
+#include "core/base/text.h"
+
+#include <algorithm>
+#include <array>
+
+namespace ldscope {
+namespace {
+
+constexpr std::string_view decimalDigits = "0123456789";
+
+// [EPOCH!]RELEASE[{a|b|rc}N][.postN][.devN], with the fields in the order in which PEP 440 compares them.
+struct PackageVersion {
+    enum class Stage : std::uint8_t { Development, Alpha, Beta, Candidate, Final, Post };
+
+    std::uint64_t epoch = 0;
+    std::vector<std::uint64_t> release;
+    Stage stage = Stage::Final;
+    std::uint64_t stageNumber = 0;
+    std::optional<std::uint64_t> post; // 1.0a1.post2 follows 1.0a1
+    std::uint64_t dev = UINT64_MAX;    // 1.0a1.dev2 precedes 1.0a1
+
+    auto operator<=>(const PackageVersion&) const = default;
+};
+
+std::uint64_t takeNumber(std::string_view& text)
+{
+    const auto length = std::min(text.find_first_not_of(decimalDigits), text.size());
+    const auto value = parseNumber(text.substr(0, length)).value_or(0);
+    text.remove_prefix(length);
+    return value;
+}
+
+std::optional<std::uint64_t> numberAfter(std::string_view text, std::string_view word)
+{
+    if (!text.contains(word))
+        return std::nullopt;
+    text.remove_prefix(std::min(text.find_first_of(decimalDigits, text.find(word)), text.size()));
+    return takeNumber(text);
+}
+
+PackageVersion parseVersion(std::string_view text)
+{
+    using enum PackageVersion::Stage;
+    PackageVersion version;
+    text = text.substr(0, text.find('+'));
+    if (text.starts_with('v'))
+        text.remove_prefix(1);
+    if (const auto mark = text.find('!'); mark != std::string_view::npos) {
+        version.epoch = parseNumber(text.substr(0, mark)).value_or(0);
+        text.remove_prefix(mark + 1);
+    }
+    while (!text.empty() && decimalDigits.contains(text.front())) {
+        version.release.push_back(takeNumber(text));
+        text.remove_prefix(std::min(text.find_first_not_of("._-"), text.size()));
+    }
+    if (text.empty())
+        return version;
+    // Any other suffix is taken for a later release, as in OpenSSL's 1.1.1w.
+    static constexpr std::array<std::pair<std::string_view, PackageVersion::Stage>, 7> stages{{{"dev", Development},
+                                                                                               {"a", Alpha},
+                                                                                               {"b", Beta},
+                                                                                               {"rc", Candidate},
+                                                                                               {"c", Candidate},
+                                                                                               {"pre", Candidate},
+                                                                                               {"", Post}}};
+    version.stage =
+        std::ranges::find_if(stages, [&](const auto& known) { return text.starts_with(known.first); })->second;
+    version.stageNumber = *numberAfter(text, "");
+    version.post = version.stage == Post ? std::nullopt : numberAfter(text, "post");
+    version.dev = numberAfter(text, "dev").value_or(UINT64_MAX);
+    return version;
+}
+
+bool sharesStart(std::string_view version, const std::vector<std::uint64_t>& start)
+{
+    auto release = parseVersion(version).release;
+    release.resize(start.size());
+    return release == start;
+}
+
+bool meetsClause(std::string_view version, std::string_view clause)
+{
+    const auto sign = clause.substr(0, clause.find_first_not_of("<>=!~"));
+    auto bound = trim(clause.substr(sign.size()));
+    const bool isPrefix = bound.ends_with('*') || sign == "=";
+    bound = bound.substr(0, bound.find_last_not_of(".*") + 1);
+    auto release = parseVersion(bound).release;
+    if (release.empty())
+        return true;
+    const auto order = comparePackageVersions(version, bound);
+    if (sign == "~=") {
+        release.pop_back();
+        return order >= 0 && sharesStart(version, release);
+    }
+    if (sign.starts_with('<'))
+        return order < 0 || (order == 0 && sign == "<=");
+    if (sign.starts_with('>'))
+        return order > 0 || (order == 0 && sign == ">=");
+    // "==2.1.0+cpu" asks for that very build.
+    const auto local = bound.find('+');
+    const bool sameBuild = local == std::string_view::npos || version.ends_with(bound.substr(local));
+    return (isPrefix ? sharesStart(version, release) : order == 0 && sameBuild) == (sign != "!=");
+}
+
+} // namespace
+
+int comparePackageVersions(std::string_view left, std::string_view right)
+{
+    auto first = parseVersion(left);
+    auto second = parseVersion(right);
+    const auto length = std::max(first.release.size(), second.release.size());
+    first.release.resize(length);
+    second.release.resize(length);
+    const auto order = first <=> second;
+    return static_cast<int>(order > 0) - static_cast<int>(order < 0);
+}
+
+bool isInRange(std::string_view version, std::string_view range)
+{
+    const auto meetsAll = [&](std::string_view clauses) {
+        return std::ranges::all_of(split(clauses, ','),
+                                   [&](auto clause) { return meetsClause(version, trim(clause)); });
+    };
+    return parseVersion(version).release.empty() || std::ranges::any_of(split(range, '|'), meetsAll);
+}
+
+} // namespace ldscope

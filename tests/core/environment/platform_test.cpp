@@ -1,0 +1,74 @@
+#include "core/environment/platform_names.h"
+#include "core/environment/wheels/wheel_tags.h"
+#include "core/loader/elf/loader_cache.h"
+#include "tests/support/workshop.h"
+
+#include <QTest>
+
+using namespace ldscope;
+using namespace ldscope::test;
+
+class PlatformTest : public QObject {
+    Q_OBJECT
+private slots:
+    void aMusllinuxTagNamesMuslAndItsVersion()
+    {
+        QCOMPARE(describe(parsePlatformTag("musllinux_1_2_aarch64").value().platform), "Linux arm64, musl 1.2");
+        QVERIFY(!parsePlatformTag("musllinux_1_2_z80"));
+        QVERIFY(!parsePlatformTag("musllinux_x86_64"));
+    }
+
+    void wheelsFitOnlyTheirOwnCLibrary()
+    {
+        const auto fits = [](const char* wheel, const char* system) {
+            return fitsPlatform({.platform = {wheel}}, parsePlatformTag(system).value().platform);
+        };
+        QVERIFY(fits("musllinux_1_1_x86_64", "musllinux_1_2_x86_64"));
+        QVERIFY(fits("linux_x86_64", "musllinux_1_2_x86_64"));
+        QVERIFY(!fits("musllinux_1_2_x86_64", "musllinux_1_1_x86_64"));
+        QVERIFY(!fits("musllinux_1_1_aarch64", "musllinux_1_2_x86_64"));
+        QVERIFY(!fits("musllinux_1_1_x86_64", "manylinux_2_28_x86_64"));
+        QVERIFY(!fits("manylinux1_x86_64", "musllinux_1_2_x86_64"));
+    }
+
+    void anOldPythonOnMuslAlsoTakesGnuSuffixes()
+    {
+        const auto musl = parsePlatformTag("musllinux_1_2_x86_64").value().platform;
+        QCOMPARE(join(extensionSuffixes(musl, 12, false), " "), ".cpython-312-x86_64-linux-musl.so .abi3.so .so");
+        QCOMPARE(join(extensionSuffixes(musl, 10, false), " "),
+                 ".cpython-310-x86_64-linux-musl.so .cpython-310-x86_64-linux-gnu.so .abi3.so .so");
+    }
+
+    void theLoadersCacheIsReadAsLdconfigWritesIt_data()
+    {
+        QTest::addColumn<QString>("format");
+        QTest::newRow("since glibc 2.32") << "new";
+        QTest::newRow("behind the old table") << "compat";
+    }
+
+    void theLoadersCacheIsReadAsLdconfigWritesIt()
+    {
+        QFETCH(const QString, format);
+        const Workshop dir;
+        dir.library("root/first/libboth.so.1", "");
+        dir.library("root/second/libboth.so.1", "");
+        dir.library("root/second/libnamed.so.2.5", "", {"-Wl,-soname,libnamed.so.2"});
+        dir.write("root/etc/ld.so.conf", "/first\n/second\n");
+        dir.mustRun({"/sbin/ldconfig", "-c", format.toStdString(), "-r", dir.path("root")});
+        const auto bytes = dir.read("root/etc/ld.so.cache");
+
+        const Platform platform{.machine = Machine::X86_64};
+        const auto cache = parseLoaderCache(bytes, platform);
+        QCOMPARE(cache.size(), 2U);
+        QCOMPARE(cache.at("libboth.so.1"), "/first/libboth.so.1");
+        QCOMPARE(cache.at("libnamed.so.2"), "/second/libnamed.so.2");
+        QVERIFY(parseLoaderCache(bytes, {.machine = Machine::Arm64}).empty());
+        QVERIFY(parseLoaderCache(bytes.substr(0, 60), platform).empty());
+
+        const auto moved = rewriteLoaderCache(bytes, platform, [](auto path) { return "/~" + std::string(path); });
+        QCOMPARE(parseLoaderCache(moved, platform).at("libboth.so.1"), "/~/first/libboth.so.1");
+    }
+};
+
+QTEST_GUILESS_MAIN(PlatformTest)
+#include "platform_test.moc"
