@@ -6,9 +6,16 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Qt sets this later. Without it here, the second configure changes every compile line and rebuilds everything.
 set(THREADS_PREFER_PTHREAD_FLAG ON)
+# Otherwise a step that generates a file waits until all the libraries below its target are built.
+set(CMAKE_ADD_CUSTOM_COMMAND_DEPENDS_EXPLICIT_ONLY ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_compile_options(-ffunction-sections -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+if(CMAKE_UNITY_BUILD)
+  # Files that are compiled as one see each other's local names, and GCC takes each of them for a header.
+  # ./dev lint sees the files one by one, and reports real shadowing.
+  add_compile_options(-Wno-shadow $<$<CXX_COMPILER_ID:GNU>:-Wshadow=local> $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endif()
 if(LDSCOPE_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -19,6 +26,8 @@ endif()
 if(LDSCOPE_SANITIZERS)
   add_compile_options(-fsanitize=${LDSCOPE_SANITIZERS} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${LDSCOPE_SANITIZERS})
+  # Without the build folder's path in them, ccache's objects serve a checkout in another folder.
+  add_compile_options($<$<CXX_COMPILER_ID:Clang>:-fdebug-compilation-dir=.>)
 endif()
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   # DT_RPATH outranks LD_LIBRARY_PATH, so the environment under inspection cannot replace ldscope's libraries.

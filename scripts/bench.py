@@ -68,7 +68,7 @@ def libraries_in(prefix: Path) -> list[Path]:
 def rows_for(build: Path, prefix: Path) -> list[Row]:
     libraries = libraries_in(prefix)
     rows = [
-        Row("`ldscope check --no-cache`", [[build / "bin/ldscope", "check", "--no-cache", prefix]]),
+        Row("`ldscope check`", [[build / "bin/ldscope", "check", prefix]]),
         Row(f"`nm -D` on its {len(libraries)} libraries", [["nm", "-D", *libraries]]),
         Row("the floor", [[build / "tests/bin/floor_bench", prefix]]),
     ]

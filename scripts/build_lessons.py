@@ -164,7 +164,7 @@ def build_link_inputs(lesson: str, folder: Path) -> list[Path]:
 
 def snapshot(ldscope: Path, root: Path, output: Path) -> None:
     """As a sysroot and with no variables, so that nothing of this machine gets in."""
-    command = [str(ldscope), "snapshot", f"/{SITE_PACKAGES}", "--sysroot", str(root), "--no-cache", "-o", str(output)]
+    command = [str(ldscope), "snapshot", f"/{SITE_PACKAGES}", "--sysroot", str(root), "-o", str(output)]
     if output.parent.name == "formats":  # here the files are no guide to the platform
         command += ["--platform", Platform.LINUX.value]
     subprocess.run(command, env={}, check=True)

@@ -1,13 +1,10 @@
 #!/usr/bin/env bash
 # Downloads the real wheels and the Windows prefix that the wheel and Windows tests examine.
-# Needs pip and micromamba. What is already there is kept.
 set -euo pipefail
 # shellcheck source=scripts/downloads.sh
 source "$(dirname "$0")/downloads.sh"
 
-[[ -d $cache/environments/win-64/conda-meta ]] ||
-    micromamba create --quiet --yes --override-channels --channel conda-forge --platform win-64 \
-        --prefix "$cache/environments/win-64" python=3.10 numpy || failed=1
+fetch environments/win-64 from_conda create --platform win-64 python=3.10 numpy
 
 linux=manylinux2014_x86_64
 wheels windows-current win_amd64 3.11 numpy scipy pandas pillow torch torchvision
@@ -25,4 +22,3 @@ wheels opencv-gl $linux 3.8 opencv-python==4.3.0.38
 wheels opencv-headless $linux 3.8 opencv-python-headless==4.3.0.38
 wheels opencv-numpy-broken $linux 3.11 opencv-python==4.10.0.82 numpy==2.0.0
 wheels opencv-numpy-good $linux 3.11 opencv-python==4.10.0.84 numpy==2.0.0
-exit "$failed"

@@ -8,6 +8,7 @@ import re
 import shlex
 import subprocess
 import sys
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
@@ -15,6 +16,13 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build" / "quick"
 PROJECT_INCLUDE = re.compile(rb'^#include "([^"]+)"', re.MULTILINE)
+# These rely on clang-format's layout: a namespace and what it defines start in the first column.
+LOCAL_BLOCK = re.compile(r"^namespace \{$(.*?)^\} // namespace$", re.MULTILINE | re.DOTALL)
+NAMESPACE = re.compile(r"^namespace ([\w:]+) \{$", re.MULTILINE)
+TYPE = re.compile(r"^(?:template <.*> )?(?:struct|class|enum class|enum|using(?! namespace)) (\w+)", re.MULTILINE)
+FUNCTION_OR_VALUE = re.compile(
+    r"^(?!struct|class|enum|using|namespace)[\w\[][^=({\n]*?[ *&](\w+)(?:[({;]| =)", re.MULTILINE
+)
 
 
 def project_files() -> list[Path]:
@@ -46,14 +54,33 @@ def with_headers(source: Path) -> set[Path]:
     return seen
 
 
-def tidy(source: Path, command: str) -> bool:
+def local_names_are_unique(sources: list[Path]) -> bool:
+    """A unity build compiles a library's files as one. Two local functions of one name would become overloads."""
+    definers: dict[tuple[str, str], set[Path]] = defaultdict(set)
+    for source in (source.relative_to(ROOT) for source in sources):
+        if source.parts[0] not in ("core", "app"):
+            continue
+        text = (ROOT / source).read_text()
+        for block in LOCAL_BLOCK.finditer(text):
+            namespace = "::".join(NAMESPACE.findall(text, 0, block.start()))
+            for name in TYPE.findall(block[1]) + FUNCTION_OR_VALUE.findall(block[1]):
+                definers["/".join(source.parts[:2]), f"{namespace}::{name}"].add(source)
+    clashes = {name: files for name, files in definers.items() if len(files) > 1}
+    for (library, name), files in sorted(clashes.items()):
+        print(f"{library}: {name} is defined in", *sorted(file.relative_to(library) for file in files))
+    return not clashes
+
+
+def pass_mark(source: Path, command: str) -> Path:
     """A pass is remembered under a hash of all that decides it: flags, checks, the file and its headers."""
     digest = hashlib.sha256(command.replace(str(ROOT), "").encode())
     for path in [ROOT / ".clang-tidy", *sorted(with_headers(source))]:
         digest.update(path.read_bytes())
-    passed = Path(os.environ["LDSCOPE_CACHE"]) / "tidy" / digest.hexdigest()
-    if passed.exists():
-        return True
+    return Path(os.environ["LDSCOPE_CACHE"]) / "tidy" / digest.hexdigest()
+
+
+def tidy(source: Path, command: str) -> bool:
+    passed = pass_mark(source, command)
     result = subprocess.run(
         ["clang-tidy", "--quiet", "-p", str(BUILD), str(source)], capture_output=True, text=True, check=False
     )
@@ -79,7 +106,7 @@ def tidy_all(sources: list[Path], jobs: int) -> bool:
     subprocess.check_call(["ninja", "--quiet", "-C", str(BUILD), "build.ninja"])
     database = json.loads((BUILD / "compile_commands.json").read_text())
     known = {Path(entry["file"]): entry["command"] for entry in database}
-    commands = {source: known[source] for source in sources if source in known}
+    commands = {file: known[file] for file in sources if file in known and not pass_mark(file, known[file]).exists()}
     # The lessons' sources are broken on purpose, and are compiled by their own script.
     unbuilt = [source for source in sources if source not in known and not source.is_relative_to(ROOT / "resources")]
     for source in unbuilt:
@@ -109,6 +136,7 @@ def main() -> int:
         "shellcheck": run(["shellcheck", "--external-sources"], [file for file in files if is_shell(file)]),
         "ruff": run(["ruff", "check", "--quiet"], python) and run(["ruff", "format", "--check", "--quiet"], python),
         "mypy": run(["mypy"], [file for file in python if not file.is_relative_to(ROOT / "tests")]),
+        "local names": local_names_are_unique([file for file in files if file.suffix == ".cpp"]),
         "clang-tidy": tidy_all([file for file in cpp if file.suffix == ".cpp"], options.jobs),
     }
     for tool, passed in results.items():

@@ -2,22 +2,15 @@
 # Builds real Linux environments in the cache, for the tests, the benchmark and scripts/compare_with_imports.py.
 # Usage: scripts/make_environments.sh [NAME...]    With no name, all of them: about 20 GB.
 set -euo pipefail
-root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
-# shellcheck source=scripts/toolchain.sh
-source "$root/scripts/toolchain.sh"
-
-from_conda() {
-    local verb=$1
-    shift
-    "$(conda_tool)" "$verb" --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@"
-}
+# shellcheck source=scripts/downloads.sh
+source "$(dirname "$0")/downloads.sh"
 
 from_wheels() {
-    python3.11 -m venv "$prefix"
+    python3.11 -m venv "$folder"
     if command -v uv >/dev/null; then
-        uv pip install --quiet --python "$prefix" --only-binary :all: "$@"
+        uv pip install --quiet --python "$folder" --only-binary :all: "$@"
     else
-        "$prefix/bin/pip" install --quiet --no-compile --only-binary :all: "$@"
+        "$folder/bin/pip" install --quiet --no-compile --only-binary :all: "$@"
     fi
 }
 
@@ -52,13 +45,6 @@ make_environment() {
 }
 
 (($#)) || set -- good drift wheels case-b gcc10 scientific learning vision web
-for name in "$@"; do
-    prefix=$cache/environments/$name
-    [[ -d $prefix && ! -e $prefix.partial ]] && continue
-    say "making $prefix"
-    mkdir -p "$cache/environments"
-    touch "$prefix.partial"
-    rm -rf "$prefix"
-    make_environment "$name" >&2
-    rm "$prefix.partial"
+for name; do
+    fetch "environments/$name" make_environment "$name"
 done

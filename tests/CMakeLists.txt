@@ -1,4 +1,9 @@
 find_package(Qt6 REQUIRED COMPONENTS Test)
+if(CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD OFF) # nearly every target here is one file
+  # Qt Test would put the checkout's path on each compile line, and no other checkout could use ccache's objects.
+  set_target_properties(Qt6::Test PROPERTIES INTERFACE_COMPILE_DEFINITIONS QT_TESTLIB_LIB)
+endif()
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(ldscope_test_support STATIC ${support})
@@ -37,6 +42,10 @@ foreach(source IN LISTS tests)
     add_dependencies(${name} ldscope)
   endif()
 endforeach()
+
+# These spend their time on large downloads, and take the same paths through the code as smaller tests do.
+# `./dev test` leaves them out of the sanitizer build, unless they are named.
+set_tests_properties(macos_cases_test real_wheels_test wine_test PROPERTIES LABELS real-packages)
 
 if(LDSCOPE_GUI)
   include(app/gui/Tests.cmake)

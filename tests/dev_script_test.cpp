@@ -18,18 +18,35 @@ class FreshMachine : public Workshop {
 public:
     explicit FreshMachine(std::string_view served)
     {
-        for (const auto* file : {"dev", "scripts/toolchain.sh", "toolchain/environment.yml"})
+        for (const auto* file : {"dev", "scripts/toolchain.sh", "scripts/downloads.sh", "toolchain/environment.yml"})
             write(std::string("checkout/") + file, read(sourcePath(file)));
         write("releases/micromamba-linux-64", served);
         write("releases/micromamba-linux-64.sha256",
               QCryptographicHash::hash(installer, QCryptographicHash::Sha256).toHex().toStdString());
         write("cache/kf6-syntax-highlighting/usr/lib/cmake/KF6SyntaxHighlighting/present", "");
+        for (const auto& program : std::filesystem::directory_iterator("/usr/bin"))
+            if (const std::string name = program.path().filename(); !name.ends_with("mamba") && name != "conda")
+                link("bin/" + name, program.path().string());
     }
 
-    Ran setUp() const
+    Ran bash(const std::string& script) const
     {
-        return run({"/bin/bash", "checkout/dev", "exec", "true"},
-                   {{"LDSCOPE_CACHE", path("cache")}, {"LDSCOPE_MICROMAMBA_URL", "file://" + path("releases")}});
+        return run({"/bin/bash", "-ec", script},
+                   {{"PATH", path("bin")},
+                    {"LDSCOPE_CACHE", path("cache")},
+                    {"LDSCOPE_MICROMAMBA_URL", "file://" + path("releases")}});
+    }
+    Ran setUp() const { return bash("bash checkout/dev exec true"); }
+
+    // `steps` stand in for a download into $folder.
+    Ran fetch(const std::string& steps) const
+    {
+        return bash("source checkout/scripts/downloads.sh; download() { mkdir $folder; " + steps
+                    + "; }; fetch wheels/some download");
+    }
+    bool hasFetched(const std::string& name) const
+    {
+        return std::filesystem::exists(path("cache/wheels/some/" + name));
     }
 };
 
@@ -38,13 +55,6 @@ public:
 class DevScriptTest : public QObject {
     Q_OBJECT
 private slots:
-    void initTestCase()
-    {
-        if (Workshop().run({"/bin/sh", "-c", "command -v micromamba || command -v mamba || command -v conda"}).exitCode
-            == 0)
-            QSKIP("NOT TESTED: setting up without a conda tool, because the system has one");
-    }
-
     void theToolchainIsInstalledOnceForEachList()
     {
         const FreshMachine machine(installer);
@@ -64,6 +74,25 @@ private slots:
         QCOMPARE(ran.exitCode, 2);
         QVERIFY2(ran.err.contains("could not download and verify"), ran.err.c_str());
         QVERIFY(!std::filesystem::exists(machine.path("calls")));
+    }
+
+    void aFetchThatFailsSaysSoAndLeavesNothing()
+    {
+        const FreshMachine machine(installer);
+        const auto ran = machine.fetch("touch $folder/first; false; touch $folder/second");
+        QCOMPARE(ran.exitCode, 2);
+        QVERIFY2(ran.err.contains("could not fetch " + machine.path("cache/wheels/some")), ran.err.c_str());
+        QVERIFY(!machine.hasFetched(""));
+    }
+
+    void aFetchThatWasKilledStartsAgainAndAFinishedOneIsKept()
+    {
+        const FreshMachine machine(installer);
+        QVERIFY(machine.fetch("touch $folder/half; kill -KILL $BASHPID").exitCode != 0);
+        QVERIFY(machine.hasFetched("half"));
+        QCOMPARE(machine.fetch("touch $folder/whole").exitCode, 0);
+        QCOMPARE(machine.fetch("touch $folder/again").exitCode, 0);
+        QVERIFY(machine.hasFetched("whole") && !machine.hasFetched("half") && !machine.hasFetched("again"));
     }
 };
 
