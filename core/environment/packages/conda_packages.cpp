@@ -104,6 +104,7 @@ std::vector<InstalledFile> condaFiles(const Source& source, const Package& packa
 {
     const auto record = readCondaRecord(source.readText(package.metadataPath).value_or(""), CondaExtent::Whole);
     std::vector<InstalledFile> files;
+    files.reserve(record.paths.size());
     for (const auto& entry : record.paths)
         files.push_back(asInstalled(package, entry));
     if (files.empty())
