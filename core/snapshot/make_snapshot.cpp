@@ -46,31 +46,13 @@ Visits withListedEntries(const Recorder& recorder, const Environment& environmen
     return visits;
 }
 
-// Hashing a library of a gigabyte takes seconds, so the file fails its reads once a stop is asked for.
-class StoppableFile final : public File {
-public:
-    StoppableFile(const File& file, std::stop_token stop)
-        : m_file(file)
-        , m_stop(std::move(stop))
-    {
-    }
-    std::uint64_t size() const override { return m_file.size(); }
-    Result<std::string> read(std::uint64_t offset, std::uint64_t length) const override
-    {
-        return m_stop.stop_requested() ? cancelled() : m_file.read(offset, length);
-    }
-
-private:
-    const File& m_file;
-    std::stop_token m_stop;
-};
-
+// Hashing a library of a gigabyte takes seconds, and Source::sha256 cannot be stopped.
 std::string hashOf(const Source& source, const std::string& path, const std::stop_token& stop)
 {
     const auto file = source.open(path);
     if (!file)
         return {};
-    return ((*file)->holdsFacts() ? source.sha256(path) : sha256Of(StoppableFile(**file, stop))).value_or("");
+    return ((*file)->holdsFacts() ? source.sha256(path) : sha256Of(**file, stop)).value_or("");
 }
 
 // Turns one visited path into its entry in the snapshot.
@@ -224,7 +206,7 @@ Result<std::string> makeSnapshot(const Target& target, const Request& request, c
     const auto binaries = visitSpareLibraries(**analysis, job);
     recorder->isDirectory(target.workingDirectory);
 
-    const Mask mask(target.home, target.source->realPath(target.home).value_or(target.home));
+    const Mask mask{.home = target.home, .realHome = target.source->realPath(target.home).value_or(target.home)};
     const NodeMaker maker{*target.source, environment, binaries, mask, job.stop};
     return buildTree(withListedEntries(*recorder, environment, job), maker, job).and_then([&](const Node& root) {
         return pack(encodePayload(maskedFields(target, environment, mask), root), job);

@@ -5,22 +5,16 @@
 
 namespace ldscope::snapshot {
 
-Mask::Mask(std::string home, std::string realHome)
-    : m_home(std::move(home))
-    , m_realHome(std::move(realHome))
-{
-}
-
 std::string Mask::text(std::string_view value) const
 {
     // The longer one first: /var/home/me holds /home/me.
-    const bool realFirst = m_realHome.size() >= m_home.size();
-    return maskHome(maskHome(value, realFirst ? m_realHome : m_home, folder), realFirst ? m_home : m_realHome, folder);
+    const bool realFirst = realHome.size() >= home.size();
+    return maskHome(maskHome(value, realFirst ? realHome : home, folder), realFirst ? home : realHome, folder);
 }
 
 std::optional<std::string> Mask::place(const std::string& path) const
 {
-    if (path == m_home && m_home != m_realHome)
+    if (path == home && home != realHome)
         return std::nullopt;
     return text(path);
 }

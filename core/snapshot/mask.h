@@ -7,12 +7,11 @@ namespace ldscope::snapshot {
 
 // Moves the home folder to /~, in the tree and in every text that names it, so that paths still lead where
 // they did.
-class Mask {
-public:
+struct Mask {
     static constexpr std::string_view folder = "/~";
 
-    // `realHome` differs from `home` where a link leads to it.
-    Mask(std::string home, std::string realHome);
+    std::string home;
+    std::string realHome; // differs from `home` where a link leads to it
 
     std::string text(std::string_view value) const;
     // Where an entry of the tree goes. Nothing for the link that led to the home folder.
@@ -20,10 +19,6 @@ public:
     std::string link(const std::string& path, const std::string& target) const;
     Binary binary(Binary facts) const;
     PythonFacts python(PythonFacts facts) const;
-
-private:
-    std::string m_home;
-    std::string m_realHome;
 };
 
 } // namespace ldscope::snapshot

@@ -1,5 +1,7 @@
 #include "core/source/sha256.h"
 
+#include "core/base/job.h"
+
 #include <fmt/format.h>
 #include <openssl/sha.h>
 
@@ -7,7 +9,7 @@
 
 namespace ldscope {
 
-Result<std::string> sha256Of(const File& file)
+Result<std::string> sha256Of(const File& file, const std::stop_token& stop)
 {
     // The EVP interface would load OpenSSL's configuration and providers, which may be the inspected
     // environment's own.
@@ -15,7 +17,8 @@ Result<std::string> sha256Of(const File& file)
     SHA256_Init(&state);
     constexpr std::uint64_t chunk = 1U << 20U;
     for (std::uint64_t offset = 0; offset < file.size(); offset += chunk) {
-        const auto bytes = file.read(offset, std::min(chunk, file.size() - offset));
+        const auto bytes =
+            stop.stop_requested() ? cancelled() : file.read(offset, std::min(chunk, file.size() - offset));
         if (!bytes)
             return std::unexpected(bytes.error());
         SHA256_Update(&state, bytes->data(), bytes->size());

@@ -25,11 +25,18 @@ public:
 
     bool string(std::string& value) override
     {
-        if (auto* list = m_depth == 1 ? listOfKey() : nullptr)
-            list->push_back(value);
-        else if (auto* text = textOfKey())
-            *text = value;
-        m_entry.hasPrefixPlaceholder = m_entry.hasPrefixPlaceholder || m_key == "prefix_placeholder";
+        if (m_key == "_path")
+            m_entry.path = value;
+        else if (m_key == "path_type")
+            m_entry.pathType = value;
+        else if (m_key == "sha256")
+            m_entry.sha256 = value;
+        else if (m_key == "sha256_in_prefix")
+            m_entry.sha256InPrefix = value;
+        else if (m_key == "prefix_placeholder")
+            m_entry.hasPrefixPlaceholder = true;
+        else if (m_depth == 1)
+            addToRecord(value);
         return true;
     }
 
@@ -72,30 +79,22 @@ public:
     bool binary(nlohmann::json::binary_t& /*value*/) override { return true; }
 
 private:
-    Strings* listOfKey()
+    void addToRecord(const std::string& value)
     {
         if (m_key == "files")
-            return &record.files;
-        if (m_key == "depends")
-            return &record.depends;
-        return m_key == "constrains" ? &record.constrains : nullptr;
-    }
-
-    std::string* textOfKey()
-    {
-        for (const auto& [key, text] : {std::pair{"_path", &m_entry.path},
-                                        {"path_type", &m_entry.pathType},
-                                        {"sha256", &m_entry.sha256},
-                                        {"sha256_in_prefix", &m_entry.sha256InPrefix}})
-            if (m_key == key)
-                return text;
-        for (const auto& [key, text] : {std::pair{"name", &record.name},
-                                        {"version", &record.version},
-                                        {"build", &record.build},
-                                        {"subdir", &record.subdir}})
-            if (m_key == key && m_depth == 1)
-                return text;
-        return nullptr;
+            record.files.push_back(value);
+        else if (m_key == "depends")
+            record.depends.push_back(value);
+        else if (m_key == "constrains")
+            record.constrains.push_back(value);
+        else if (m_key == "name")
+            record.name = value;
+        else if (m_key == "version")
+            record.version = value;
+        else if (m_key == "build")
+            record.build = value;
+        else if (m_key == "subdir")
+            record.subdir = value;
     }
 
     CondaExtent m_extent;

@@ -1,5 +1,6 @@
 #include "core/environment/stored/snapshot_payload.h"
 
+#include "core/base/byte_view.h"
 #include "core/source/snapshot/little_endian.h"
 
 #include <utility>
@@ -11,7 +12,11 @@ namespace {
 constexpr std::size_t mostEntries = 2'000'000;
 constexpr std::size_t mostVariables = 1000;
 
-struct Malformed {};
+void require(bool isWellFormed)
+{
+    if (!isWellFormed)
+        throw OutOfBounds{"the payload is malformed"};
+}
 
 struct PayloadWriter {
     std::string bytes;
@@ -27,28 +32,27 @@ struct PayloadWriter {
 };
 
 struct PayloadReader {
-    std::string_view rest;
+    ByteView bytes;
+    std::uint64_t at = 0;
 
-    std::string_view take(std::uint64_t length)
-    {
-        if (length > rest.size())
-            throw Malformed{};
-        return std::exchange(rest, rest.substr(length)).substr(0, length);
-    }
     std::uint64_t upTo(std::uint64_t most, std::size_t width)
     {
-        const auto value = numberIn(take(width));
-        if (value > most)
-            throw Malformed{};
+        const auto value = width == 1 ? bytes.u8(at) : bytes.word(at, width == 8);
+        at += width;
+        require(value <= most);
         return value;
     }
-    void number(std::uint64_t& value, std::size_t width) { value = numberIn(take(width)); }
+    void number(std::uint64_t& value, std::size_t width) { value = upTo(UINT64_MAX, width); }
     void flag(bool& value) { value = upTo(1, 1) != 0; }
     template <class Enum> void choice(Enum& value, Enum last)
     {
         value = static_cast<Enum>(upTo(std::to_underlying(last), 1));
     }
-    void text(std::string& value) { value = take(numberIn(take(4))); }
+    void text(std::string& value)
+    {
+        const auto length = upTo(UINT32_MAX, 4);
+        value = bytes.slice(std::exchange(at, at + length), length);
+    }
 };
 
 // `io` is a writer or a reader, so that one list of fields serves both directions.
@@ -106,8 +110,7 @@ void readTree(PayloadReader& reader, Node& node, std::size_t depth, std::size_t&
     entriesLeft -= count;
     for (std::size_t i = 0; i < count; ++i) {
         readTree(reader, node.children.emplace_back(), depth + 1, entriesLeft);
-        if (!isPlainName(node.children[i].name) || (i > 0 && node.children[i - 1].name >= node.children[i].name))
-            throw Malformed{};
+        require(isPlainName(node.children[i].name) && (i == 0 || node.children[i - 1].name < node.children[i].name));
     }
 }
 
@@ -140,7 +143,7 @@ std::string encodePayload(const Target& target, const Node& root)
 
 std::optional<Target> decodePayload(std::string_view bytes)
 {
-    PayloadReader reader{bytes};
+    PayloadReader reader{ByteView(bytes)};
     Target target;
     Node root;
     try {
@@ -155,10 +158,10 @@ std::optional<Target> decodePayload(std::string_view bytes)
         auto entriesLeft = mostEntries;
         readTree(reader, root, 0, entriesLeft);
         readContents(reader, root);
-    } catch (const Malformed&) {
+    } catch (const OutOfBounds&) {
         return std::nullopt;
     }
-    if (!reader.rest.empty() || root.status.kind != EntryKind::Directory || !target.path.starts_with('/')
+    if (reader.at != bytes.size() || root.status.kind != EntryKind::Directory || !target.path.starts_with('/')
         || !target.workingDirectory.starts_with('/'))
         return std::nullopt;
     target.source = sourceOf(std::move(root));

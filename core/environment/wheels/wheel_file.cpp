@@ -118,6 +118,31 @@ std::string withMovedPaths(std::string_view record, const Variables& moves)
     return text;
 }
 
+void addWheelMounts(std::vector<Mount>& mounts, const OpenWheel& opened, const WheelName& name,
+                    const std::string& sitePackages)
+{
+    const auto& files = opened.files;
+    Variables moves;
+    for (const auto& entry : files->entries("/")) {
+        if (entry.kind != EntryKind::Directory || !entry.name.ends_with(".data")) {
+            mounts.push_back({joinPath(sitePackages, entry.name), files, "/" + entry.name});
+            continue;
+        }
+        for (const auto& [key, place] : installScheme(sitePackages, name.distribution)) {
+            const auto folder = joinPath(entry.name, key);
+            moves.emplace(folder + "/", place);
+            if (files->isDirectory("/" + folder))
+                mounts.push_back({joinPath(sitePackages, place), files, "/" + folder});
+        }
+    }
+    const auto write = [&](std::string_view file, std::string text) {
+        mounts.push_back(mountBytes(fmt::format("{}/{}/{}", sitePackages, opened.distInfo, file), std::move(text)));
+    };
+    write("RECORD", withMovedPaths(metadataFile(opened, "RECORD"), moves));
+    write("WHEEL", withTags(metadataFile(opened, "WHEEL"), name.tags));
+    write("INSTALLER", "pip\n");
+}
+
 } // namespace
 
 Result<std::vector<WheelFile>> findWheels(const SourcePtr& source, const std::string& path, const Job& job)
@@ -143,33 +168,16 @@ Result<std::vector<WheelFile>> findWheels(const SourcePtr& source, const std::st
     return wheels;
 }
 
-Result<std::vector<Mount>> layOutWheel(const SourcePtr& source, const WheelFile& wheel, const std::string& sitePackages,
-                                       const Job& job)
+Result<std::vector<Mount>> layOutWheels(const SourcePtr& source, const std::vector<WheelFile>& wheels,
+                                        const std::string& sitePackages, const Job& job)
 {
-    const auto opened = openWheel(source, wheel.path, job);
-    if (!opened)
-        return std::unexpected(opened.error());
-    const auto& files = opened->files;
     std::vector<Mount> mounts;
-    Variables moves;
-    for (const auto& entry : files->entries("/")) {
-        if (entry.kind != EntryKind::Directory || !entry.name.ends_with(".data")) {
-            mounts.push_back({joinPath(sitePackages, entry.name), files, "/" + entry.name});
-            continue;
-        }
-        for (const auto& [key, place] : installScheme(sitePackages, wheel.name.distribution)) {
-            const auto folder = joinPath(entry.name, key);
-            moves.emplace(folder + "/", place);
-            if (files->isDirectory("/" + folder))
-                mounts.push_back({joinPath(sitePackages, place), files, "/" + folder});
-        }
+    for (const auto& wheel : wheels) {
+        const auto opened = openWheel(source, wheel.path, job);
+        if (!opened)
+            return std::unexpected(opened.error());
+        addWheelMounts(mounts, *opened, wheel.name, sitePackages);
     }
-    const auto write = [&](std::string_view name, std::string text) {
-        mounts.push_back(mountBytes(fmt::format("{}/{}/{}", sitePackages, opened->distInfo, name), std::move(text)));
-    };
-    write("RECORD", withMovedPaths(metadataFile(*opened, "RECORD"), moves));
-    write("WHEEL", withTags(metadataFile(*opened, "WHEEL"), wheel.name.tags));
-    write("INSTALLER", "pip\n");
     return mounts;
 }
 

@@ -16,8 +16,8 @@ struct WheelFile {
 // or a project in which a wheel happens to lie.
 Result<std::vector<WheelFile>> findWheels(const SourcePtr& source, const std::string& path, const Job& job);
 
-// The wheel's files where pip would put them, with the metadata that pip would leave.
-Result<std::vector<Mount>> layOutWheel(const SourcePtr& source, const WheelFile& wheel, const std::string& sitePackages,
-                                       const Job& job);
+// The wheels' files where pip would put them, with the metadata that pip would leave.
+Result<std::vector<Mount>> layOutWheels(const SourcePtr& source, const std::vector<WheelFile>& wheels,
+                                        const std::string& sitePackages, const Job& job);
 
 } // namespace ldscope

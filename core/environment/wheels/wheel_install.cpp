@@ -49,19 +49,6 @@ Strings uninstall(const Environment& environment, const Package& package, const 
     return {gone.begin(), gone.end()};
 }
 
-Result<std::vector<Mount>> layOutAll(const SourcePtr& source, const std::vector<WheelFile>& wheels,
-                                     const std::string& sitePackages, const Job& job)
-{
-    std::vector<Mount> all;
-    for (const auto& wheel : wheels) {
-        const auto mounts = layOutWheel(source, wheel, sitePackages, job);
-        if (!mounts)
-            return mounts;
-        all.insert(all.end(), mounts->begin(), mounts->end());
-    }
-    return all;
-}
-
 } // namespace
 
 Result<Target> installAlone(Target target, std::vector<WheelFile> wheels, bool onSystem, const Job& job)
@@ -71,7 +58,7 @@ Result<Target> installAlone(Target target, std::vector<WheelFile> wheels, bool o
     if (!choice)
         return fail(choice.error().kind, fmt::format("{}: {}", target.label, choice.error().message));
     const auto sitePackages = emptySitePackages(*choice);
-    auto mounts = layOutAll(target.source, choice->wheels, sitePackages, job);
+    auto mounts = layOutWheels(target.source, choice->wheels, sitePackages, job);
     if (!mounts)
         return std::unexpected(mounts.error());
 
@@ -126,7 +113,7 @@ Result<Target> installInto(Target target, const SourcePtr& source, const std::ve
             wheels.push_back(wheel);
         }
     }
-    auto mounts = layOutAll(source, wheels, sitePackages, job);
+    auto mounts = layOutWheels(source, wheels, sitePackages, job);
     if (!mounts)
         return std::unexpected(mounts.error());
 

@@ -22,7 +22,7 @@ std::string reduced(const std::string& path, const std::string& text)
 {
     const auto reduce = snapshot::reducerFor(path);
     return reduce == nullptr ? "no text is kept"
-                             : reduce({Environment{}, snapshot::Mask("/home/me", "/home/me"), path, text});
+                             : reduce({Environment{}, snapshot::Mask{"/home/me", "/home/me"}, path, text});
 }
 
 } // namespace
@@ -67,7 +67,7 @@ private slots:
 
     void theHomeFolderIsMaskedUnderBothItsNames()
     {
-        const snapshot::Mask mask("/home/me", "/var/home/me");
+        const snapshot::Mask mask{"/home/me", "/var/home/me"};
         QCOMPARE(mask.text("/home/me/a:/var/home/me/b:/home/merlin"), "/~/a:/~/b:/home/merlin");
         QCOMPARE(mask.place("/var/home/me/env").value(), "/~/env");
         QVERIFY(!mask.place("/home/me"));
@@ -80,7 +80,7 @@ private slots:
 
     void maskedLinksLeadWhereTheyDid()
     {
-        const snapshot::Mask mask("/home/me", "/home/me");
+        const snapshot::Mask mask{"/home/me", "/home/me"};
         QCOMPARE(mask.link("/home/me/env/python", "../base/python"), "../base/python");
         QCOMPARE(mask.link("/home/me/env/python", "../../me/base/python"), "/~/base/python");
         QCOMPARE(mask.link("/home/me/env/python", "../../you/python"), "/home/you/python");
