@@ -58,6 +58,15 @@ std::string_view variableOf(SearchRule rule)
     return std::ranges::contains(namedAfterVariable, rule) ? nameOf(rule) : "";
 }
 
+Candidate Candidate::reusing(const LoadedObject& object)
+{
+    return {.path = object.openedAs,
+            .rule = SearchRule::AlreadyLoaded,
+            .outcome = Outcome::Chosen,
+            .ruleFrom = object.loadedBy,
+            .binary = object.binary};
+}
+
 void Candidate::apply(FileCheck check, Outcome ifRefused)
 {
     outcome = check.refusal == Refusal::None ? Outcome::Chosen : ifRefused;

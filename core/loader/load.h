@@ -4,7 +4,12 @@
 
 #include <memory>
 
-// What a simulated loader did, in the same terms for every platform.
+// What a loader did, in the same terms for every platform.
+//
+// A Load is one start of a program, or one dlopen. It has two halves. Its objects, edges and bindings say how things
+// ended: which file answered each request for a library, and which file defines each symbol. Its events say in what
+// order that came about. An event only points at those results, so it costs twelve bytes, and no symbol has one of
+// its own. Nothing here is particular to a simulation: a real loader's trace (LD_DEBUG) holds the same facts.
 namespace ldscope {
 
 enum class BinaryId : std::uint32_t { None = UINT32_MAX };
@@ -69,6 +74,8 @@ struct FileCheck {
     std::string reason;
 };
 
+struct LoadedObject;
+
 // One path that a loader tried.
 struct Candidate {
     enum class Outcome : std::uint8_t { Absent, Skipped, Fatal, Chosen };
@@ -80,7 +87,8 @@ struct Candidate {
     Refusal refusal = Refusal::None;    // why it was skipped or fatal
     std::string reason;                 // the same in the loader's words, for display only
 
-    void apply(FileCheck check, Outcome ifRefused); // Chosen, unless the check refuses the file
+    static Candidate reusing(const LoadedObject& object); // a file that the process holds
+    void apply(FileCheck check, Outcome ifRefused);       // Chosen, unless the check refuses the file
 };
 
 // One request for a library, and how it was answered.
@@ -102,6 +110,7 @@ struct Edge {
     Refusal refusal() const; // of the fatal candidate, else of the skipped one that the loader would mention
 };
 
+// One import of a symbol, and how it was answered.
 struct Binding {
     enum class State : std::uint8_t {
         Bound,
@@ -125,7 +134,8 @@ struct Failure {
         ExecutableStack,
         Signature,
         StaticTls,
-        InitMissing, // these two come from Python, not from the loader
+        // No loader makes these two. Its caller does, when it refuses a file by rules of its own.
+        InitMissing,
         ForeignAbiTag,
     };
     Kind kind = Kind::LibraryMissing;
@@ -154,14 +164,32 @@ struct LoadedObject {
 };
 using ObjectPtr = std::shared_ptr<const LoadedObject>;
 
-// One start of a program, or one dlopen. A real loader stops at the first failure; this lists them all.
+// One thing that a loader did.
+struct LoadEvent {
+    enum class Kind : std::uint8_t {
+        Request,       // `binary` asked for a library, and the loader tried the candidates of its edge `edge`
+        Map,           // it came into the process, and joined the group
+        Reuse,         // the process held it already, and it joined the group
+        CheckVersions, // the versions that it requires were looked for in its libraries
+        Bind,          // its imports were looked up
+        Fail,          // what was just done for it failed
+        Unload,        // it left the process again, because the load failed
+    };
+    Kind kind = Kind::Request;
+    BinaryId binary = BinaryId::None; // None stands for whoever called the loader, whose edge is Load::request
+    std::uint32_t edge = 0;
+};
+
+// One start of a program, or one dlopen. A real loader stops at its first failure. A simulated one goes on, so that
+// one run shows all that is wrong.
 struct Load {
     Edge request;
     std::vector<ObjectPtr> group;  // the opened file and all that it needs, in the loader's order
     std::vector<ObjectPtr> before; // what the process held already
     std::vector<BinaryId> scope;   // where symbols were looked up, in order
     std::vector<Failure> failures; // the first is the one that the loader prints
-    std::string unknown;
+    std::string unknown;           // why the files cannot tell whether it works
+    std::vector<LoadEvent> events;
 
     ObjectPtr find(BinaryId binary) const; // in `group`, else in `before`
 };

@@ -1,17 +1,37 @@
 #pragma once
 
-#include "core/loader/catalog.h"
+#include "core/loader/assumptions.h"
 
+// The four loaders: glibc's, musl's, dyld and Windows'. Each is a Process, which takes the calls that the real one
+// takes, and answers with a Load (load.h). It reads files only through the Catalog, and runs nothing.
+//
+// Whether a file loads depends on what the process holds already, so a Process has state, and can be copied to try
+// two things from the same point. What the loaders share is in ProcessBase. A platform's folder holds its own rules:
+// where it searches, which files it refuses, how it looks up a symbol, and what it prints.
 namespace ldscope {
 
+struct WindowsError;
+
+// Whether files that are opened later can bind to this one's symbols without naming it.
+enum class Visibility : std::uint8_t {
+    Local,   // RTLD_LOCAL
+    Global,  // RTLD_GLOBAL
+    Default, // neither flag: local on Linux, global on macOS
+};
+
+// A call of dlopen or LoadLibraryEx.
 struct OpenRequest {
     std::string name; // a path, or a name to search for
-    bool global = false;
-    bool lazy = false;
-    std::string module; // set when Python imports it; Windows' message names it
+    Visibility visibility = Visibility::Local;
+    bool lazy = false; // RTLD_LAZY
     // A real failed load unloads what it added. Kept instead, those files pass their failure on to whatever
     // needs them later, which otherwise would report a second, false cause.
     bool keepOnFailure = false;
+
+    // Windows: search PATH, and not the DLL directories. LOAD_WITH_ALTERED_SEARCH_PATH does that.
+    bool searchesPath = false;
+    // Windows returns only an error code, and leaves the message to its caller. If unset, it is the code's own text.
+    std::function<std::string(const WindowsError&)> describeError;
 };
 
 // One simulated process: a platform's loader and what it holds. Copies are cheap, and share their objects.
@@ -20,15 +40,16 @@ public:
     virtual ~Process() = default;
     virtual std::unique_ptr<Process> clone() const = 0;
 
-    // Starts a program, and keeps its files even if it fails. With BinaryId::None, starts a stand-in for an
-    // interpreter that is not in the target, whose C API and system libraries are assumed.
+    // Starts a program, and keeps its files even if it fails. With BinaryId::None, starts the stand-in that
+    // Assumptions describes.
     virtual Load start(BinaryId program) = 0;
     virtual Load open(const OpenRequest& request) = 0;
-    // os.add_dll_directory, which only Windows has.
+    // AddDllDirectory, which only Windows has.
     virtual void addDllDirectory(const std::string& /*folder*/) {}
 };
 
 // An empty process with the loader of the catalog's platform.
-std::unique_ptr<Process> makeProcess(Catalog& catalog);
+std::unique_ptr<Process> makeProcess(Catalog& catalog,
+                                     std::shared_ptr<const Assumptions> assumptions = std::make_shared<Assumptions>());
 
 } // namespace ldscope

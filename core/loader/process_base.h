@@ -4,34 +4,71 @@
 
 namespace ldscope {
 
-// The bookkeeping that every loader shares: what the process holds, and how failure spreads.
+using AssumptionsPtr = std::shared_ptr<const Assumptions>;
+
+// The skeleton of every loader. A load has three phases:
+//
+//  1. Mapping. The loader searches for the opened file, then for each library that a mapped file needs, and hands
+//     each answer to `follow`. The files reached, new or held before, are the load's group.
+//  2. Binding, which starts with `beginBinding`. The loader looks up the imports of the new files.
+//  3. `finish` spreads failure to the files that depend on a failed one, and keeps or unloads the new files.
+//
+// These functions also write the load's events, so the record is in the order in which the loader really worked.
 class ProcessBase : public Process {
 protected:
-    using Fresh = std::vector<std::shared_ptr<LoadedObject>>; // the objects that one load adds
+    // A load in progress.
+    struct Loading {
+        const OpenRequest* request = nullptr; // null when a program starts
+        Load load;
+        std::vector<std::shared_ptr<LoadedObject>> fresh; // the members of the group that this load mapped
 
-    explicit ProcessBase(Catalog& catalog);
+        bool atStart() const { return request == nullptr; }
+        void record(LoadEvent::Kind kind, BinaryId binary, std::size_t edge = 0);
+        // `object` is null for a failure of the caller's own request.
+        void addFailure(LoadedObject* object, Failure failure);
+    };
+
+    ProcessBase(Catalog& catalog, AssumptionsPtr assumptions);
 
     Catalog& catalog() const { return *m_catalog; }
+    const Assumptions& assumptions() const { return *m_assumptions; }
     const Environment& environment() const { return m_catalog->environment(); }
     const Binary& facts(BinaryId id) const { return m_catalog->binary(id); }
     std::string_view variable(std::string_view name) const; // empty when unset
     const std::vector<ObjectPtr>& held() const { return m_held; }
-    ObjectPtr findHeld(BinaryId binary) const; // also through hard links
+    // These two also find a file through a hard link. `find` includes the files that the load has mapped.
+    ObjectPtr findHeld(BinaryId binary) const;
+    const LoadedObject* find(BinaryId binary, const Loading& loading) const;
 
-    // Ends a load whose `group` is complete. Marks each fresh object that fails or is unknown through a
-    // dependency, appends the failures of older objects in the group to `load.failures`, fills `before` and
-    // `unknown`, and keeps the fresh objects unless the load failed. Returns whether it kept them.
-    bool settle(Load& load, const Fresh& fresh, bool keepOnFailure);
+    Edge edgeToProgram(BinaryId program) const;
+    // Acts on the answer to a request: adds the file to the group, or fails with `messageIfBroken`. `edge` is the
+    // last of the requester's, or without a requester, the caller's. Returns the object, if this mapped it.
+    LoadedObject* follow(Loading& loading, LoadedObject* requester, Edge& edge, std::string messageIfBroken = {}) const;
+    LoadedObject* addToGroup(Loading& loading, Edge& edge, BinaryId loadedBy) const;
+    // A file that the process holds is not searched again, but what it needs still joins the group.
+    void addHeldDependencies(Loading& loading, const LoadedObject& object) const;
+    // Walks the group as it grows, and calls `requestDependencies` for each file that this load mapped.
+    void mapBreadthFirst(Loading& loading, const std::function<void(LoadedObject&)>& requestDependencies) const;
+
+    static void beginBinding(Loading& loading);
+    bool finish(Loading& loading); // returns whether the new files stay
+
+    virtual std::string openedAs(const Edge& edge) const { return edge.candidates.back().path; }
+    virtual std::string whyUnknown(const std::string& library) const;
 
 private:
+    void addHeld(Loading& loading, BinaryId binary) const;
+
     Catalog* m_catalog;
+    AssumptionsPtr m_assumptions;
     std::vector<ObjectPtr> m_held;
 };
 
-// Whether a library that was not found could come with a dependency that was not supplied.
-bool mayComeFromElsewhere(const Catalog& catalog, std::string_view name);
-// "libgfortran-040039e1.so.5": renamed by auditwheel or delvewheel, so only its own wheel can have it.
-bool hasHashedName(std::string_view name);
-bool isPythonApi(std::string_view symbol); // without Mach-O's underscore
+std::unique_ptr<Process> makeGlibcProcess(Catalog& catalog, AssumptionsPtr assumptions);
+std::unique_ptr<Process> makeMuslProcess(Catalog& catalog, AssumptionsPtr assumptions);
+std::unique_ptr<Process> makeDyldProcess(Catalog& catalog, AssumptionsPtr assumptions);
+std::unique_ptr<Process> makeWindowsProcess(Catalog& catalog, AssumptionsPtr assumptions);
+
+bool isPythonApi(std::string_view symbol); // TEMPORARY: it is in core/simulation/python_abi.h
 
 } // namespace ldscope

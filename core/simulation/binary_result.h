@@ -26,7 +26,7 @@ struct BinaryResult {
     Need need = Need::Unused;
     Verdict verdict = Verdict::Unknown;
     std::string reason;  // why it fails or is unknown
-    std::string context; // "after import torch, which loads …": the process that it was judged in
+    std::string context; // "after import torch, which loads …": the process that it was loaded into
     LoadPtr load;        // the load that the verdict comes from; null if there was none
     ObjectPtr object;    // this file in that load; null if the loader rejected it
 };

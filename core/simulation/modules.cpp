@@ -10,8 +10,6 @@
 namespace ldscope {
 namespace {
 
-using Kind = Module::Kind;
-
 bool isStandardName(std::string_view name)
 {
     static const auto table = factTable("python_modules");
@@ -20,7 +18,7 @@ bool isStandardName(std::string_view name)
 
 bool hasSubmodules(const Module& module)
 {
-    return module.kind == Kind::Package || module.kind == Kind::Namespace;
+    return module.kind == Module::Kind::Package || module.kind == Module::Kind::Namespace;
 }
 
 // "..b" in the module a.x.y is "a.b". Empty if it climbs too far.
@@ -30,7 +28,7 @@ std::string absoluteName(const Module& from, std::string_view name)
     if (dots == 0)
         return std::string(name);
     std::string_view base = from.name;
-    for (std::size_t level = from.kind == Kind::Package ? 1 : 0; level < dots; ++level) {
+    for (std::size_t level = from.kind == Module::Kind::Package ? 1 : 0; level < dots; ++level) {
         if (!base.contains('.'))
             return {};
         base = base.substr(0, base.rfind('.'));
@@ -66,7 +64,7 @@ bool Modules::isExtensionSuffix(std::string_view suffix) const
 {
     if (m_environment.interpreter)
         return std::ranges::contains(m_environment.interpreter->extensionSuffixes, suffix);
-    const auto* plain = m_environment.platform.os == Os::Windows ? ".pyd" : ".so";
+    const auto plain = m_environment.platform.traits().extensionSuffix;
     return suffix == plain || (hasAbiTag(suffix) && suffix.ends_with(plain));
 }
 
@@ -109,13 +107,13 @@ bool Modules::findIn(Module& module, const std::string& folder, std::string_view
     const bool isFolder = entry != entries.end() && entry->name == leaf
         && (entry->kind == EntryKind::Directory || m_environment.source->isDirectory(below));
     if (isFolder && findFile(module, below, "__init__")) {
-        module.kind = Kind::Package;
+        module.kind = Module::Kind::Package;
         module.folders = {below};
     } else if (findFile(module, folder, leaf)) {
-        module.kind = module.native ? Kind::Extension : Kind::Source;
+        module.kind = module.native ? Module::Kind::Extension : Module::Kind::Source;
         module.folders.clear();
     } else if (isFolder) {
-        module.kind = Kind::Namespace;
+        module.kind = Module::Kind::Namespace;
         module.folders.push_back(below);
     }
     return !module.file.empty();
@@ -146,9 +144,9 @@ ModuleId Modules::child(ModuleId parent, std::string_view leaf)
     if (module.file.empty() && editable != m_environment.editableModules.end())
         findIn(module, std::string(parentPath(editable->second)), fileName(editable->second));
     if (isTop && module.file.empty() && isStandardName(leaf))
-        module = {.name = module.name, .kind = Kind::Builtin, .top = id, .standard = true};
+        module = {.name = module.name, .kind = Module::Kind::Builtin, .top = id, .standard = true};
     else if (!isTop && !hasSubmodules(at(parent)))
-        module.kind = at(parent).kind == Kind::Absent ? Kind::Absent : Kind::Builtin;
+        module.kind = at(parent).kind == Module::Kind::Absent ? Module::Kind::Absent : Module::Kind::Builtin;
     m_modules.push_back(std::move(module));
     return id;
 }

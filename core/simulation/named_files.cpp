@@ -67,11 +67,11 @@ bool NamedFiles::suitsPlatform(std::string_view name) const
 }
 
 // Repair tools put a package's libraries beside it, in numpy.libs or pillow.libs.
-std::vector<std::string_view> NamedFiles::near(std::string_view home) const
+std::vector<std::string_view> NamedFiles::librariesOfPackage(std::string_view packageFolder) const
 {
     std::vector<std::string_view> found;
     for (const auto* ending : {"/", ".libs/", "_libs/", "."}) {
-        const auto start = std::string(home) + ending;
+        const auto start = std::string(packageFolder) + ending;
         for (auto at = std::ranges::lower_bound(m_libraries, start); at != m_libraries.end() && at->starts_with(start);
              ++at)
             if (ending != std::string_view(".") || !at->substr(start.size()).contains('/'))
@@ -81,7 +81,7 @@ std::vector<std::string_view> NamedFiles::near(std::string_view home) const
 }
 
 // Of several copies under one name, the one whose folders the words describe best.
-Strings NamedFiles::far(std::string_view pattern, const Strings& words) const
+Strings NamedFiles::bestCopiesAnywhere(std::string_view pattern, const Strings& words) const
 {
     std::map<std::string_view, std::string_view> best;
     for (const auto path : m_libraries) {
@@ -97,9 +97,9 @@ Strings NamedFiles::far(std::string_view pattern, const Strings& words) const
     return found;
 }
 
-Strings NamedFiles::libraries(const PythonStep& step, std::string_view home, std::string_view file) const
+Strings NamedFiles::libraries(const PythonStep& step, std::string_view packageFolder, std::string_view file) const
 {
-    const auto close = near(home);
+    const auto own = librariesOfPackage(packageFolder);
     Strings found;
     const auto takeIf = [&](const auto& paths, const auto& predicate) {
         bool any = false;
@@ -121,11 +121,11 @@ Strings NamedFiles::libraries(const PythonStep& step, std::string_view home, std
         const auto matches = [&](std::string_view path) { return matchesGlob(pattern, fileName(path)); };
         if (isSpecific(pattern)) {
             namesLibraries = true;
-            if (!takeIf(close, matches))
-                takeIf(far(pattern, step.words), matches);
-        } else if (!takeIf(close,
+            if (!takeIf(own, matches))
+                takeIf(bestCopiesAnywhere(pattern, step.words), matches);
+        } else if (!takeIf(own,
                            [&](auto path) { return matches(path) && namesFolder(step.words, parentPath(path)); })) {
-            takeIf(close, [&](auto path) { return matches(path) && parentPath(path) == parentPath(file); });
+            takeIf(own, [&](auto path) { return matches(path) && parentPath(path) == parentPath(file); });
         }
     }
     if (namesLibraries)
@@ -142,7 +142,7 @@ Strings NamedFiles::libraries(const PythonStep& step, std::string_view home, std
     };
     // A pattern such as "*.so" beside a stem only says how the name ends.
     auto everything = std::exchange(found, {});
-    if (takeIf(close, byStem))
+    if (takeIf(own, byStem))
         return found;
     found = std::move(everything);
     // What is left is a loop over a folder of bundled libraries.
@@ -150,12 +150,12 @@ Strings NamedFiles::libraries(const PythonStep& step, std::string_view home, std
         takeIf(m_libraries, [&](std::string_view path) {
             const auto folder = parentPath(path);
             return folder.ends_with(".libs") && namesFolder(step.words, folder)
-                && (isInside(folder, home) || parentPath(folder) == parentPath(home));
+                && (isInside(folder, packageFolder) || parentPath(folder) == parentPath(packageFolder));
         });
     return found;
 }
 
-Strings NamedFiles::folders(const PythonStep& step, std::string_view home, std::string_view file) const
+Strings NamedFiles::folders(const PythonStep& step, std::string_view packageFolder, std::string_view file) const
 {
     Strings found;
     const auto collect = [&](const std::vector<std::string_view>& paths, const auto& isAllowed) {
@@ -163,10 +163,10 @@ Strings NamedFiles::folders(const PythonStep& step, std::string_view home, std::
             if (const auto folder = parentPath(path); isAllowed(folder) && namesFolder(step.words, folder))
                 addUnique(found, std::string(folder));
     };
-    collect(near(home), [](std::string_view) { return true; });
+    collect(librariesOfPackage(packageFolder), [](std::string_view) { return true; });
     // Outside the package, the words must name the folder's parent too, or a folder at the top.
     collect(m_libraries, [&](std::string_view folder) {
-        return parentPath(folder) == parentPath(home) || parentPath(folder) == m_environment.root
+        return parentPath(folder) == parentPath(packageFolder) || parentPath(folder) == m_environment.root
             || std::ranges::contains(m_environment.sitePackages, parentPath(folder))
             || namesFolder(step.words, parentPath(folder));
     });

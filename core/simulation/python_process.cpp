@@ -1,25 +1,15 @@
 #include "core/simulation/python_process.h"
 
 #include "core/base/paths.h"
-#include "core/environment/file_names.h"
-
-#include <fmt/format.h>
+#include "core/simulation/cpython.h"
 
 #include <algorithm>
 
 namespace ldscope {
 namespace {
 
-using Kind = Module::Kind;
-using Step = PythonStep::Kind;
-
 // Python's own recursion limit stops a chain of imports at about this depth.
 constexpr int deepestImport = 200;
-
-std::string_view leafOf(std::string_view module)
-{
-    return module.substr(module.rfind('.') + 1);
-}
 
 bool definesFunction(const std::vector<PythonStep>& steps, std::string_view name)
 {
@@ -38,24 +28,6 @@ bool isCertain(const Attempt& attempt, const std::set<ModuleId>& certain)
     return attempt.imported == ModuleId::None ? isCertain(attempt.origin, certain) : certain.contains(attempt.imported);
 }
 
-std::string initFunctionOf(std::string_view module, Format format)
-{
-    const auto leaf = leafOf(module);
-    if (std::ranges::any_of(leaf, [](unsigned char c) { return c >= 0x80; }))
-        return {};
-    return fmt::format("{}PyInit_{}", format == Format::MachO ? "_" : "", leaf);
-}
-
-bool hasInitFunction(const Binary& binary, std::string_view module)
-{
-    const auto name = initFunctionOf(module, binary.format);
-    if (name.empty())
-        return std::ranges::any_of(binary.exports,
-                                   [](const Export& symbol) { return symbol.name.contains("PyInitU_"); });
-    return binary.findExport(name) != nullptr
-        || binary.findExport(replaceAll(name, "PyInit_", "PyModExport_")) != nullptr;
-}
-
 PythonProcess::PythonProcess(Simulation& simulation)
     : PythonProcess(simulation, simulation.startedInterpreter().clone())
 {
@@ -65,7 +37,6 @@ PythonProcess::PythonProcess(Simulation& simulation, std::unique_ptr<Process> st
     : m_simulation(simulation)
     , m_modules(simulation.modules())
     , m_process(std::move(started))
-    , m_importsGlobal(simulation.environment().platform.os == Os::MacOs)
 {
 }
 
@@ -75,7 +46,7 @@ PythonProcess::PythonProcess(const PythonProcess& other)
     , m_process(other.m_process->clone())
     , m_states(other.m_states)
     , m_called(other.m_called)
-    , m_importsGlobal(other.m_importsGlobal)
+    , m_importVisibility(other.m_importVisibility)
     , m_importsLazy(other.m_importsLazy)
 {
 }
@@ -97,54 +68,75 @@ bool PythonProcess::import(ModuleId module, Reach reach)
 LoadPtr PythonProcess::open(const std::string& path, ModuleId module)
 {
     const bool imports = module != ModuleId::None;
-    return load({.name = path, .global = imports && m_importsGlobal, .lazy = imports && m_importsLazy}, {}, module);
+    return load(imports ? requestToImport(path, module) : ctypesRequest(m_simulation.environment(), path), {}, module);
 }
 
+// Imports a module: first the packages above it, then itself.
 bool PythonProcess::require(const Module::Imported& imported, const Frame& frame, std::uint32_t line)
 {
     const auto& module = m_modules.at(imported.module);
-    const Origin origin{frame.module, line, frame.guarded};
+    const Origin origin{.module = frame.module, .line = line, .guarded = frame.guarded};
     if (!frame.guarded)
         m_certainImports.emplace_back(frame.module, imported.module);
-    if (m_reach == Reach::Surface && frame.module != ModuleId::None
-        && (frame.depth > surfaceDepth || module.top != m_modules.at(frame.module).top) && module.kind != Kind::Absent)
+    if (isBeyondReach(module, frame))
         return true;
 
     const bool parentsWork = module.parent == ModuleId::None || require({module.parent, true}, frame, line);
-    if (module.kind == Kind::Absent) {
-        if (module.parent == ModuleId::None || m_modules.at(module.parent).kind != Kind::Absent)
-            m_absences.push_back({imported.module, origin, imported.certain});
+    noteIfAbsent(imported, origin);
+    if (module.kind == Module::Kind::Absent)
         return parentsWork && !imported.certain;
-    }
-    // Python may have been built without a module of its standard library.
-    if (module.kind == Kind::Builtin && module.parent == ModuleId::None && module.name.starts_with('_'))
-        m_absences.push_back({imported.module, origin, true});
+    // Python stops at a parent that fails. The replay stops only inside a try: see `run`.
     if (!parentsWork && frame.caught)
         return false;
-    // Python forgets a module that failed. Trying an extension again is cheap, and may work after a preload.
-    const auto state = stateOf(imported.module);
-    if (state == State::Imported || (state == State::Failed && !module.native))
-        return parentsWork && state == State::Imported;
-    stateOf(imported.module) = State::Imported;
-    if (execute(imported.module, frame, origin))
-        return parentsWork;
-    stateOf(imported.module) = State::Failed;
-    return false;
+    const bool works = runOnce(imported.module, frame, origin);
+    return works && parentsWork;
 }
 
-bool PythonProcess::execute(ModuleId module, const Frame& frame, const Origin& origin)
+// Reach::Surface stays within the first modules of one package. It still notices a module that is not there.
+bool PythonProcess::isBeyondReach(const Module& module, const Frame& frame) const
 {
-    if (m_modules.at(module).native) {
-        const OpenRequest request{.name = m_modules.at(module).file,
-                                  .global = m_importsGlobal,
-                                  .lazy = m_importsLazy,
-                                  .keepOnFailure = !frame.caught};
-        return load(request, origin, module)->failures.empty();
-    }
-    return run(module, {}, {module, false, frame.caught, frame.depth + 1});
+    if (m_reach != Reach::Surface || frame.module == ModuleId::None || module.kind == Module::Kind::Absent)
+        return false;
+    return frame.depth > surfaceDepth || module.top != m_modules.at(frame.module).top;
 }
 
-// A failure that nothing catches would end the import. The replay goes on past it, to judge the files
+void PythonProcess::noteIfAbsent(const Module::Imported& imported, const Origin& origin)
+{
+    const auto& module = m_modules.at(imported.module);
+    const bool isTop = module.parent == ModuleId::None;
+    // Below a package that is absent, only that package is noted.
+    if (module.kind == Module::Kind::Absent && (isTop || m_modules.at(module.parent).kind != Module::Kind::Absent))
+        m_absences.push_back({.module = imported.module, .origin = origin, .certain = imported.certain});
+    // A native module of the standard library that has no file is compiled in, or Python was built without it.
+    else if (module.kind == Module::Kind::Builtin && isTop && module.name.starts_with('_'))
+        m_absences.push_back({.module = imported.module, .origin = origin});
+}
+
+// Python forgets a module that failed, and would run it again. Only an extension is tried again here: that is cheap,
+// and may work after a preload.
+bool PythonProcess::runOnce(ModuleId module, const Frame& frame, const Origin& origin)
+{
+    const bool isExtension = m_modules.at(module).native;
+    const auto state = stateOf(module);
+    if (state == State::Imported || (state == State::Failed && !isExtension))
+        return state == State::Imported;
+
+    // It is in sys.modules before its code runs, which is what ends a circular import.
+    stateOf(module) = State::Imported;
+    bool works = false;
+    if (isExtension) {
+        auto request = requestToImport(m_modules.at(module).file, module);
+        request.keepOnFailure = !frame.caught;
+        works = load(request, origin, module)->failures.empty();
+    } else {
+        works = run(module, {}, {.module = module, .caught = frame.caught, .depth = frame.depth + 1});
+    }
+    if (!works)
+        stateOf(module) = State::Failed;
+    return works;
+}
+
+// A failure that nothing catches would end the import. The replay goes on past it, to load the files
 // that follow; but it stops inside a try, whose handler must find the process as it really is.
 bool PythonProcess::run(ModuleId code, std::string_view function, const Frame& frame)
 {
@@ -159,10 +151,13 @@ bool PythonProcess::run(ModuleId code, std::string_view function, const Frame& f
             || (step.handlerOf != 0 && !std::ranges::contains(failedTries, step.handlerOf)))
             continue;
         const bool inTry = step.tryBlock != 0;
-        // A handler that loads a library again is the package's last word on it.
-        const bool isFallback = step.handlerOf != 0 && step.kind != Step::LoadLibrary;
-        const Frame inner{frame.module, frame.guarded || inTry || step.conditional || isFallback, frame.caught || inTry,
-                          frame.depth};
+        // What an except block does happens only sometimes. But a load there is a retry: if it fails too, so does
+        // the import.
+        const bool isFallback = step.handlerOf != 0 && step.kind != PythonStep::Kind::LoadLibrary;
+        const Frame inner{.module = frame.module,
+                          .guarded = frame.guarded || inTry || step.conditional || isFallback,
+                          .caught = frame.caught || inTry,
+                          .depth = frame.depth};
         if (perform(code, i, inner))
             continue;
         if (inTry)
@@ -178,20 +173,24 @@ bool PythonProcess::perform(ModuleId code, std::size_t step, const Frame& frame)
     const auto& statement = m_modules.steps(code)[step];
     bool works = true;
     switch (statement.kind) {
-    case Step::Import:
+    case PythonStep::Kind::Import:
         for (const auto& imported : m_modules.importedBy(code, step))
             works = require(imported, frame, statement.line) && works;
         break;
-    case Step::Call:
+    case PythonStep::Kind::Call:
         return call(code, statement.name, frame);
-    case Step::LoadLibrary:
+    case PythonStep::Kind::LoadLibrary:
         return loadLibraries(code, statement, frame);
-    case Step::AddDllDirectory:
-        for (const auto& folder : m_simulation.namedFiles().folders(statement, homeOf(code), m_modules.at(code).file))
+    case PythonStep::Kind::AddDllDirectory:
+        for (const auto& folder :
+             m_simulation.namedFiles().folders(statement, packageFolderOf(code), m_modules.at(code).file))
             m_process->addDllDirectory(folder);
         break;
-    case Step::SetDlopenFlags:
-        m_importsGlobal = statement.global || m_simulation.environment().platform.os == Os::MacOs;
+    case PythonStep::Kind::SetDlopenFlags:
+        // RTLD_GLOBAL changes nothing where it is the default.
+        m_importVisibility = statement.global && !m_simulation.environment().platform.traits().opensGlobally
+            ? Visibility::Global
+            : Visibility::Default;
         m_importsLazy = statement.lazy;
         break;
     }
@@ -201,18 +200,20 @@ bool PythonProcess::perform(ModuleId code, std::size_t step, const Frame& frame)
 // The function is the file's own, or comes from a module that the file has imported.
 bool PythonProcess::call(ModuleId code, const std::string& function, const Frame& frame)
 {
-    auto home = definesFunction(m_modules.steps(code), function) ? code : ModuleId::None;
-    for (std::size_t step = 0; home == ModuleId::None && step < m_modules.steps(code).size(); ++step)
+    auto definer = definesFunction(m_modules.steps(code), function) ? code : ModuleId::None;
+    for (std::size_t step = 0; definer == ModuleId::None && step < m_modules.steps(code).size(); ++step)
         for (const auto& imported : m_modules.importedBy(code, step))
             if (stateOf(imported.module) != State::New && !m_modules.at(imported.module).standard
                 && definesFunction(m_modules.steps(imported.module), function))
-                home = imported.module;
-    if (home == ModuleId::None || !m_called.emplace(home, function).second)
+                definer = imported.module;
+    if (definer == ModuleId::None || !m_called.emplace(definer, function).second)
         return true;
-    return run(home, function, {frame.module, frame.guarded, frame.caught, frame.depth + 1});
+    Frame inner = frame;
+    ++inner.depth;
+    return run(definer, function, inner);
 }
 
-std::string PythonProcess::homeOf(ModuleId code) const
+std::string PythonProcess::packageFolderOf(ModuleId code) const
 {
     const auto& top = m_modules.at(m_modules.at(code).top);
     const auto& file = m_modules.at(code).file;
@@ -226,55 +227,66 @@ bool PythonProcess::loadLibraries(ModuleId code, const PythonStep& step, const F
         return true;
     const auto& files = m_simulation.namedFiles();
     const auto sole = files.soleLibraryName(step);
-    auto names = step.name.empty() || sole.empty() ? files.libraries(step, homeOf(code), m_modules.at(code).file)
-                                                   : Strings{step.name};
+    auto names = step.name.empty() || sole.empty()
+        ? files.libraries(step, packageFolderOf(code), m_modules.at(code).file)
+        : Strings{step.name};
     // A name among other words may be one choice of many, so its absence proves nothing.
     const bool isGuess = names.empty() && step.words.size() > 1;
     if (names.empty() && !sole.empty())
         names = {sole};
     bool works = true;
     for (auto& name : names) {
-        const OpenRequest request{
-            .name = std::move(name), .global = step.global, .lazy = step.lazy, .keepOnFailure = !frame.caught};
-        const Origin origin{frame.module, code == frame.module ? step.line : 0, frame.guarded || isGuess};
+        auto request = ctypesRequest(m_simulation.environment(), std::move(name));
+        request.visibility = step.global ? Visibility::Global : Visibility::Local;
+        request.lazy = step.lazy;
+        request.keepOnFailure = !frame.caught;
+        const Origin origin{
+            .module = frame.module, .line = code == frame.module ? step.line : 0, .guarded = frame.guarded || isGuess};
         works = load(request, origin, ModuleId::None)->failures.empty() && works;
     }
     return works || isGuess;
 }
 
-LoadPtr PythonProcess::load(OpenRequest request, const Origin& origin, ModuleId imported)
+OpenRequest PythonProcess::requestToImport(const std::string& path, ModuleId module) const
 {
-    if (imported != ModuleId::None)
-        request.module = leafOf(m_modules.at(imported).name);
-    auto result = m_process->open(request);
+    auto request = importRequest(m_simulation.environment(), path, m_modules.at(module).name);
+    request.visibility = m_importVisibility;
+    request.lazy = m_importsLazy;
+    return request;
+}
+
+LoadPtr PythonProcess::load(const OpenRequest& request, const Origin& origin, ModuleId imported)
+{
     auto& catalog = m_simulation.catalog();
-    auto binary = result.request.target;
+    const auto result = std::make_shared<Load>(m_process->open(request));
+    if (imported != ModuleId::None)
+        checkImportedFile(*result, catalog, m_modules.at(imported).name);
+    // A file that the loader refused is still the one that was asked for.
+    auto binary = result->request.target;
     if (binary == BinaryId::None && request.name.contains('/'))
         binary = catalog.probe(request.name).binary;
-    if (imported != ModuleId::None && result.failures.empty() && binary != BinaryId::None
-        && catalog.binary(binary).defect == Defect::None && !hasInitFunction(catalog.binary(binary), request.module))
-        result.failures.push_back(
-            {.kind = Failure::Kind::InitMissing,
-             .file = binary,
-             .name = request.module,
-             .message =
-                 fmt::format("dynamic module does not define module export function (PyInit_{})", request.module)});
+    addAttempt({.binary = binary, .load = result, .origin = origin, .imported = imported});
+    return result;
+}
 
-    Attempt attempt{binary, std::make_shared<Load>(std::move(result)), origin, imported};
+// Each request has one entry: its first try that works, else its last.
+void PythonProcess::addAttempt(Attempt attempt)
+{
     const auto earlier = std::ranges::find_if(m_attempts, [&](const Attempt& other) {
-        return other.binary == binary && other.imported == imported
-            && (binary != BinaryId::None || other.load->request.name == request.name);
+        return other.binary == attempt.binary && other.imported == attempt.imported
+            && (attempt.binary != BinaryId::None || other.load->request.name == attempt.load->request.name);
     });
-    if (earlier == m_attempts.end())
-        return m_attempts.emplace_back(std::move(attempt)).load;
-    if (!earlier->load->failures.empty()) {
-        // Of the imports that keep failing, the first is the one that users meet.
-        const bool failsAgain = imported != ModuleId::None && !attempt.load->failures.empty();
-        if (!earlier->origin.guarded && (origin.guarded || failsAgain))
-            attempt.origin = earlier->origin;
-        *earlier = attempt;
+    if (earlier == m_attempts.end()) {
+        m_attempts.push_back(std::move(attempt));
+        return;
     }
-    return attempt.load;
+    if (earlier->load->failures.empty())
+        return;
+    // An unguarded request stays unguarded, and of the imports that keep failing, users meet the first.
+    const bool importFailsAgain = attempt.imported != ModuleId::None && !attempt.load->failures.empty();
+    if (!earlier->origin.guarded && (attempt.origin.guarded || importFailsAgain))
+        attempt.origin = earlier->origin;
+    *earlier = std::move(attempt);
 }
 
 std::set<ModuleId> PythonProcess::certainModules() const

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/simulation/python_abi.h" // TEMPORARY
 #include "core/simulation/simulation.h"
 
 #include <set>
@@ -25,11 +26,14 @@ struct Attempt {
 struct Absence {
     ModuleId module = ModuleId::None;
     Origin origin;
-    bool certain = true;
+    bool certain = true; // false for `from a import b`, where b may be any attribute of a
 };
 
 // A simulated Python: walks the import statements and library loads of the code that an import would run,
 // and passes them to the loader in that order. Copy it to try something on the side.
+//
+// The code is not run, so both arms of a condition are walked. What that means for a failure is settled afterwards:
+// a request is certain if every import on some way to it, and the request itself, is under no try and no condition.
 class PythonProcess {
 public:
     explicit PythonProcess(Simulation& simulation); // a fresh interpreter
@@ -59,21 +63,27 @@ private:
     };
 
     State& stateOf(ModuleId module);
+    // Each of these returns whether the statement, or the code, would get through without an exception.
     bool require(const Module::Imported& imported, const Frame& frame, std::uint32_t line);
-    bool execute(ModuleId module, const Frame& frame, const Origin& origin);
+    bool runOnce(ModuleId module, const Frame& frame, const Origin& origin);
     bool run(ModuleId code, std::string_view function, const Frame& frame);
     bool perform(ModuleId code, std::size_t step, const Frame& frame);
     bool call(ModuleId code, const std::string& function, const Frame& frame);
     bool loadLibraries(ModuleId code, const PythonStep& step, const Frame& frame);
-    std::string homeOf(ModuleId code) const;
-    LoadPtr load(OpenRequest request, const Origin& origin, ModuleId imported);
+
+    bool isBeyondReach(const Module& module, const Frame& frame) const;
+    void noteIfAbsent(const Module::Imported& imported, const Origin& origin);
+    std::string packageFolderOf(ModuleId code) const;
+    OpenRequest requestToImport(const std::string& path, ModuleId module) const;
+    LoadPtr load(const OpenRequest& request, const Origin& origin, ModuleId imported);
+    void addAttempt(Attempt attempt);
 
     Simulation& m_simulation;
     Modules& m_modules;
     std::unique_ptr<Process> m_process;
     std::vector<State> m_states;
     std::set<std::pair<ModuleId, std::string>> m_called;
-    bool m_importsGlobal = false;
+    Visibility m_importVisibility = Visibility::Default; // these two are sys.setdlopenflags
     bool m_importsLazy = false;
     Reach m_reach = Reach::Everything;
 
@@ -85,10 +95,5 @@ private:
 // Whether the imports make this request on every path. `certain` is from PythonProcess::certainModules.
 bool isCertain(const Origin& origin, const std::set<ModuleId>& certain);
 bool isCertain(const Attempt& attempt, const std::set<ModuleId>& certain);
-
-// The symbol that Python calls in an extension of that name, as the file stores it. Empty for a name that is
-// not ASCII, whose symbol starts with PyInitU_.
-std::string initFunctionOf(std::string_view module, Format format);
-bool hasInitFunction(const Binary& binary, std::string_view module);
 
 } // namespace ldscope

@@ -43,7 +43,7 @@ BinaryId copyThatWouldWork(Simulation& simulation, const FailureGroup& group, Bi
 {
     auto& catalog = simulation.catalog();
     catalog.hide(winner);
-    auto started = makeProcess(catalog);
+    auto started = simulation.emptyProcess().clone();
     LoadPtr load =
         std::make_shared<Load>(started->start(group.program ? group.attempt.binary : simulation.interpreter()));
     if (!group.program) {

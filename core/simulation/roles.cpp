@@ -2,7 +2,7 @@
 
 #include "core/base/paths.h"
 #include "core/environment/file_names.h"
-#include "core/simulation/python_process.h"
+#include "core/simulation/python_abi.h"
 
 #include <algorithm>
 
@@ -53,18 +53,18 @@ Role roleOf(const BinaryResult& binary, std::string_view module)
 BinaryResult describeBinary(Simulation& simulation, BinaryId binary)
 {
     const auto& catalog = simulation.catalog();
-    BinaryResult judged{.path = catalog.path(binary),
+    BinaryResult result{.path = catalog.path(binary),
                         .facts = catalog.shared(binary),
                         .inTarget = static_cast<std::size_t>(binary) < simulation.ownCount(),
                         .package = simulation.ownership().ownerOf(catalog.path(binary))};
-    auto module = simulation.modules().nameOfFile(judged.path);
-    judged.role = binary == simulation.interpreter() ? Role::Interpreter : roleOf(judged, module);
-    if (judged.role == Role::Extension)
-        judged.module = std::move(module);
-    return judged;
+    auto module = simulation.modules().nameOfFile(result.path);
+    result.role = binary == simulation.interpreter() ? Role::Interpreter : roleOf(result, module);
+    if (result.role == Role::Extension)
+        result.module = std::move(module);
+    return result;
 }
 
-ModuleId homeOf(Simulation& simulation, const BinaryResult& binary)
+ModuleId ownPackageOf(Simulation& simulation, const BinaryResult& binary)
 {
     auto& modules = simulation.modules();
     const auto isPackage = [&](ModuleId id) {

@@ -1,8 +1,11 @@
 #include "core/simulation/simulate.h"
 
 #include "core/base/paths.h"
-#include "core/simulation/on_request.h"
+#include "core/simulation/cpython.h"
+#include "core/simulation/on_demand.h"
+#include "core/simulation/python_abi.h"
 #include "core/simulation/roles.h"
+#include "core/simulation/verdict_table.h"
 
 #include <fmt/format.h>
 
@@ -21,7 +24,6 @@ public:
         , m_environment(simulation.environment())
         , m_modules(simulation.modules())
         , m_verdicts(simulation)
-        , m_emptyProcess(makeProcess(simulation.catalog()))
     {
     }
 
@@ -31,20 +33,20 @@ public:
             m_environment.focus.empty() ? BinaryId::None : m_simulation.catalog().probe(m_environment.focus).binary;
         for (std::size_t i = 0; i < m_simulation.ownCount(); ++i)
             if (const auto id = static_cast<BinaryId>(i); focus == BinaryId::None || id == focus)
-                m_subjects[m_verdicts.home(id)].push_back(id);
+                m_binaries[m_verdicts.ownPackage(id)].push_back(id);
         if (m_simulation.interpreter() != BinaryId::None)
-            m_verdicts.record({m_simulation.interpreter(), m_simulation.interpreterLoad()},
-                              {.need = Need::Always, .context = "when Python starts", .program = true});
+            m_verdicts.record({.binary = m_simulation.interpreter(), .load = m_simulation.interpreterLoad()},
+                              {.need = Need::Always, .description = "when Python starts", .program = true});
         if (auto imported = importRequested(imports); !imported)
             return std::unexpected(imported.error());
         importPackages();
         if (focus == BinaryId::None)
             skimOtherPackages();
-        judgeTheRest();
+        loadTheRest();
         if (m_simulation.job().stopped())
             return cancelled();
-        m_verdicts.finish(m_judgement);
-        return std::move(m_judgement);
+        m_verdicts.finish(m_result);
+        return std::move(m_result);
     }
 
 private:
@@ -63,13 +65,14 @@ private:
                        return m_modules.at(one).top == m_modules.at(id).top;
                    });
         };
-        return isImported(attempt.binary == BinaryId::None ? attempt.origin.module : m_verdicts.home(attempt.binary));
+        return isImported(attempt.binary == BinaryId::None ? attempt.origin.module
+                                                           : m_verdicts.ownPackage(attempt.binary));
     }
 
     void recordImport(const PythonProcess& process, const std::vector<ModuleId>& imports, bool requested)
     {
         const auto certain = process.certainModules();
-        PackageImport summary{imports.front()};
+        PackageImport summary{.module = imports.front()};
         std::unordered_set<BinaryId> held;
         for (const auto& object : m_simulation.interpreterLoad()->group)
             held.insert(object->binary);
@@ -77,23 +80,27 @@ private:
             const bool always = isCertain(attempt, certain);
             const bool fails = !attempt.load->failures.empty();
             // Code that tries a library by name is ready for its absence; another package's optional module is
-            // judged with that package.
+            // recorded with that package.
             if (fails && !always && (attempt.binary == BinaryId::None || !belongsTo(attempt, imports)))
                 continue;
-            auto context = "during import " + namesOf(imports);
+            auto description = "during import " + namesOf(imports);
             if (attempt.origin.line != 0)
-                context += fmt::format(" ({}, line {})", m_modules.at(attempt.origin.module).name, attempt.origin.line);
+                description +=
+                    fmt::format(" ({}, line {})", m_modules.at(attempt.origin.module).name, attempt.origin.line);
             m_verdicts.record(attempt,
-                              {imports, always ? Need::Always : Need::Optional, std::move(context), requested});
+                              {.imports = imports,
+                               .need = always ? Need::Always : Need::Optional,
+                               .description = std::move(description),
+                               .requested = requested});
             summary.works = summary.works && !(fails && always);
             for (const auto& object : attempt.load->group)
                 if (!fails && held.insert(object->binary).second)
                     summary.objects.push_back(object);
         }
         for (const auto& absence : process.absences())
-            m_judgement.missingModules.push_back({absence, isCertain(absence.origin, certain)});
+            m_result.missingModules.push_back({.absence = absence, .always = isCertain(absence.origin, certain)});
         if (!requested && !summary.objects.empty())
-            m_judgement.imports.push_back(std::move(summary));
+            m_result.imports.push_back(std::move(summary));
     }
 
     Result<void> importRequested(const Strings& names)
@@ -101,8 +108,7 @@ private:
         std::vector<ModuleId> imports;
         for (const auto& name : names) {
             const auto id = imports.emplace_back(m_modules.find(name));
-            const auto leaf = name.substr(name.rfind('.') + 1);
-            const bool isNativeName = m_modules.at(id).parent != ModuleId::None && leaf.starts_with('_')
+            const bool isNativeName = m_modules.at(id).parent != ModuleId::None && lastPartOf(name).starts_with('_')
                 && m_modules.at(m_modules.at(id).parent).kind != Module::Kind::Absent;
             if (m_modules.at(id).kind == Module::Kind::Absent && m_modules.filesNamedLike(id).empty() && !isNativeName)
                 return fail(Error::Kind::NotFound,
@@ -122,28 +128,29 @@ private:
     {
         // A package that lists or should have built a module is worth following even with no binary left.
         if (m_environment.focus.empty())
-            for (const auto& package : m_environment.packages)
-                if (!package.editableRoot.empty() || std::ranges::any_of(package.wheelTags, [](const std::string& tag) {
-                        return !tag.contains("-none-");
-                    }))
-                    for (const auto& name : package.topLevel)
+            for (const auto& installed : m_environment.packages)
+                if (!installed.editableRoot.empty()
+                    || std::ranges::any_of(installed.wheelTags,
+                                           [](const std::string& tag) { return !tag.contains("-none-"); }))
+                    for (const auto& name : installed.topLevel)
                         if (const auto id = m_modules.find(name); m_modules.at(id).kind == Module::Kind::Package)
-                            m_subjects[id];
-        std::vector<ModuleId> homes;
-        for (const auto& [home, members] : m_subjects)
-            if (home != ModuleId::None
+                            m_binaries.try_emplace(id);
+        std::vector<ModuleId> packages;
+        for (const auto& [package, members] : m_binaries)
+            if (package != ModuleId::None
                 && (members.empty() || std::ranges::any_of(members, [&](BinaryId id) { return suitsPlatform(id); })))
-                homes.push_back(home);
-        std::ranges::sort(homes, {}, [&](ModuleId id) { return m_modules.at(id).name; });
-        m_modules.prefetch(homes, Reach::Everything, m_simulation.job());
-        for (const auto home : homes) {
-            m_simulation.job().report("Replaying imports", m_processes.size(), homes.size());
-            auto& process = m_processes.try_emplace(home, m_simulation).first->second;
-            process.import(home);
-            recordImport(process, {home}, false);
+                packages.push_back(package);
+        std::ranges::sort(packages, {}, [&](ModuleId id) { return m_modules.at(id).name; });
+        m_modules.prefetch(packages, Reach::Everything, m_simulation.job());
+        for (const auto package : packages) {
+            m_simulation.job().report("Replaying imports", m_processes.size(), packages.size());
+            auto& process = m_processes.try_emplace(package, m_simulation).first->second;
+            process.import(package);
+            recordImport(process, {package}, false);
         }
     }
 
+    // Packages without binaries may still load a library through ctypes, or miss an extension.
     void skimOtherPackages()
     {
         auto others = m_modules.topLevel();
@@ -174,14 +181,14 @@ private:
     {
         const bool hasPython = m_environment.interpreter && !m_environment.interpreter->path.empty();
         return m_verdicts.binary(id).path == m_environment.focus
-            || (m_environment.kind == TargetKind::Folder && !hasPython && m_verdicts.home(id) == ModuleId::None);
+            || (m_environment.kind == TargetKind::Folder && !hasPython && m_verdicts.ownPackage(id) == ModuleId::None);
     }
 
-    void judgeTheRest()
+    void loadTheRest()
     {
         std::unordered_set<std::string> needed;
         std::vector<BinaryId> rest;
-        for (const auto& [home, members] : m_subjects) {
+        for (const auto& [package, members] : m_binaries) {
             for (const auto id : members) {
                 rest.push_back(id);
                 for (const auto& dependency : m_verdicts.binary(id).facts->dependencies)
@@ -189,31 +196,33 @@ private:
             }
         }
         // A library may inherit a search path from what needs it, so those that nothing needs go first.
+        enum class Turn : std::uint8_t { Extension, Program, TopLibrary, NeededLibrary };
         const auto turn = [&](BinaryId id) {
             const auto& binary = m_verdicts.binary(id);
-            if (binary.role == Role::Extension || binary.role == Role::Executable)
-                return binary.role == Role::Extension ? 0 : 1;
-            return needed.contains(lowercase(fileName(binary.path)))
-                    || needed.contains(lowercase(fileName(binary.facts->soname)))
-                ? 3
-                : 2;
+            if (binary.role == Role::Extension)
+                return Turn::Extension;
+            if (binary.role == Role::Executable)
+                return Turn::Program;
+            const bool isNeeded = needed.contains(lowercase(fileName(binary.path)))
+                || needed.contains(lowercase(fileName(binary.facts->soname)));
+            return isNeeded ? Turn::NeededLibrary : Turn::TopLibrary;
         };
-        std::vector<std::pair<int, BinaryId>> order;
+        std::vector<std::pair<Turn, BinaryId>> order;
         order.reserve(rest.size());
         for (const auto id : rest)
             order.emplace_back(turn(id), id);
         std::ranges::sort(order);
         for (std::size_t i = 0; i < order.size() && !m_simulation.job().stopped(); ++i) {
             m_simulation.job().report("Binding symbols", i, order.size());
-            judgeOne(order[i].second);
+            loadIfUnsettled(order[i].second);
         }
     }
 
-    void judgeOne(BinaryId id)
+    void loadIfUnsettled(BinaryId id)
     {
         const auto& binary = m_verdicts.binary(id);
         const bool isSettled = binary.role == Role::Extension
-            ? m_verdicts.wasLoadedAtHome(id)
+            ? m_verdicts.wasOpenedByOwnPackage(id)
             : m_verdicts.wasLoaded(id) && (binary.need != Need::Unused || binary.verdict == Verdict::Loads);
         if (isSettled)
             return;
@@ -224,7 +233,7 @@ private:
         else if (!suitsPlatform(id) && !standsAlone(id))
             m_verdicts.leaveUnknown(id, "it is for another system, and nothing here loads it");
         else if (binary.role == Role::Extension && !binary.module.empty() && !isWhatPythonFinds(id))
-            judgeOverlooked(id);
+            recordOverlooked(id);
         else
             loadUnreached(id);
     }
@@ -240,8 +249,9 @@ private:
         else if (platform.hasSystem && !loader.empty() && catalog.probe(loader).binary == BinaryId::None)
             m_verdicts.leaveUnknown(id, fmt::format("a program for a system that has {}", loader));
         else
-            m_verdicts.record({id, std::make_shared<Load>(m_emptyProcess->clone()->start(id))},
-                              {.need = needOfProgram(id), .context = "as a program of its own", .program = true});
+            m_verdicts.record(
+                {.binary = id, .load = std::make_shared<Load>(m_simulation.emptyProcess().clone()->start(id))},
+                {.need = needOfProgram(id), .description = "as a program of its own", .program = true});
     }
 
     // A program inside a package is started by that package's code, which may set its search path first.
@@ -259,7 +269,8 @@ private:
         return module.native && m_simulation.catalog().probe(module.file).binary == id;
     }
 
-    void judgeOverlooked(BinaryId id)
+    // An extension that an import of its name does not find: another file hides it, or its tag is foreign.
+    void recordOverlooked(BinaryId id)
     {
         const auto& binary = m_verdicts.binary(id);
         const auto module = m_modules.find(binary.module);
@@ -271,47 +282,48 @@ private:
                             displayPath(m_environment, found.file.empty() ? "another package" : found.file)));
             return;
         }
-        Load load;
-        load.failures.push_back({.kind = Failure::Kind::ForeignAbiTag,
-                                 .file = id,
-                                 .name = binary.module,
-                                 .message = fmt::format("No module named '{}'", binary.module)});
         const auto isAlwaysMissed = [&](const MissingModule& missing) {
             return missing.always && missing.absence.module == module;
         };
-        const bool always = std::ranges::any_of(m_judgement.missingModules, isAlwaysMissed) || standsAlone(id);
-        const auto home = m_verdicts.home(id);
-        m_verdicts.record({id, std::make_shared<Load>(std::move(load)), {}, module},
-                          {home == ModuleId::None ? std::vector<ModuleId>{} : std::vector{home},
-                           always ? Need::Always : Need::Optional, "on import " + binary.module});
+        const bool always = std::ranges::any_of(m_result.missingModules, isAlwaysMissed) || standsAlone(id);
+        m_verdicts.record(
+            {.binary = id, .load = std::make_shared<Load>(importOfForeignTag(id, binary.module)), .imported = module},
+            {.imports = ownPackageAsImports(id),
+             .need = always ? Need::Always : Need::Optional,
+             .description = "on import " + binary.module});
+    }
+
+    std::vector<ModuleId> ownPackageAsImports(BinaryId id)
+    {
+        const auto package = m_verdicts.ownPackage(id);
+        return package == ModuleId::None ? std::vector<ModuleId>{} : std::vector{package};
     }
 
     void loadUnreached(BinaryId id)
     {
-        const auto home = m_verdicts.home(id);
-        const auto& process = m_processes.try_emplace(home, m_simulation).first->second;
-        const auto tried = loadOnRequest(m_simulation, process, id, m_verdicts.binary(id));
-        Setting setting{.need = tried.seenLoaded ? Need::Optional : Need::Unused, .context = "in a fresh interpreter"};
+        const auto package = m_verdicts.ownPackage(id);
+        const auto& process = m_processes.try_emplace(package, m_simulation).first->second;
+        const auto made = loadOnDemand(m_simulation, process, id, m_verdicts.binary(id));
+        LoadContext context{.imports = ownPackageAsImports(id),
+                            .need = made.seenLoaded ? Need::Optional : Need::Unused,
+                            .description = "in a fresh interpreter"};
         if (standsAlone(id))
-            setting.need = Need::Always;
-        if (home != ModuleId::None)
-            setting.imports = {home};
-        for (const auto& name : tried.after)
-            if (m_modules.find(name) != home)
-                setting.imports.push_back(m_modules.find(name));
-        if (!setting.imports.empty())
-            setting.context = "after import " + namesOf(setting.imports);
-        m_verdicts.record(tried.attempt, setting);
+            context.need = Need::Always;
+        for (const auto& name : made.after)
+            if (m_modules.find(name) != package)
+                context.imports.push_back(m_modules.find(name));
+        if (!context.imports.empty())
+            context.description = "after import " + namesOf(context.imports);
+        m_verdicts.record(made.attempt, context);
     }
 
     Simulation& m_simulation;
     const Environment& m_environment;
     Modules& m_modules;
     VerdictTable m_verdicts;
-    std::unique_ptr<Process> m_emptyProcess; // its copies share the loader's cache
-    SimulationResult m_judgement;
-    std::map<ModuleId, std::vector<BinaryId>> m_subjects; // by home
-    std::map<ModuleId, PythonProcess> m_processes;        // with that home imported
+    SimulationResult m_result;
+    std::map<ModuleId, std::vector<BinaryId>> m_binaries; // the binaries to give a verdict, by their own package
+    std::map<ModuleId, PythonProcess> m_processes;        // each with that package imported
 };
 
 } // namespace

@@ -7,7 +7,7 @@ namespace ldscope {
 
 // One file's failures of one kind, and the load in which they show most clearly.
 struct FailureGroup {
-    BinaryId file = BinaryId::None; // the one that asks in vain, or is itself refused; None if Python code asks
+    BinaryId file = BinaryId::None; // the one whose request fails, or that is refused; None if Python code asks
     std::vector<Failure> failures;  // never empty
     Attempt attempt;
     Need need = Need::Unused;

@@ -2,6 +2,7 @@
 
 #include "core/base/paths.h"
 #include "core/environment/file_names.h"
+#include "core/simulation/cpython.h"
 #include "core/simulation/startup.h"
 
 #include <algorithm>
@@ -28,8 +29,8 @@ Strings realFiles(const Environment& environment, const Job& job)
     return paths;
 }
 
-// Scripts, object files and linker scripts are no business of a loader's, unless something asks it for one.
-bool isWorthJudging(const std::string& path, const Binary& binary)
+// Scripts, object files and linker scripts get no verdict, unless their name is that of a library.
+bool isWorthLoading(const std::string& path, const Binary& binary)
 {
     if (binary.format == Format::LinkerScript || binary.format == Format::Unknown)
         return binary.format == Format::Unknown && isLibraryName(fileName(path));
@@ -46,7 +47,7 @@ Simulation::Simulation(const Environment& environment, Job job)
     , m_ownership(environment)
     , m_namedFiles(environment)
 {
-    m_catalog.addAll(realFiles(environment, m_job), isWorthJudging, m_job);
+    m_catalog.addAll(realFiles(environment, m_job), isWorthLoading, m_job);
     m_ownCount = m_catalog.size();
     if (environment.interpreter && !environment.interpreter->path.empty()) {
         const auto found = m_catalog.probe(environment.interpreter->path).binary;
@@ -54,7 +55,8 @@ Simulation::Simulation(const Environment& environment, Job job)
             && m_catalog.binary(found).defect == Defect::None)
             m_interpreter = found;
     }
-    m_started = makeProcess(m_catalog);
+    m_empty = makeProcess(m_catalog, pythonAssumptions(environment));
+    m_started = m_empty->clone();
     m_interpreterLoad = std::make_shared<Load>(m_started->start(m_interpreter));
     addStartupFolders(*this, *m_started);
 }

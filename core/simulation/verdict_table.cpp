@@ -32,6 +32,32 @@ std::vector<BinaryId> failingThrough(BinaryId file, const Attempt& attempt)
     return failing;
 }
 
+// A file's missing symbols make one group, and so do its missing versions. Any other failure is a group by itself.
+std::vector<FailureGroup> groupFailures(const Attempt& attempt, const LoadContext& context)
+{
+    std::vector<FailureGroup> groups;
+    for (const auto& failure : attempt.load->failures) {
+        const auto file = fileAtFault(failure, attempt);
+        const bool comesInGroups =
+            failure.kind == Failure::Kind::SymbolMissing || failure.kind == Failure::Kind::VersionMissing;
+        const auto group = std::ranges::find_if(groups, [&](const FailureGroup& other) {
+            return comesInGroups && other.file == file && other.kind() == failure.kind;
+        });
+        if (group != groups.end())
+            group->failures.push_back(failure);
+        else
+            groups.push_back({.file = file,
+                              .failures = {failure},
+                              .attempt = attempt,
+                              .need = context.need,
+                              .imports = context.imports,
+                              .requested = context.requested,
+                              .program = context.program,
+                              .broken = failingThrough(file, attempt)});
+    }
+    return groups;
+}
+
 std::string firstMessage(const Load& load, const LoadedObject* object)
 {
     const auto& failures = object == nullptr || object->failures.empty() ? load.failures : object->failures;
@@ -45,47 +71,37 @@ VerdictTable::VerdictTable(Simulation& simulation)
 {
 }
 
-BinaryResult& VerdictTable::edit(BinaryId id)
+// The catalog grows as loaders meet system libraries, and the table follows it.
+VerdictTable::Row& VerdictTable::row(BinaryId id)
 {
-    while (m_binaries.size() < m_simulation.catalog().size()) {
-        const auto& added =
-            m_binaries.emplace_back(describeBinary(m_simulation, static_cast<BinaryId>(m_binaries.size())));
-        m_ranks.push_back(Rank::None);
-        const bool joinsPython =
-            added.role == Role::Extension || added.role == Role::Plugin || added.role == Role::Library;
-        m_homes.push_back(added.inTarget && joinsPython ? homeOf(m_simulation, added) : ModuleId::None);
+    while (m_rows.size() < m_simulation.catalog().size()) {
+        auto& added = m_rows.emplace_back();
+        added.result = describeBinary(m_simulation, static_cast<BinaryId>(m_rows.size() - 1));
+        const auto role = added.result.role;
+        if (added.result.inTarget && (role == Role::Extension || role == Role::Plugin || role == Role::Library))
+            added.ownPackage = ownPackageOf(m_simulation, added.result);
     }
-    return m_binaries[static_cast<std::size_t>(id)];
+    return m_rows[static_cast<std::size_t>(id)];
 }
 
-const BinaryResult& VerdictTable::binary(BinaryId id)
+bool VerdictTable::wasLoaded(BinaryId id)
 {
-    return edit(id);
+    return row(id).decidedBy != Relevance::None;
 }
 
-ModuleId VerdictTable::home(BinaryId id)
+bool VerdictTable::wasOpenedByOwnPackage(BinaryId id)
 {
-    edit(id);
-    return m_homes[static_cast<std::size_t>(id)];
-}
-
-bool VerdictTable::wasLoaded(BinaryId id) const
-{
-    return m_ranks.at(static_cast<std::size_t>(id)) != Rank::None;
-}
-
-bool VerdictTable::wasLoadedAtHome(BinaryId id) const
-{
-    return m_ranks.at(static_cast<std::size_t>(id)) >= Rank::OpenedAtHome;
+    return row(id).decidedBy >= Relevance::OpenedByOwnPackage;
 }
 
 void VerdictTable::leaveUnknown(BinaryId id, std::string reason)
 {
-    edit(id).reason = std::move(reason);
+    row(id).result.reason = std::move(reason);
 }
 
-// A wheel on its own may count on symbols that a dependency puts into the process.
-std::string VerdictTable::reasonUnknown(const Attempt& attempt)
+// Why a failed load proves nothing, if so: a wheel on its own may count on symbols that a dependency puts into the
+// process.
+std::optional<std::string> VerdictTable::doubtAbout(const Attempt& attempt)
 {
     const auto& environment = m_simulation.environment();
     const auto& load = *attempt.load;
@@ -94,143 +110,160 @@ std::string VerdictTable::reasonUnknown(const Attempt& attempt)
     };
     if (environment.complete || load.failures.empty() || attempt.binary == BinaryId::None
         || !std::ranges::all_of(load.failures, isLooseSymbol))
-        return {};
+        return std::nullopt;
     const auto owner = binary(attempt.binary).package;
     const auto isOthers = [&](const ObjectPtr& object) {
         return binary(object->binary).inTarget && binary(object->binary).package != owner;
     };
     if (owner == PackageId::None || std::ranges::any_of(load.group, isOthers))
-        return {};
+        return std::nullopt;
     Strings absent;
     for (const auto& requirement : requirementsOf(environment, environment.package(owner)))
         if (requirement.kind == Requirement::Kind::Needed && requirement.installed == PackageId::None)
             absent.push_back(requirement.name);
-    return absent.empty() ? ""
-                          : fmt::format("{} may come from a dependency that was not supplied: {}",
-                                        load.failures.front().name, listInWords(absent));
+    if (absent.empty())
+        return std::nullopt;
+    return fmt::format("{} may come from a dependency that was not supplied: {}", load.failures.front().name,
+                       listInWords(absent));
 }
 
-void VerdictTable::decide(BinaryId id, const Attempt& attempt, const Setting& setting, const std::string& excuse)
+// The opened file fails with its load. A dependency fails only by its own faults, or by those of what it needs.
+VerdictTable::Part VerdictTable::partIn(const Attempt& attempt, BinaryId id)
 {
-    auto& judged = edit(id);
     const auto& load = *attempt.load;
     const auto member = std::ranges::find(load.group, id, &LoadedObject::binary);
-    const auto object = member == load.group.end() ? nullptr : *member;
-    const bool opened = id == attempt.binary;
-    const bool fails = opened ? !load.failures.empty() : !object || object->fails;
-    const bool atHome = home(id) == ModuleId::None ? opened && setting.imports.empty()
-                                                   : std::ranges::contains(setting.imports, home(id));
-    judged.need = std::max(judged.need, setting.need);
+    Part part{.object = member == load.group.end() ? nullptr : *member, .opened = id == attempt.binary};
+    part.fails = part.opened ? !load.failures.empty() : !part.object || part.object->fails;
+    return part;
+}
 
-    auto rank = fails ? Rank::FailsElsewhere : Rank::Elsewhere;
-    if (setting.requested || judged.role == Role::Interpreter)
-        rank = Rank::Requested;
-    else if (setting.need == Need::Unused)
-        rank = Rank::Unused;
-    else if (atHome)
-        rank = opened ? Rank::OpenedAtHome : Rank::AtHome;
-    auto& best = m_ranks[static_cast<std::size_t>(id)];
-    const bool isCured = rank == Rank::Unused && !fails && judged.verdict != Verdict::Loads;
-    if (rank < best || (rank == best && !isCured && !(rank == Rank::Requested && opened && fails)))
+VerdictTable::Relevance VerdictTable::relevanceOf(const Row& file, const Part& part, const LoadContext& context)
+{
+    if (context.requested || file.result.role == Role::Interpreter)
+        return Relevance::Requested;
+    if (context.need == Need::Unused)
+        return Relevance::Unused;
+    // For a file of no package, to be opened in a process that has imported nothing is the same thing.
+    const bool withOwnPackage = file.ownPackage == ModuleId::None
+        ? part.opened && context.imports.empty()
+        : std::ranges::contains(context.imports, file.ownPackage);
+    if (withOwnPackage)
+        return part.opened ? Relevance::OpenedByOwnPackage : Relevance::NeededByOwnPackage;
+    return part.fails ? Relevance::FailsForOthers : Relevance::LoadsForOthers;
+}
+
+// Among loads of one rank the first decides, with two exceptions.
+bool VerdictTable::overrules(const Row& file, const Part& part, Relevance relevance)
+{
+    if (relevance != file.decidedBy)
+        return relevance > file.decidedBy;
+    // For a file that nothing visibly loads, any way that works may be the way in which it is meant to be loaded.
+    if (relevance == Relevance::Unused)
+        return !part.fails && file.result.verdict != Verdict::Loads;
+    // An import that the user asked about must not pass because its file came in earlier as a dependency.
+    return relevance == Relevance::Requested && part.opened && part.fails;
+}
+
+void VerdictTable::decide(BinaryId id, const Attempt& attempt, const LoadContext& context,
+                          const std::optional<std::string>& doubt)
+{
+    auto& file = row(id);
+    auto& result = file.result;
+    result.need = std::max(result.need, context.need);
+    const auto part = partIn(attempt, id);
+    const auto relevance = relevanceOf(file, part, context);
+    if (!overrules(file, part, relevance))
         return;
-    best = rank;
-    judged.load = attempt.load;
-    judged.object = object;
-    judged.context = setting.context;
-    if (!fails) {
-        judged.reason = object ? object->unknown : load.unknown;
-        judged.verdict = judged.reason.empty() ? Verdict::Loads : Verdict::Unknown;
-    } else if (!excuse.empty()) {
-        judged.verdict = Verdict::Unknown;
-        judged.reason = excuse;
-    } else if (setting.need == Need::Unused && object) {
-        judged.verdict = Verdict::Unknown;
-        judged.reason = "nothing that ldscope can see loads it, and what does may first load what it lacks: "
-            + firstMessage(load, object.get());
+
+    const auto& load = *attempt.load;
+    file.decidedBy = relevance;
+    result.load = attempt.load;
+    result.object = part.object;
+    result.context = context.description;
+    if (!part.fails) {
+        result.reason = part.object ? part.object->unknown : load.unknown;
+        result.verdict = result.reason.empty() ? Verdict::Loads : Verdict::Unknown;
+    } else if (doubt) {
+        result.verdict = Verdict::Unknown;
+        result.reason = *doubt;
+    } else if (context.need == Need::Unused && part.object) {
+        result.verdict = Verdict::Unknown;
+        result.reason = "nothing that ldscope can see loads it, and what does may first load what it lacks: "
+            + firstMessage(load, part.object.get());
     } else {
-        judged.verdict = Verdict::Fails;
-        judged.reason = firstMessage(load, opened ? nullptr : object.get());
+        result.verdict = Verdict::Fails;
+        result.reason = firstMessage(load, part.opened ? nullptr : part.object.get());
     }
 }
 
-void VerdictTable::record(const Attempt& attempt, const Setting& setting)
+// How a file is opened says more about its role than its name did.
+void VerdictTable::updateRole(const Attempt& attempt, const LoadContext& context)
+{
+    auto& file = row(attempt.binary);
+    auto& result = file.result;
+    if (attempt.imported != ModuleId::None) {
+        result.role = Role::Extension;
+        result.module = m_simulation.modules().at(attempt.imported).name;
+    } else if (result.role == Role::Library && result.inTarget && attempt.origin.module != ModuleId::None
+               && std::ranges::contains(context.imports, file.ownPackage)) {
+        result.role = Role::Plugin;
+    }
+}
+
+void VerdictTable::record(const Attempt& attempt, const LoadContext& context)
 {
     const auto& load = *attempt.load;
-    const auto excuse = reasonUnknown(attempt);
+    const auto doubt = doubtAbout(attempt);
     if (attempt.binary != BinaryId::None) {
-        auto& opened = edit(attempt.binary);
-        if (attempt.imported != ModuleId::None) {
-            opened.role = Role::Extension;
-            opened.module = m_simulation.modules().at(attempt.imported).name;
-        } else if (opened.role == Role::Library && attempt.origin.module != ModuleId::None && opened.inTarget
-                   && std::ranges::contains(setting.imports, home(attempt.binary))) {
-            opened.role = Role::Plugin;
-        }
-        decide(attempt.binary, attempt, setting, excuse);
+        updateRole(attempt, context);
+        decide(attempt.binary, attempt, context, doubt);
     }
     for (const auto& object : load.group)
         if (object->binary != attempt.binary)
-            decide(object->binary, attempt, setting, excuse);
-    // What the loader refused, or passed over for want of anything better, was needed all the same.
+            decide(object->binary, attempt, context, doubt);
+    // A search that failed may have refused or skipped files. They never joined the group, but this load needed
+    // one of them, so they fail in it.
     for (const auto& failure : load.failures)
         for (const auto& candidate : failure.edge.candidates)
             if (candidate.binary != BinaryId::None && candidate.binary != attempt.binary
                 && !load.find(candidate.binary))
-                decide(candidate.binary, attempt, setting, excuse);
-    if (excuse.empty())
-        addIncidents(attempt, setting);
+                decide(candidate.binary, attempt, context, doubt);
+    if (!doubt)
+        for (auto& group : groupFailures(attempt, context))
+            addGroup(std::move(group));
 }
 
-void VerdictTable::addIncidents(const Attempt& attempt, const Setting& setting)
+// The same fault shows in every load that reaches the file. It is kept once, with the load that is surest to happen.
+void VerdictTable::addGroup(FailureGroup group)
 {
-    std::vector<FailureGroup> found;
-    for (const auto& failure : attempt.load->failures) {
-        const auto file = fileAtFault(failure, attempt);
-        const bool comesInGroups =
-            failure.kind == Failure::Kind::SymbolMissing || failure.kind == Failure::Kind::VersionMissing;
-        auto incident = std::ranges::find_if(found, [&](const FailureGroup& other) {
-            return comesInGroups && other.file == file && other.kind() == failure.kind;
-        });
-        if (incident == found.end())
-            incident = found.insert(incident,
-                                    {file,
-                                     {},
-                                     attempt,
-                                     setting.need,
-                                     setting.imports,
-                                     setting.requested,
-                                     setting.program,
-                                     failingThrough(file, attempt)});
-        incident->failures.push_back(failure);
+    const auto& first = group.failures.front();
+    const auto [known, isNew] =
+        m_groupIndex.try_emplace({group.file, first.kind, first.file, first.name, group.program}, m_groups.size());
+    if (isNew) {
+        m_groups.push_back(std::move(group));
+        return;
     }
-    for (auto& incident : found) {
-        const auto& first = incident.failures.front();
-        const auto [known, isNew] = m_incidentIndex.try_emplace(
-            {incident.file, first.kind, first.file, first.name, incident.program}, m_incidents.size());
-        if (isNew) {
-            m_incidents.push_back(std::move(incident));
-            continue;
-        }
-        auto& kept = m_incidents[known->second];
-        if (incident.need > kept.need)
-            std::swap(kept, incident);
-        if (incident.need != Need::Unused || kept.need == Need::Unused)
-            for (const auto id : incident.broken)
-                if (!std::ranges::contains(kept.broken, id))
-                    kept.broken.push_back(id);
-    }
+    auto& kept = m_groups[known->second];
+    if (group.need > kept.need)
+        std::swap(kept, group);
+    // Files that nothing loads are not counted among those that a real failure breaks.
+    if (group.need == Need::Unused && kept.need != Need::Unused)
+        return;
+    for (const auto id : group.broken)
+        if (!std::ranges::contains(kept.broken, id))
+            kept.broken.push_back(id);
 }
 
-void VerdictTable::finish(SimulationResult& judgement)
+void VerdictTable::finish(SimulationResult& result)
 {
-    if (m_simulation.catalog().size() > 0)
-        edit(static_cast<BinaryId>(m_simulation.catalog().size() - 1));
-    for (auto& judged : m_binaries)
-        if (judged.verdict == Verdict::Unknown && judged.reason.empty())
-            judged.reason = "a loader looked at it and took another";
-    judgement.binaries.assign(std::make_move_iterator(m_binaries.begin()), std::make_move_iterator(m_binaries.end()));
-    std::ranges::stable_sort(m_incidents, std::greater<>(), &FailureGroup::need);
-    judgement.failureGroups = std::move(m_incidents);
+    for (std::size_t i = 0; i < m_simulation.catalog().size(); ++i) {
+        auto& binary = row(static_cast<BinaryId>(i)).result;
+        if (binary.verdict == Verdict::Unknown && binary.reason.empty())
+            binary.reason = "a loader looked at it and took another";
+        result.binaries.push_back(std::move(binary));
+    }
+    std::ranges::stable_sort(m_groups, std::greater<>(), &FailureGroup::need);
+    result.failureGroups = std::move(m_groups);
 }
 
 } // namespace ldscope

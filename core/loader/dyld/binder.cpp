@@ -1,7 +1,6 @@
 #include "core/loader/dyld/binder.h"
 
 #include "core/loader/dyld/shared_cache.h"
-#include "core/loader/process_base.h"
 
 #include <algorithm>
 #include <ranges>
@@ -20,16 +19,12 @@ State stateBehind(const Edge& edge)
     return edge.state == Edge::State::Optional ? State::Unresolved : State::Unknown;
 }
 
-bool isPythonSymbol(std::string_view name)
-{
-    return name.starts_with('_') && isPythonApi(name.substr(1));
-}
-
 } // namespace
 
-Binder::Binder(const Catalog& catalog, std::span<const LoadedObject* const> images, std::span<const BinaryId> scope,
-               BinaryId program)
+Binder::Binder(const Catalog& catalog, const Assumptions& assumptions, std::span<const LoadedObject* const> images,
+               std::span<const BinaryId> scope, BinaryId program)
     : m_catalog(catalog)
+    , m_assumptions(assumptions)
     , m_scope(scope)
     , m_program(program)
 {
@@ -50,6 +45,11 @@ const LoadedObject* Binder::image(BinaryId binary) const
     return found == m_images.end() ? nullptr : found->second;
 }
 
+bool Binder::isProgramApi(std::string_view symbol) const
+{
+    return symbol.starts_with('_') && m_assumptions.isProgramApi(symbol.substr(1));
+}
+
 const LoadedObject* Binder::expectedIn(const LoadedObject& object, const Import& symbol) const
 {
     if (symbol.library >= 0)
@@ -61,12 +61,12 @@ const LoadedObject* Binder::expectedIn(const LoadedObject& object, const Import&
 
 Binding Binder::resolve(const LoadedObject& object, const Import& symbol) const
 {
-    if (const auto* home = expectedIn(object, symbol))
-        return inImage(home->binary, symbol.name, true);
+    if (const auto* library = expectedIn(object, symbol))
+        return inImage(library->binary, symbol.name, true);
     if (symbol.library >= 0)
         return {.state = stateBehind(object.edges.at(symbol.library))};
     if (symbol.library == Import::mainExecutable)
-        return {.state = isPythonSymbol(symbol.name) ? State::Assumed : State::Unknown};
+        return {.state = isProgramApi(symbol.name) ? State::Assumed : State::Unknown};
     return inAnyImage(object, symbol);
 }
 
@@ -125,7 +125,7 @@ Binding Binder::inAnyImage(const LoadedObject& object, const Import& symbol) con
 
 State Binder::stateOfAbsent(const LoadedObject& object, const Import& symbol) const
 {
-    if (isPythonSymbol(symbol.name)) {
+    if (isProgramApi(symbol.name)) {
         if (m_program == BinaryId::None)
             return State::Assumed;
         return m_hasGaps ? State::Unknown : State::Unresolved;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/loader/catalog.h"
+#include "core/loader/assumptions.h"
 
 #include <span>
 
@@ -11,8 +11,8 @@ namespace ldscope::dyld {
 class Binder {
 public:
     // `images` is all that the process holds, in load order, and `scope` those of them that are not hidden.
-    Binder(const Catalog& catalog, std::span<const LoadedObject* const> images, std::span<const BinaryId> scope,
-           BinaryId program);
+    Binder(const Catalog& catalog, const Assumptions& assumptions, std::span<const LoadedObject* const> images,
+           std::span<const BinaryId> scope, BinaryId program);
 
     // Never WeakNull or Deferred: whether an absent symbol matters is for the caller to say.
     Binding resolve(const LoadedObject& object, const Import& symbol) const;
@@ -20,11 +20,13 @@ public:
 
 private:
     const LoadedObject* image(BinaryId binary) const;
+    bool isProgramApi(std::string_view symbol) const;
     Binding inImage(BinaryId binary, std::string_view name, bool followLibraries) const;
     Binding inAnyImage(const LoadedObject& object, const Import& symbol) const;
     Binding::State stateOfAbsent(const LoadedObject& object, const Import& symbol) const;
 
     const Catalog& m_catalog;
+    const Assumptions& m_assumptions;
     std::span<const BinaryId> m_scope;
     BinaryId m_program;
     std::unordered_map<BinaryId, const LoadedObject*> m_images;

@@ -1,6 +1,3 @@
-#include "core/loader/dyld/dyld_process.h"
-
-#include "core/base/paths.h"
 #include "core/loader/dyld/binder.h"
 #include "core/loader/dyld/locator.h"
 #include "core/loader/dyld/messages.h"
@@ -9,29 +6,51 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ranges>
 #include <unordered_set>
 
-namespace ldscope {
+namespace ldscope::dyld {
 namespace {
-
-using namespace dyld;
-using Outcome = Candidate::Outcome;
 
 constexpr std::string_view killedMessage = "Killed: 9 (Code Signature Invalid)";
 
-bool isPythonLibrary(std::string_view name)
+// How each message starts: "dlopen(/m.so, 0x0002): ", with the mode as <dlfcn.h> numbers it.
+std::string messagePrefix(const OpenRequest* request)
 {
-    const auto leaf = fileName(name);
-    return leaf.starts_with("libpython3") || leaf == "Python" || leaf == "Python3" || leaf == "PythonT";
+    if (request == nullptr)
+        return "dyld: ";
+    unsigned mode = request->lazy ? 0x1 : 0x2;
+    if (request->visibility != Visibility::Default)
+        mode |= request->visibility == Visibility::Global ? 0x8U : 0x4U;
+    return fmt::format("dlopen({}, 0x{:04X}): ", request->name, mode);
+}
+
+// dyld passes over every bad file, so a search that finds no good one has only skipped candidates. The first of
+// them is what the load fails for. But a file that lacks only a signature is taken, and fails by itself, so that
+// its other faults show too.
+void endAtRefusedFile(Edge& edge)
+{
+    auto& candidates = edge.candidates;
+    auto last = std::ranges::find(candidates, Refusal::Unsigned, &Candidate::refusal);
+    if (last != candidates.end()) {
+        last->apply({}, Candidate::Outcome::Chosen);
+        edge.state = Edge::State::Resolved;
+        edge.target = last->binary;
+    } else {
+        last = std::ranges::find(candidates, Candidate::Outcome::Skipped, &Candidate::outcome);
+        if (last == candidates.end())
+            return;
+        last->outcome = Candidate::Outcome::Fatal;
+        edge.state = Edge::State::Rejected;
+    }
+    candidates.erase(last + 1, candidates.end());
 }
 
 // Follows Loader::getLoader and JustInTimeLoader::loadDependents in dyld's source.
 class DyldProcess final : public ProcessBase {
 public:
-    explicit DyldProcess(Catalog& catalog)
-        : ProcessBase(catalog)
-        , m_locator(catalog)
+    DyldProcess(Catalog& files, AssumptionsPtr assumed)
+        : ProcessBase(files, std::move(assumed))
+        , m_locator(files)
     {
     }
 
@@ -39,85 +58,92 @@ public:
 
     Load start(BinaryId program) override
     {
-        auto loading = begin("dyld: ", true);
+        auto loading = begin(nullptr);
         if (program != BinaryId::None) {
-            m_program = program;
-            loading.load.request = startImage(program, loading);
-            // A framework's bin/python3 only starts the program inside Python.app, which then is the process.
-            const auto application = catalog().probe(joinPath(parentPath(parentPath(catalog().path(program))),
-                                                              "Resources/Python.app/Contents/MacOS/Python"));
-            if (application.kind == Catalog::Probe::Kind::File
-                && fileName(catalog().path(program)).starts_with("python")) {
-                m_program = application.binary;
-                startImage(m_program, loading);
+            loading.load.request = edgeToProgram(program);
+            startImage(loading.load.request, loading);
+            const auto launched = assumptions().launchedBy(catalog().path(program));
+            if (const auto real = launched.empty() ? BinaryId::None : catalog().probe(launched).binary;
+                real != BinaryId::None) {
+                auto edge = edgeToProgram(real);
+                startImage(edge, loading);
             }
         }
-        for (const auto& name : variableList(catalog(), m_program, "DYLD_INSERT_LIBRARIES"))
-            openImage(name, loading);
-        return finish(loading, BinaryId::None, true);
+        for (const auto& name : variableList(catalog(), m_program, "DYLD_INSERT_LIBRARIES")) {
+            Edge edge{.name = name};
+            openImage(edge, loading);
+        }
+        bindAll(loading, BinaryId::None);
+        finish(loading);
+        return std::move(loading.load);
     }
 
     Load open(const OpenRequest& request) override
     {
-        // Python imports with neither RTLD_GLOBAL nor RTLD_LOCAL, which to dyld means global.
-        const bool imports = !request.module.empty();
-        const unsigned visibility = request.global ? 0x8 : 0x4;
-        const auto mode = (request.lazy ? 0x1U : 0x2U) | (imports ? 0 : visibility);
-        auto loading = begin(fmt::format("dlopen({}, 0x{:04X}): ", request.name, mode), request.lazy);
-        const auto& edge = loading.load.request = openImage(request.name, loading);
+        auto loading = begin(&request);
+        auto& edge = loading.load.request;
+        edge.name = request.name;
+        openImage(edge, loading);
         // RTLD_LOCAL hides only the opened file, and only until something opens it without.
-        const bool isNew = !loading.fresh.empty();
-        if (imports || request.global)
+        const bool isLocal = request.visibility == Visibility::Local;
+        const auto toHide = isLocal && !loading.fresh.empty() ? edge.target : BinaryId::None;
+        if (!isLocal)
             std::erase(m_hidden, edge.target);
-        return finish(loading, isNew && !imports && !request.global ? edge.target : BinaryId::None,
-                      request.keepOnFailure);
+        bindAll(loading, toHide);
+        if (finish(loading) && toHide != BinaryId::None)
+            m_hidden.push_back(toHide);
+        return std::move(loading.load);
     }
 
 private:
-    struct Loading {
-        Load load;
-        Fresh fresh;
+    struct DyldLoading : Loading {
         std::vector<const LoadedObject*> images; // held and fresh, in load order
         std::unordered_set<BinaryId> visited;
-        std::string prefix; // of each message
-        bool lazy = false;
     };
 
-    Loading begin(std::string prefix, bool lazy) const
+    DyldLoading begin(const OpenRequest* request) const
     {
-        Loading loading{.prefix = std::move(prefix), .lazy = lazy};
+        DyldLoading loading;
+        loading.request = request;
         for (const auto& object : held())
             loading.images.push_back(object.get());
         return loading;
     }
 
-    Edge startImage(BinaryId program, Loading& loading)
+    // dyld knows an image by its real path. A .tbd stub stands for a library in the shared cache.
+    std::string openedAs(const Edge& edge) const override
     {
-        const auto& path = catalog().path(program);
-        Edge edge{
-            path, Edge::State::Resolved, program, {{.path = path, .outcome = Outcome::Chosen, .binary = program}}};
-        addToGroup(edge, BinaryId::None, std::string(killedMessage), loading);
-        loadDependencies(program, {}, loading);
-        return edge;
+        return facts(edge.target).machO.isStub ? edge.candidates.back().path : catalog().path(edge.target);
     }
 
-    // dlopen searches with the LC_RPATHs of its caller, the image that holds Python, and of the program.
-    Edge openImage(const std::string& name, Loading& loading)
+    std::string whyUnknown(const std::string& library) const override
+    {
+        return library + " is not in the target, and may come from a dependency or the Mac";
+    }
+
+    void startImage(Edge& edge, DyldLoading& loading)
+    {
+        m_program = edge.target;
+        followEdge(edge, nullptr, std::string(killedMessage), loading);
+        loadDependencies(m_program, {}, loading);
+    }
+
+    // dlopen searches with the LC_RPATHs of the image that calls it, and of the program.
+    void openImage(Edge& edge, DyldLoading& loading)
     {
         Asker asker{.program = m_program, .isDlopen = true};
         for (const auto* image : loading.images)
-            if (asker.chain.empty() && image->binary != m_program && facts(image->binary).findExport("_Py_Initialize"))
+            if (asker.chain.empty() && image->binary != m_program && assumptions().callsDlopen(facts(image->binary)))
                 asker.chain.push_back(image->binary);
         if (m_program != BinaryId::None)
             asker.chain.push_back(m_program);
-        auto edge = request(name, nullptr, false, asker, loading);
+        resolve(edge, nullptr, false, asker, loading);
         if (edge.state == Edge::State::Resolved)
             loadDependencies(edge.target, {asker.chain.rbegin(), asker.chain.rend()}, loading);
-        return edge;
     }
 
     // All of a file's libraries are loaded before any of theirs. `callers` starts with the program.
-    void loadDependencies(BinaryId top, std::vector<BinaryId> callers, Loading& loading)
+    void loadDependencies(BinaryId top, std::vector<BinaryId> callers, DyldLoading& loading)
     {
         std::vector<std::pair<const LoadedObject*, std::size_t>> stack;
         const auto enter = [&](BinaryId binary) {
@@ -125,19 +151,17 @@ private:
                 return;
             callers.push_back(binary);
             const auto fresh = std::ranges::find(loading.fresh, binary, &LoadedObject::binary);
-            if (fresh != loading.fresh.end()) {
-                auto& object = **fresh;
-                const Asker asker{{callers.rbegin(), callers.rend()}, m_program};
-                for (const auto& library : facts(binary).dependencies)
-                    object.edges.push_back(
-                        request(library.name, &object, library.kind == Dependency::Kind::Weak, asker, loading));
-                stack.emplace_back(&object, 0);
+            if (fresh == loading.fresh.end()) {
+                stack.emplace_back(findHeld(binary).get(), 0);
+                addHeldDependencies(loading, *stack.back().first);
                 return;
             }
-            stack.emplace_back(findHeld(binary).get(), 0);
-            for (const auto& edge : stack.back().first->edges)
-                if (edge.state == Edge::State::Resolved)
-                    joinGroup(edge.target, loading);
+            auto& object = **fresh;
+            const Asker asker{{callers.rbegin(), callers.rend()}, m_program};
+            for (const auto& library : facts(binary).dependencies)
+                resolve(object.edges.emplace_back(library.name), &object, library.kind == Dependency::Kind::Weak, asker,
+                        loading);
+            stack.emplace_back(&object, 0);
         };
         for (enter(top); !stack.empty();) {
             if (auto& [object, next] = stack.back(); next < object->edges.size()) {
@@ -149,67 +173,30 @@ private:
         }
     }
 
-    Edge request(const std::string& name, LoadedObject* requester, bool weak, const Asker& asker, Loading& loading)
+    // Answers an edge that has only its name.
+    void resolve(Edge& edge, LoadedObject* requester, bool weak, const Asker& asker, DyldLoading& loading)
     {
-        auto edge = m_locator.locate(name, asker, loading.images);
+        edge = m_locator.locate(edge.name, asker, loading.images);
         if (edge.state == Edge::State::Missing)
             edge.state = weak ? Edge::State::Optional : stateOfAbsent(edge);
         if (edge.state == Edge::State::Assumed
-            && !std::ranges::contains(edge.candidates, Outcome::Chosen, &Candidate::outcome))
-            edge.candidates.push_back({name, SearchRule::Assumed, Outcome::Chosen});
-        if (edge.state == Edge::State::Unknown && requester && requester->unknown.empty())
-            requester->unknown =
-                fmt::format("{} is not in the target, and may come from a dependency or the Mac", name);
+            && !std::ranges::contains(edge.candidates, Candidate::Outcome::Chosen, &Candidate::outcome))
+            edge.candidates.push_back({edge.name, SearchRule::Assumed, Candidate::Outcome::Chosen});
 
         std::string message;
         if (edge.broken()) {
-            message = loading.prefix + (requester ? notLoadedMessage(catalog(), edge, *requester) : triedList(edge));
-            adoptUnsigned(edge);
+            message = messagePrefix(loading.request)
+                + (requester ? notLoadedMessage(catalog(), edge, *requester) : triedList(edge));
+            endAtRefusedFile(edge);
         }
-        const auto asking = requester ? requester->binary : BinaryId::None;
-        if (edge.state == Edge::State::Resolved)
-            addToGroup(edge, asking, message, loading);
-        else if (edge.broken())
-            addFailure(loading, requester, failureOf(edge, asking, std::move(message)));
-        return edge;
-    }
-
-    // dyld passes over every bad file, so none is fatal. But the first one is what the load fails for.
-    static Failure failureOf(Edge& edge, BinaryId requester, std::string message)
-    {
-        const auto bad = std::ranges::find(edge.candidates, Outcome::Skipped, &Candidate::outcome);
-        if (bad == edge.candidates.end())
-            return {Failure::Kind::LibraryMissing, requester, BinaryId::None, edge.name, {}, std::move(message), edge};
-        bad->outcome = Outcome::Fatal;
-        edge.candidates.erase(bad + 1, edge.candidates.end());
-        edge.state = Edge::State::Rejected;
-        return {Failure::Kind::FileRejected,
-                requester,
-                edge.candidates.back().binary,
-                edge.name,
-                {},
-                std::move(message),
-                edge,
-                edge.refusal()};
-    }
-
-    // A file that lacks only a signature is loaded and fails by itself, so that its other faults show too.
-    static void adoptUnsigned(Edge& edge)
-    {
-        const auto found = std::ranges::find(edge.candidates, Refusal::Unsigned, &Candidate::refusal);
-        if (found == edge.candidates.end())
-            return;
-        found->apply({}, Outcome::Chosen);
-        edge.state = Edge::State::Resolved;
-        edge.target = found->binary;
-        edge.candidates.erase(found + 1, edge.candidates.end());
+        followEdge(edge, requester, message, loading);
     }
 
     Edge::State stateOfAbsent(const Edge& edge) const
     {
-        if (std::ranges::contains(edge.candidates, Outcome::Skipped, &Candidate::outcome))
+        if (edge.refusal() != Refusal::None)
             return Edge::State::Missing;
-        if (m_program == BinaryId::None && isPythonLibrary(edge.name))
+        if (m_program == BinaryId::None && assumptions().comesWithProgram(edge.name))
             return Edge::State::Assumed;
         // delocate's folder belongs to the wheel that names it.
         const bool isElsewhere = !edge.name.contains(".dylibs/") && mayComeFromElsewhere(catalog(), edge.name);
@@ -217,82 +204,62 @@ private:
         return isElsewhere || isNearUnknownProgram ? Edge::State::Unknown : Edge::State::Missing;
     }
 
-    void joinGroup(BinaryId binary, Loading& loading) const
+    // `message` is for an edge that is broken, or that ends at an unsigned file.
+    void followEdge(Edge& edge, LoadedObject* requester, const std::string& message, DyldLoading& loading) const
     {
-        if (!std::ranges::contains(loading.load.group, binary, &LoadedObject::binary))
-            loading.load.group.push_back(findHeld(binary));
-    }
-
-    void addToGroup(Edge& edge, BinaryId loadedBy, const std::string& unsignedMessage, Loading& loading) const
-    {
-        for (const auto* image : loading.images) {
-            if (catalog().sameFile(image->binary, edge.target)) {
-                edge.target = image->binary;
-                return joinGroup(edge.target, loading);
-            }
-        }
-        const auto& binary = facts(edge.target);
-        const auto& path = binary.machO.isStub ? edge.candidates.back().path : catalog().path(edge.target);
-        const auto object = std::make_shared<LoadedObject>(LoadedObject{edge.target, loadedBy, path});
-        loading.load.group.push_back(object);
-        loading.fresh.push_back(object);
-        loading.images.push_back(object.get());
+        auto* object = follow(loading, requester, edge, message);
+        if (object == nullptr)
+            return;
+        loading.images.push_back(object);
 
         // Only Apple silicon insists on a signature. A wrong hash is the kernel's to find, when it reads that page.
+        const auto& binary = facts(object->binary);
         const auto signature = binary.machO.signature;
-        if (binary.defect != Defect::None)
-            object->unknown = fmt::format("{} could not be read: {}", fileName(path), binary.defectDetail);
-        else if (binary.machine == Machine::Arm64 && !binary.machO.isStub && signature != MachOFacts::Signature::Valid)
-            addFailure(
-                loading, object.get(),
+        if (binary.defect == Defect::None && binary.machine == Machine::Arm64 && !binary.machO.isStub
+            && signature != MachOFacts::Signature::Valid)
+            loading.addFailure(
+                object,
                 {.kind = Failure::Kind::Signature,
-                 .file = edge.target,
+                 .file = object->binary,
                  .name = edge.name,
-                 .message = signature == MachOFacts::Signature::None ? unsignedMessage : std::string(killedMessage)});
-    }
-
-    static void addFailure(Loading& loading, LoadedObject* object, const Failure& failure)
-    {
-        loading.load.failures.push_back(failure);
-        if (object)
-            object->failures.push_back(failure);
+                 .message = signature == MachOFacts::Signature::None ? message : std::string(killedMessage)});
     }
 
     void bind(const Binder& binder, LoadedObject& object, Loading& loading) const
     {
-        using State = Binding::State;
+        loading.record(LoadEvent::Kind::Bind, object.binary);
+        const bool loadIsLazy = loading.atStart() || loading.request->lazy;
         for (const auto& symbol : facts(object.binary).imports) {
             auto& state = object.bindings.emplace_back(binder.resolve(object, symbol)).state;
-            if (symbol.weak && (state == State::Unresolved || state == State::Unknown))
-                state = State::WeakNull;
-            else if (symbol.lazy && loading.lazy && state == State::Unresolved)
-                state = State::Deferred;
-            if (state == State::Unknown && symbol.library < 0 && object.unknown.empty())
+            if (symbol.weak && (state == Binding::State::Unresolved || state == Binding::State::Unknown))
+                state = Binding::State::WeakNull;
+            else if (symbol.lazy && loadIsLazy && state == Binding::State::Unresolved)
+                state = Binding::State::Deferred;
+            if (state == Binding::State::Unknown && symbol.library < 0 && object.unknown.empty())
                 object.unknown = fmt::format("{} may come from a library that is not in the target", symbol.name);
-            if (state != State::Unresolved)
+            if (state != Binding::State::Unresolved)
                 continue;
             const auto* expected = binder.expectedIn(object, symbol);
-            addFailure(loading, &object,
-                       {.kind = Failure::Kind::SymbolMissing,
-                        .requester = object.binary,
-                        .file = expected ? expected->binary : BinaryId::None,
-                        .name = std::string(symbol.name),
-                        .message = loading.prefix + symbolMessage(catalog(), symbol, object, expected)});
+            loading.addFailure(
+                &object,
+                {.kind = Failure::Kind::SymbolMissing,
+                 .requester = object.binary,
+                 .file = expected ? expected->binary : BinaryId::None,
+                 .name = std::string(symbol.name),
+                 .message = messagePrefix(loading.request) + symbolMessage(catalog(), symbol, object, expected)});
         }
     }
 
-    Load finish(Loading& loading, BinaryId toHide, bool keepOnFailure)
+    void bindAll(DyldLoading& loading, BinaryId toHide) const
     {
-        auto& load = loading.load;
+        auto& scope = loading.load.scope;
         for (const auto* image : loading.images)
             if (image->binary != toHide && !std::ranges::contains(m_hidden, image->binary))
-                load.scope.push_back(image->binary);
-        const Binder binder(catalog(), loading.images, load.scope, m_program);
+                scope.push_back(image->binary);
+        beginBinding(loading);
+        const Binder binder(catalog(), assumptions(), loading.images, scope, m_program);
         for (const auto& object : loading.fresh)
             bind(binder, *object, loading);
-        if (settle(load, loading.fresh, keepOnFailure) && toHide != BinaryId::None)
-            m_hidden.push_back(toHide);
-        return std::move(load);
     }
 
     Locator m_locator;
@@ -301,10 +268,9 @@ private:
 };
 
 } // namespace
+} // namespace ldscope::dyld
 
-std::unique_ptr<Process> makeDyldProcess(Catalog& catalog)
+std::unique_ptr<ldscope::Process> ldscope::makeDyldProcess(Catalog& catalog, AssumptionsPtr assumptions)
 {
-    return std::make_unique<DyldProcess>(catalog);
+    return std::make_unique<dyld::DyldProcess>(catalog, std::move(assumptions));
 }
-
-} // namespace ldscope

@@ -8,8 +8,6 @@
 
 namespace ldscope::dyld {
 
-using Outcome = Candidate::Outcome;
-
 Locator::Locator(Catalog& catalog)
     : m_catalog(&catalog)
     , m_listings(std::make_shared<StringMap<StringMap<std::string>>>())
@@ -29,7 +27,7 @@ Edge Locator::locate(const std::string& name, const Asker& asker, Images images)
         auto& candidate = edge.candidates.emplace_back(std::move(path));
         if (!tryCache(candidate))
             tryFile(candidate, asker.isDlopen);
-        if (candidate.outcome == Outcome::Chosen) {
+        if (candidate.outcome == Candidate::Outcome::Chosen) {
             edge.target = candidate.binary;
             edge.state = candidate.binary == BinaryId::None ? Edge::State::Assumed : Edge::State::Resolved;
             break;
@@ -46,11 +44,9 @@ bool Locator::reuse(Edge& edge, const std::string& name, Images images) const
     });
     if (found == images.end() || name.empty())
         return false;
-    const auto& image = **found;
-    edge.candidates.push_back(
-        {image.openedAs, SearchRule::AlreadyLoaded, Outcome::Chosen, image.loadedBy, image.binary});
+    edge.candidates.push_back(Candidate::reusing(**found));
     edge.state = Edge::State::Resolved;
-    edge.target = image.binary;
+    edge.target = (*found)->binary;
     return true;
 }
 
@@ -73,7 +69,7 @@ bool Locator::tryCache(Candidate& candidate) const
     // An install name in a system folder was copied from some SDK. A path that a search made up proves nothing.
     if (stub == BinaryId::None && candidate.rule != SearchRule::Path && !isKnownSystemLibrary(path))
         return false;
-    candidate = {path, SearchRule::SharedCache, Outcome::Chosen, candidate.ruleFrom, stub};
+    candidate = {path, SearchRule::SharedCache, Candidate::Outcome::Chosen, candidate.ruleFrom, stub};
     return true;
 }
 
@@ -87,10 +83,10 @@ void Locator::tryFile(Candidate& candidate, bool isDlopen) const
         return;
     candidate.binary = probe.binary;
     if (probe.kind == Kind::File)
-        candidate.apply(checkFile(*m_catalog, candidate, isDlopen), Outcome::Skipped);
+        candidate.apply(checkFile(*m_catalog, candidate, isDlopen), Candidate::Outcome::Skipped);
     else
         candidate.apply({probe.kind == Kind::Directory ? Refusal::Directory : Refusal::SpecialFile, "not a file"},
-                        Outcome::Skipped);
+                        Candidate::Outcome::Skipped);
 }
 
 // A Mac's disk ignores case, and the one that holds the target may not.

@@ -23,7 +23,7 @@ const std::vector<std::string_view>* patternsOf(std::string_view path)
 
 // Apple's libc++ is in every process, since libSystem needs it. It has std::__1, the operators new and delete,
 // the exception classes, and the type information of built-in types; not libstdc++'s std::__cxx11.
-bool isCxxRuntimeName(std::string_view name)
+bool isLibcxxName(std::string_view name)
 {
     static constexpr std::array patterns{"_ZSt*",        "_ZNSt*",        "_ZNKSt*",          "_Z[nd][wal]*",
                                          "_ZT[VIST]St*", "_ZT[VIST]NSt*", "_ZT[hv]*NSt3__1*", "_ZT[IS]?",
@@ -58,7 +58,7 @@ bool mayExport(std::string_view path, std::string_view symbol)
         return symbol == "dyld_stub_binder";
     symbol.remove_prefix(1);
     if (symbol.starts_with("_Z"))
-        return isCxxRuntimeName(symbol);
+        return isLibcxxName(symbol);
     const auto* patterns = patternsOf(path);
     return !patterns
         || std::ranges::any_of(*patterns, [&](std::string_view pattern) { return matchesGlob(pattern, symbol); });

@@ -14,14 +14,6 @@ public:
 protected:
     using ProcessBase::ProcessBase;
 
-    struct Loading {
-        Load load;
-        Fresh fresh;
-        std::vector<std::pair<std::string, BinaryId>> names;
-        bool atStart = false;
-        bool lazy = false;
-    };
-
     // Appends to the edge's candidates until one is chosen or fatal.
     virtual void search(Edge& edge, const LoadedObject* requester, const Loading& loading) = 0;
     virtual std::string notLoadedMessage(const Edge& edge, const LoadedObject* requester) const = 0;
@@ -32,34 +24,31 @@ protected:
     virtual void checkBeforeBinding(Loading& /*loading*/, LoadedObject& /*object*/) {}
     virtual void checkAfterBinding(Loading& loading, LoadedObject& object) = 0;
     virtual bool reusesBySoname() const = 0;
-    // Else in the order of loading. It decides whose error is printed.
-    virtual bool relocatesDependenciesFirst() const = 0;
-    virtual Strings standInLibraries() const = 0;
+    virtual bool startsLazily() const = 0; // whether a program can start with calls that nothing defines
+    // The order in which the new files are relocated. It decides whose error is printed.
+    virtual std::vector<LoadedObject*> bindingOrder(const Loading& loading) const = 0;
     virtual void forgetFailedLoad() {}
 
-    const LoadedObject* find(BinaryId binary, const Loading& loading) const;
     const LoadedObject* program(const Loading& loading) const { return find(m_program, loading); }
     std::string originOf(const LoadedObject& object) const;
     const std::string& loaderPath() const { return m_loaderPath; } // the program's PT_INTERP
-    static void addFailure(Loading& loading, LoadedObject& object, Failure failure);
 
 private:
-    Edge locate(const std::string& name, const LoadedObject* requester, Loading& loading);
+    Edge locate(const std::string& name, const LoadedObject* requester, const Loading& loading);
     void decideAbsence(Edge& edge) const;
-    Failure failureOf(const Edge& edge, const LoadedObject* requester) const;
-    void addToGroup(Edge& edge, BinaryId loadedBy, Loading& loading);
-    void mapDependencies(Loading& loading);
+    void followEdge(Loading& loading, LoadedObject* requester, Edge& edge);
+    void rememberNames(const Edge& edge, bool isNewFile);
     void bind(Loading& loading, LoadedObject& object);
     Binding::State stateOfAbsent(const Loading& loading, LoadedObject& object, const Import& symbol) const;
-    Load finish(Loading& loading, bool global, bool keepOnFailure);
+    std::optional<Binding::State> stateWithoutSystem(const Load& load, LoadedObject& object,
+                                                     const Import& symbol) const;
+    bool hasEarlierCause(const Load& load, const LoadedObject& object, const Import& symbol) const;
+    bool mapAndBind(Loading& loading); // returns whether the new files stay
 
     BinaryId m_program = BinaryId::None;
     std::string m_loaderPath;
     std::vector<BinaryId> m_global;
-    std::vector<std::pair<std::string, BinaryId>> m_names; // each name that a held object answers to
+    std::vector<std::pair<std::string, BinaryId>> m_names; // each name that a loaded object answers to
 };
-
-std::unique_ptr<Process> makeGlibcProcess(Catalog& catalog);
-std::unique_ptr<Process> makeMuslProcess(Catalog& catalog);
 
 } // namespace ldscope

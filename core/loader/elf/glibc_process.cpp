@@ -6,15 +6,45 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <ranges>
 
 namespace ldscope {
 namespace {
 
+// glibc relocates a file after those that it needs, and the opened file last even in a cycle.
+// See _dl_sort_maps_dfs in glibc's elf/dl-sort-maps.c.
+std::vector<LoadedObject*> dependenciesFirst(const std::vector<std::shared_ptr<LoadedObject>>& fresh)
+{
+    std::unordered_map<BinaryId, LoadedObject*> unvisited;
+    for (const auto& object : fresh)
+        unvisited.emplace(object->binary, object.get());
+    std::vector<LoadedObject*> order;
+    std::vector<std::pair<LoadedObject*, std::size_t>> stack;
+    const auto enter = [&](BinaryId binary) {
+        if (const auto node = unvisited.extract(binary))
+            stack.emplace_back(node.mapped(), 0);
+    };
+    for (const auto& root : std::views::reverse(fresh)) {
+        for (enter(root->binary); !stack.empty();) {
+            auto& [object, next] = stack.back();
+            if (next < object->edges.size()) {
+                enter(object->edges[next++].target);
+            } else {
+                order.push_back(object);
+                stack.pop_back();
+            }
+        }
+    }
+    std::ranges::stable_partition(order, [&](const LoadedObject* object) { return object != fresh.front().get(); });
+    return order;
+}
+
 class GlibcProcess final : public ElfProcess {
 public:
-    explicit GlibcProcess(Catalog& catalog)
-        : ElfProcess(catalog)
-        , m_search(std::make_shared<GlibcSearch>(catalog))
+    GlibcProcess(Catalog& files, AssumptionsPtr assumed)
+        : ElfProcess(files, std::move(assumed))
+        , m_search(std::make_shared<GlibcSearch>(files))
     {
     }
 
@@ -28,12 +58,12 @@ public:
 
 private:
     bool reusesBySoname() const override { return true; }
-    bool relocatesDependenciesFirst() const override { return true; }
-    void forgetFailedLoad() override { m_staticTls.resize(m_staticTlsBefore); }
-    Strings standInLibraries() const override
+    bool startsLazily() const override { return true; }
+    std::vector<LoadedObject*> bindingOrder(const Loading& loading) const override
     {
-        return {"libpthread.so.0", "libdl.so.2", "libutil.so.1", "libm.so.6", "libc.so.6"};
+        return dependenciesFirst(loading.fresh);
     }
+    void forgetFailedLoad() override { m_staticTls.resize(m_staticTlsBefore); }
 
     // RPATH outranks LD_LIBRARY_PATH and is inherited from the files that pulled the requester in. RUNPATH,
     // its successor, ranks lower and serves direct dependencies only. Linkers may emit both, so a requester
@@ -46,13 +76,13 @@ private:
             requester = main;
         const auto origin = [&](const LoadedObject* object) { return object != nullptr ? originOf(*object) : "."; };
         const auto tryPath = [&](std::string path) {
-            return m_search->tryFile(edge, std::move(path), SearchRule::Path, BinaryId::None, loading.atStart);
+            return m_search->tryFile(edge, std::move(path), SearchRule::Path, BinaryId::None, loading.atStart());
         };
         const auto tryList = [&](const auto& entries, SearchRule rule, const LoadedObject* owner) {
             GlibcSearch::Folders folders{{}, rule, rule == SearchRule::LibraryPath ? BinaryId::None : owner->binary};
             for (const auto& entry : entries)
                 folders.entries.push_back(m_search->expand(entry, origin(owner)));
-            return m_search->tryFolders(edge, folders, loading.atStart);
+            return m_search->tryFolders(edge, folders, loading.atStart());
         };
         const auto tryRpath = [&](const LoadedObject* owner) {
             return owner != nullptr && !facts(owner->binary).runpath
@@ -79,7 +109,7 @@ private:
             return;
         if (asking != nullptr && asking->runpath && tryList(*asking->runpath, SearchRule::Runpath, requester))
             return;
-        m_search->trySystem(edge, asking != nullptr && asking->elf.noDefaultLibs, loading.atStart);
+        m_search->trySystem(edge, asking != nullptr && asking->elf.noDefaultLibs, loading.atStart());
     }
 
     std::string notLoadedMessage(const Edge& edge, const LoadedObject* /*requester*/) const override
@@ -137,51 +167,64 @@ private:
     void checkBeforeBinding(Loading& loading, LoadedObject& object) override
     {
         checkStack(loading, object);
+        loading.record(LoadEvent::Kind::CheckVersions, object.binary);
         for (const auto& needed : facts(object.binary).versions) {
             const auto edge = std::ranges::find(object.edges, needed.file, &Edge::name);
-            if (!needed.weak && edge != object.edges.end() && edge->state == Edge::State::Assumed
-                && isNewerThanPlatform(needed.name))
-                addFailure(loading, object,
-                           {Failure::Kind::VersionMissing, object.binary, BinaryId::None, needed.file, needed.name,
-                            fmt::format("{}: version `{}' not found (required by {})", needed.file, needed.name,
-                                        object.openedAs)});
-            if (needed.weak || edge == object.edges.end() || edge->state != Edge::State::Resolved)
+            if (needed.weak || edge == object.edges.end() || !lacksVersion(*edge, needed.name))
                 continue;
-            const auto& provider = facts(edge->target);
-            const auto isDefinition = [](const Version& version) {
-                return version.file.empty() && !version.name.empty();
-            };
-            if (std::ranges::any_of(provider.versions, isDefinition) && !provider.definesVersion(needed.name))
-                addFailure(loading, object,
-                           {Failure::Kind::VersionMissing, object.binary, edge->target, needed.file, needed.name,
-                            fmt::format("{}: version `{}' not found (required by {})",
-                                        find(edge->target, loading)->openedAs, needed.name, object.openedAs)});
+            const auto* provider = find(edge->target, loading);
+            const auto message =
+                fmt::format("{}: version `{}' not found (required by {})",
+                            provider != nullptr ? provider->openedAs : needed.file, needed.name, object.openedAs);
+            loading.addFailure(&object, missingVersion(object, *edge, needed, message));
         }
+    }
+
+    // A library that defines no versions at all passes. See match_symbol in elf/dl-version.c.
+    bool lacksVersion(const Edge& edge, const std::string& version) const
+    {
+        if (edge.state != Edge::State::Resolved)
+            return edge.state == Edge::State::Assumed && isNewerThanPlatform(version);
+        const auto& provider = facts(edge.target);
+        const auto isDefinition = [](const Version& one) { return one.file.empty() && !one.name.empty(); };
+        return std::ranges::any_of(provider.versions, isDefinition) && !provider.definesVersion(version);
+    }
+
+    static Failure missingVersion(const LoadedObject& object, const Edge& edge, const Version& needed,
+                                  std::string message)
+    {
+        return {.kind = Failure::Kind::VersionMissing,
+                .requester = object.binary,
+                .file = edge.target,
+                .name = needed.file,
+                .version = needed.name,
+                .message = std::move(message)};
     }
 
     void checkStack(Loading& loading, LoadedObject& object)
     {
         if (!facts(object.binary).elf.executableStack)
             return;
-        m_executableStack = m_executableStack || loading.atStart;
+        m_executableStack = m_executableStack || loading.atStart();
         if (m_executableStack || compareVersions(environment().platform.version, "2.41") < 0
             || tunable("glibc.rtld.execstack") == 2U)
             return;
         const auto name =
             object.loadedBy == BinaryId::None ? std::string_view(object.openedAs) : fileName(object.openedAs);
-        addFailure(loading, object,
-                   {.kind = Failure::Kind::ExecutableStack,
-                    .requester = object.loadedBy,
-                    .file = object.binary,
-                    .name = std::string(name),
-                    .message = fmt::format(
-                        "{}: cannot enable executable stack as shared object requires: Invalid argument", name)});
+        loading.addFailure(
+            &object,
+            {.kind = Failure::Kind::ExecutableStack,
+             .requester = object.loadedBy,
+             .file = object.binary,
+             .name = std::string(name),
+             .message =
+                 fmt::format("{}: cannot enable executable stack as shared object requires: Invalid argument", name)});
     }
 
     void checkAfterBinding(Loading& loading, LoadedObject& object) override
     {
         const auto& binary = facts(object.binary);
-        if (binary.elf.ownStaticTls || loading.atStart)
+        if (binary.elf.ownStaticTls || loading.atStart())
             reserveStaticTls(loading, object, object.binary);
         std::string_view reported;
         for (std::size_t i = 0; i < binary.imports.size(); ++i) {
@@ -198,9 +241,7 @@ private:
             const auto edge = std::ranges::find(object.edges, needed.file, &Edge::name);
             if (edge != object.edges.end() && edge->target == provider
                 && std::exchange(reported, needed.file) != needed.file)
-                addFailure(loading, object,
-                           {Failure::Kind::VersionMissing, object.binary, provider, needed.file, needed.name,
-                            "Inconsistency detected by ld.so"});
+                loading.addFailure(&object, missingVersion(object, *edge, needed, "Inconsistency detected by ld.so"));
         }
     }
 
@@ -217,7 +258,7 @@ private:
         const auto alignment = std::clamp<std::uint64_t>(tls.tlsAlignment, 1, largest);
         const auto used = m_staticTls.empty() ? 0 : m_staticTls.back().end;
         const auto end =
-            loading.atStart ? 0 : (used + std::min(tls.tlsSize, largest) + alignment - 1) / alignment * alignment;
+            loading.atStart() ? 0 : (used + std::min(tls.tlsSize, largest) + alignment - 1) / alignment * alignment;
         if (end <= surplus) {
             m_staticTls.push_back({owner, end});
             return;
@@ -225,12 +266,12 @@ private:
         if (std::ranges::contains(object.failures, Failure::Kind::StaticTls, &Failure::kind))
             return;
         const auto& path = find(owner, loading)->openedAs;
-        addFailure(loading, object,
-                   {.kind = Failure::Kind::StaticTls,
-                    .requester = object.binary,
-                    .file = owner,
-                    .name = std::string(fileName(path)),
-                    .message = path + ": cannot allocate memory in static TLS block"});
+        loading.addFailure(&object,
+                           {.kind = Failure::Kind::StaticTls,
+                            .requester = object.binary,
+                            .file = owner,
+                            .name = std::string(fileName(path)),
+                            .message = path + ": cannot allocate memory in static TLS block"});
     }
 
     std::optional<std::uint64_t> tunable(std::string_view name) const
@@ -254,9 +295,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<Process> makeGlibcProcess(Catalog& catalog)
+std::unique_ptr<Process> makeGlibcProcess(Catalog& catalog, AssumptionsPtr assumptions)
 {
-    return std::make_unique<GlibcProcess>(catalog);
+    return std::make_unique<GlibcProcess>(catalog, std::move(assumptions));
 }
 
 } // namespace ldscope

@@ -12,8 +12,6 @@
 namespace ldscope {
 namespace {
 
-using Outcome = Candidate::Outcome;
-
 std::string replaceToken(std::string_view text, std::string_view token, std::string_view value)
 {
     auto result = replaceAll(text, fmt::format("${{{}}}", token), value);
@@ -102,21 +100,22 @@ bool GlibcSearch::tryFile(Edge& edge, std::string path, SearchRule rule, BinaryI
 {
     using Kind = Catalog::Probe::Kind;
     const auto probe = m_catalog.probe(path);
-    auto& candidate = edge.candidates.emplace_back(std::move(path), rule, Outcome::Absent, from, probe.binary);
+    auto& candidate =
+        edge.candidates.emplace_back(std::move(path), rule, Candidate::Outcome::Absent, from, probe.binary);
     if (probe.kind == Kind::File) {
         // glibc passes over a file for another class or CPU, since folders may mix those. Anything else that is
         // wrong with a file ends the search.
         auto check = checkForGlibc(m_catalog.binary(probe.binary), m_catalog.environment().platform, atStart);
         const bool isForeign = check.refusal == Refusal::WrongClass || check.refusal == Refusal::WrongMachine;
-        candidate.apply(std::move(check), isForeign ? Outcome::Skipped : Outcome::Fatal);
+        candidate.apply(std::move(check), isForeign ? Candidate::Outcome::Skipped : Candidate::Outcome::Fatal);
     } else if (probe.kind == Kind::Loop) {
-        candidate.apply({Refusal::SymlinkLoop, "too many levels of symbolic links"}, Outcome::Skipped);
+        candidate.apply({Refusal::SymlinkLoop, "too many levels of symbolic links"}, Candidate::Outcome::Skipped);
     } else if (probe.kind == Kind::Directory) {
-        candidate.apply({Refusal::Directory, "cannot read file data: Is a directory"}, Outcome::Fatal);
+        candidate.apply({Refusal::Directory, "cannot read file data: Is a directory"}, Candidate::Outcome::Fatal);
     } else if (probe.kind == Kind::Special) {
-        candidate.apply({Refusal::SpecialFile, "not a regular file"}, Outcome::Fatal);
+        candidate.apply({Refusal::SpecialFile, "not a regular file"}, Candidate::Outcome::Fatal);
     }
-    return candidate.outcome == Outcome::Chosen || candidate.outcome == Outcome::Fatal;
+    return candidate.outcome == Candidate::Outcome::Chosen || candidate.outcome == Candidate::Outcome::Fatal;
 }
 
 // Which of these a CPU can use is not in the files. Nearly all x86-64 machines reach v3, and few v4.

@@ -45,8 +45,8 @@ Refusal refusalByMusl(const Binary& file, const Platform& platform)
 // Follows load_library and do_relocs in musl's ldso/dynlink.c.
 class MuslProcess final : public ElfProcess {
 public:
-    explicit MuslProcess(Catalog& catalog)
-        : ElfProcess(catalog)
+    MuslProcess(Catalog& files, AssumptionsPtr assumed)
+        : ElfProcess(files, std::move(assumed))
         , m_defaultLoader(fmt::format("/lib/ld-musl-{}.so.1", unameMachine(environment().platform)))
     {
         if (environment().platform.hasSystem)
@@ -60,8 +60,20 @@ public:
 
 private:
     bool reusesBySoname() const override { return false; }
-    bool relocatesDependenciesFirst() const override { return false; }
-    Strings standInLibraries() const override { return {"libc.so"}; }
+    bool startsLazily() const override { return false; }
+
+    // musl relocates in the order of loading. Only the program comes last, since its copy relocations read the
+    // libraries' data.
+    std::vector<LoadedObject*> bindingOrder(const Loading& loading) const override
+    {
+        std::vector<LoadedObject*> order;
+        order.reserve(loading.fresh.size());
+        for (const auto& object : loading.fresh)
+            order.push_back(object.get());
+        const auto* main = program(loading);
+        std::ranges::stable_partition(order, [&](const LoadedObject* object) { return object != main; });
+        return order;
+    }
 
     // The first file that opens is final, whatever is in it.
     bool tryFile(Edge& edge, std::string path, SearchRule rule, BinaryId from) const
@@ -150,20 +162,20 @@ private:
     // musl sets no static TLS aside for libraries that are opened later.
     void checkAfterBinding(Loading& loading, LoadedObject& object) override
     {
-        if (loading.atStart) {
+        if (loading.atStart()) {
             m_startedWith.push_back(object.binary);
             return;
         }
         const auto refuse = [&](BinaryId owner, std::string_view symbol) {
             const auto& path = find(owner, loading)->openedAs;
-            addFailure(loading, object,
-                       {.kind = Failure::Kind::StaticTls,
-                        .requester = object.binary,
-                        .file = owner,
-                        .name = std::string(fileName(path)),
-                        .message = fmt::format(
-                            "Error relocating {}: {}: initial-exec TLS resolves to dynamic definition in {}",
-                            object.openedAs, symbol, path)});
+            loading.addFailure(&object,
+                               {.kind = Failure::Kind::StaticTls,
+                                .requester = object.binary,
+                                .file = owner,
+                                .name = std::string(fileName(path)),
+                                .message = fmt::format(
+                                    "Error relocating {}: {}: initial-exec TLS resolves to dynamic definition in {}",
+                                    object.openedAs, symbol, path)});
         };
         const auto& binary = facts(object.binary);
         if (binary.elf.ownStaticTls) {
@@ -186,9 +198,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<Process> makeMuslProcess(Catalog& catalog)
+std::unique_ptr<Process> makeMuslProcess(Catalog& catalog, AssumptionsPtr assumptions)
 {
-    return std::make_unique<MuslProcess>(catalog);
+    return std::make_unique<MuslProcess>(catalog, std::move(assumptions));
 }
 
 } // namespace ldscope

@@ -1,7 +1,6 @@
 #include "core/loader/windows/dll_search.h"
 
 #include "core/base/paths.h"
-#include "core/loader/process_base.h"
 #include "core/loader/windows/system_dlls.h"
 
 #include <fmt/format.h>
@@ -10,8 +9,6 @@
 
 namespace ldscope {
 namespace {
-
-using Outcome = Candidate::Outcome;
 
 // Windows gives only an error code, so these words are ldscope's.
 FileCheck checkForWindows(const Binary& binary, Machine machine)
@@ -32,23 +29,24 @@ FileCheck checkForWindows(const Binary& binary, Machine machine)
 }
 
 // Returns whether the candidate ends the search.
-bool add(Edge& edge, Candidate candidate)
+bool addCandidate(Edge& edge, Candidate candidate)
 {
     const auto outcome = candidate.outcome;
-    if (outcome == Outcome::Fatal) {
+    if (outcome == Candidate::Outcome::Fatal) {
         edge.state = Edge::State::Rejected;
-    } else if (outcome == Outcome::Chosen) {
+    } else if (outcome == Candidate::Outcome::Chosen) {
         edge.state = candidate.binary == BinaryId::None ? Edge::State::Assumed : Edge::State::Resolved;
         edge.target = candidate.binary;
     }
     edge.candidates.push_back(std::move(candidate));
-    return outcome == Outcome::Fatal || outcome == Outcome::Chosen;
+    return outcome == Candidate::Outcome::Fatal || outcome == Candidate::Outcome::Chosen;
 }
 
 } // namespace
 
-DllSearch::DllSearch(Catalog& catalog)
+DllSearch::DllSearch(Catalog& catalog, const Assumptions& assumptions)
     : m_catalog(catalog)
+    , m_assumptions(assumptions)
     , m_paths(*catalog.environment().source)
 {
 }
@@ -63,11 +61,11 @@ Candidate DllSearch::examine(const DllFolder& folder, const std::string& name, M
     // A pack lists most of the system's DLLs as empty files.
     if ((folder.rule == SearchRule::SystemFolder || folder.rule == SearchRule::PathVariable) && binary.fileSize == 0
         && !isInside(candidate.path, m_catalog.environment().root))
-        return {candidate.path, SearchRule::Assumed, Outcome::Chosen};
+        return {candidate.path, SearchRule::Assumed, Candidate::Outcome::Chosen};
     candidate.binary = found.binary;
     auto check = checkForWindows(binary, machine);
     const bool searchesOn = check.refusal == Refusal::WrongMachine;
-    candidate.apply(std::move(check), searchesOn ? Outcome::Skipped : Outcome::Fatal);
+    candidate.apply(std::move(check), searchesOn ? Candidate::Outcome::Skipped : Candidate::Outcome::Fatal);
     return candidate;
 }
 
@@ -79,11 +77,11 @@ void DllSearch::search(Edge& edge, const std::vector<DllFolder>& folders, Machin
         if (folder.rule == SearchRule::SystemFolder) {
             systemIsKnown = m_catalog.environment().source->isDirectory(folder.path);
             if (kind == SystemDll::Kind::System || (kind == SystemDll::Kind::Runtime && !systemIsKnown)) {
-                add(edge, {edge.name, SearchRule::Assumed, Outcome::Chosen});
+                addCandidate(edge, {edge.name, SearchRule::Assumed, Candidate::Outcome::Chosen});
                 return;
             }
         }
-        if (add(edge, examine(folder, edge.name, machine)))
+        if (addCandidate(edge, examine(folder, edge.name, machine)))
             return;
     }
     decideAbsence(edge, systemIsKnown);
@@ -91,7 +89,7 @@ void DllSearch::search(Edge& edge, const std::vector<DllFolder>& folders, Machin
 
 void DllSearch::decideAbsence(Edge& edge, bool systemIsKnown) const
 {
-    if (targetHolds(edge.name) || !pythonOfDll(edge.name).empty())
+    if (targetHolds(edge.name) || m_assumptions.isProgramLibrary(edge.name))
         return;
     const auto kind = findSystemDll(edge.name).kind;
     if (kind == SystemDll::Kind::None ? mayComeFromElsewhere(m_catalog, edge.name)
@@ -102,9 +100,9 @@ void DllSearch::decideAbsence(Edge& edge, bool systemIsKnown) const
 void DllSearch::openPath(Edge& edge, Machine machine)
 {
     auto candidate = examine({m_catalog.environment().workingDirectory, SearchRule::Path}, edge.name, machine);
-    if (candidate.outcome == Outcome::Skipped)
-        candidate.outcome = Outcome::Fatal;
-    add(edge, std::move(candidate));
+    if (candidate.outcome == Candidate::Outcome::Skipped)
+        candidate.outcome = Candidate::Outcome::Fatal;
+    addCandidate(edge, std::move(candidate));
 }
 
 DllFolder DllSearch::systemFolder(Machine machine)
@@ -120,16 +118,11 @@ DllFolder DllSearch::systemFolder(Machine machine)
     return {m_paths.find(folder)};
 }
 
-std::vector<DllFolder> DllSearch::condaFolders(SearchRule rule)
+std::vector<DllFolder> DllSearch::assumedFolders(SearchRule rule) const
 {
-    const auto& environment = m_catalog.environment();
-    const auto& prefix = environment.interpreter ? environment.interpreter->basePrefix : environment.root;
     std::vector<DllFolder> folders;
-    if (prefix.empty() || !environment.source->isDirectory(joinPath(prefix, "conda-meta")))
-        return folders;
-    for (const auto* name : {".", "Library/mingw-w64/bin", "Library/usr/bin", "Library/bin", "Scripts", "bin"})
-        if (auto path = m_paths.find(name, prefix); environment.source->isDirectory(path))
-            folders.push_back({std::move(path), rule});
+    for (auto& path : m_assumptions.dllFolders())
+        folders.push_back({std::move(path), rule});
     return folders;
 }
 

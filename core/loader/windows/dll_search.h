@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/environment/windows_paths.h"
-#include "core/loader/catalog.h"
+#include "core/loader/assumptions.h"
 
 namespace ldscope {
 
@@ -14,14 +14,14 @@ struct DllFolder {
 // The target's files as Windows sees them: without case, and with a system folder that may be unknown.
 class DllSearch {
 public:
-    explicit DllSearch(Catalog& catalog);
+    DllSearch(Catalog& catalog, const Assumptions& assumptions);
 
     // Appends a candidate for each folder until one ends the search, and sets the edge's state and target.
     void search(Edge& edge, const std::vector<DllFolder>& folders, Machine machine);
     void openPath(Edge& edge, Machine machine); // the edge's name is a path
 
     DllFolder systemFolder(Machine machine);
-    std::vector<DllFolder> condaFolders(SearchRule rule); // none unless the Python is conda's
+    std::vector<DllFolder> assumedFolders(SearchRule rule) const;
     std::vector<DllFolder> pathFolders() const;
     bool targetHolds(std::string_view name) const; // a DLL of that name, in any folder
 
@@ -30,6 +30,7 @@ private:
     void decideAbsence(Edge& edge, bool systemIsKnown) const;
 
     Catalog& m_catalog;
+    const Assumptions& m_assumptions;
     WindowsPaths m_paths;
 };
 

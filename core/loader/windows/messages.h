@@ -1,12 +1,21 @@
 #pragma once
 
-#include "core/loader/process.h"
+#include "core/loader/load.h"
 
 namespace ldscope {
 
-// What Windows shows when a program cannot start. `requester` is the path of the file that asked, if any.
-std::string startMessage(const Failure& failure, std::string_view requester);
-// What Python raises, from an import or from ctypes. It never names the DLL that is at fault.
-std::string pythonMessage(const Failure& failure, const OpenRequest& request, bool beforePython38);
+// What GetLastError gives after a load has failed. It never says which DLL is at fault.
+struct WindowsError {
+    int code = 0;
+    std::string_view text; // FormatMessage's, without the full stop
+    bool operator==(const WindowsError&) const = default;
+};
+inline constexpr WindowsError moduleNotFound{126, "The specified module could not be found"};
+
+WindowsError errorOfMissingDll(const Edge& edge);
+WindowsError errorOfMissingExport(std::string_view name); // "#12" for an ordinal
+
+// What Windows shows when a program cannot start. `name` is the DLL or the export, and `requester` the file that asks.
+std::string startMessage(const WindowsError& error, std::string_view name, std::string_view requester);
 
 } // namespace ldscope

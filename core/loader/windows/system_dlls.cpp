@@ -23,12 +23,4 @@ SystemDll findSystemDll(std::string_view name)
     return found == dlls.end() ? SystemDll{} : found->second;
 }
 
-std::string pythonOfDll(std::string_view name)
-{
-    const auto lower = lowercase(name);
-    if (!matchesGlob("python[23][0-9]*.dll", lower))
-        return {};
-    return std::string{lower[6], '.'} + lower.substr(7, lower.size() - 11);
-}
-
 } // namespace ldscope

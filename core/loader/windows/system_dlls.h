@@ -14,7 +14,5 @@ struct SystemDll {
 };
 
 SystemDll findSystemDll(std::string_view name);
-// The version in a name such as python311.dll or python313t.dll: "3.11", "3.13t". Empty for python3.dll.
-std::string pythonOfDll(std::string_view name);
 
 } // namespace ldscope

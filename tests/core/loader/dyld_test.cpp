@@ -1,4 +1,4 @@
-#include "core/loader/dyld/dyld_process.h"
+#include "core/simulation/cpython.h"
 #include "core/source/folder_source.h"
 #include "tests/support/macho_builder.h"
 
@@ -24,10 +24,10 @@ struct Mac {
     Environment environment{.source = openFolder(dir.path()),
                             .platform = {.os = Os::MacOs, .machine = Machine::Arm64, .hasSystem = false}};
     Catalog catalog{environment};
-    std::unique_ptr<Process> process = makeDyldProcess(catalog);
+    std::unique_ptr<Process> process = makeProcess(catalog, pythonAssumptions(environment));
 
     Load start(const std::string& program) { return process->start(catalog.probe(program).binary); }
-    Load import(const std::string& path) const { return process->open({.name = path, .module = "m"}); }
+    Load import(const std::string& path) const { return process->open(importRequest(environment, path, "m")); }
     std::string linkName(std::string_view installName) const { return build.stub("link.tbd", installName, {"_f"}); }
 
     std::string order(const Load& load) const

@@ -91,7 +91,7 @@ public:
         for (const auto& open : opens)
             addLoad(transcript, catalog,
                     process->open({.name = open.substr(open.find_first_not_of("+~")),
-                                   .global = open.starts_with('+'),
+                                   .visibility = open.starts_with('+') ? Visibility::Global : Visibility::Local,
                                    .lazy = open.starts_with('~')}));
         return join(transcript, "\n");
     }

@@ -1,6 +1,7 @@
+#include "core/analysis/analysis.h"
 #include "core/base/paths.h"
 #include "core/environment/target.h"
-#include "core/loader/windows/windows_process.h"
+#include "core/simulation/cpython.h"
 #include "tests/support/windows_files.h"
 
 #include <QTest>
@@ -28,12 +29,18 @@ public:
     {
         m_environment = readEnvironment(openTarget({.target = "/py", .sysroot = dir.path()}).value()).value();
         m_catalog.emplace(m_environment);
-        m_process = makeWindowsProcess(*m_catalog);
+        m_process = makeProcess(*m_catalog, pythonAssumptions(m_environment));
         m_process->start(m_catalog->probe("/py/python.exe").binary);
         return *m_process;
     }
 
-    Load import() { return (m_process ? *m_process : start()).open({.name = site + "pkg/m.pyd", .module = "pkg.m"}); }
+    Load import()
+    {
+        auto& process = m_process ? *m_process : start();
+        auto load = process.open(importRequest(m_environment, site + "pkg/m.pyd", "pkg.m"));
+        checkImportedFile(load, *m_catalog, "pkg.m");
+        return load;
+    }
     std::string error()
     {
         const auto load = import();

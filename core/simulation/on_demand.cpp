@@ -1,4 +1,4 @@
-#include "core/simulation/on_request.h"
+#include "core/simulation/on_demand.h"
 
 #include "core/base/paths.h"
 #include "core/environment/requirements.h"
@@ -8,9 +8,9 @@
 namespace ldscope {
 namespace {
 
-class Requester {
+class OnDemandLoader {
 public:
-    Requester(Simulation& simulation, BinaryId id, const BinaryResult& binary)
+    OnDemandLoader(Simulation& simulation, BinaryId id, const BinaryResult& binary)
         : m_simulation(simulation)
         , m_modules(simulation.modules())
         , m_id(id)
@@ -20,32 +20,32 @@ public:
     {
     }
 
-    Tried load(const PythonProcess& home)
+    OnDemandLoad load(const PythonProcess& withPackage)
     {
-        PythonProcess direct(home);
-        Tried tried{attemptIn(direct), {}, m_module != ModuleId::None};
+        PythonProcess direct(withPackage);
+        OnDemandLoad best{.attempt = attemptIn(direct), .seenLoaded = m_module != ModuleId::None};
         // A file with a tag and no init function is a plugin, unless something imports it.
         const bool mayBeImported =
             m_binary.role == Role::Plugin && !m_name.empty() && m_modules.at(m_modules.find(m_name)).native;
-        if (tried.attempt.load->failures.empty() && !mayBeImported)
-            return tried;
+        if (best.attempt.load->failures.empty() && !mayBeImported)
+            return best;
 
-        PythonProcess process(home);
+        PythonProcess process(withPackage);
         const auto package = enclosingPackage();
         if (package != ModuleId::None)
             process.import(package);
         if (const auto asker = askerNear(package); asker != ModuleId::None) {
-            tried.seenLoaded = true;
+            best.seenLoaded = true;
             process.import(asker);
-            tried.after = {m_modules.at(asker).name};
+            best.after = {m_modules.at(asker).name};
         } else if (package != ModuleId::None) {
-            tried.after = {m_modules.at(package).name};
+            best.after = {m_modules.at(package).name};
         }
-        tried.seenLoaded = tried.seenLoaded || std::ranges::contains(process.attempts(), m_id, &Attempt::binary);
-        tried.attempt = attemptIn(process);
-        if (!tried.attempt.load->failures.empty())
-            tryAfterDependencies(home, tried);
-        return tried;
+        best.seenLoaded = best.seenLoaded || std::ranges::contains(process.attempts(), m_id, &Attempt::binary);
+        best.attempt = attemptIn(process);
+        if (!best.attempt.load->failures.empty())
+            tryAfterDependencies(withPackage, best);
+        return best;
     }
 
 private:
@@ -55,7 +55,7 @@ private:
         if (made != process.attempts().end())
             return *made;
         const auto& path = m_module == ModuleId::None ? m_binary.path : m_modules.at(m_module).file;
-        return {m_id, process.open(path, m_module), {}, m_module};
+        return {.binary = m_id, .load = process.open(path, m_module), .imported = m_module};
     }
 
     ModuleId enclosingPackage() const
@@ -96,7 +96,7 @@ private:
         return ModuleId::None;
     }
 
-    void tryAfterDependencies(const PythonProcess& home, Tried& tried) const
+    void tryAfterDependencies(const PythonProcess& withPackage, OnDemandLoad& best) const
     {
         if (m_binary.package == PackageId::None)
             return;
@@ -106,17 +106,17 @@ private:
                 || environment.package(requirement.installed).nativeFiles.empty())
                 continue;
             for (const auto& name : environment.package(requirement.installed).topLevel) {
-                PythonProcess process(home);
+                PythonProcess process(withPackage);
                 process.import(m_modules.find(name));
                 if (process.attempts().empty())
                     continue;
                 auto attempt = attemptIn(process);
                 // Fewer missing libraries bring the real cause to light, even if the load still fails.
-                if (missingLibraries(attempt) < missingLibraries(tried.attempt) || attempt.load->failures.empty()) {
-                    tried.attempt = std::move(attempt);
-                    tried.after = {name};
+                if (missingLibraries(attempt) < missingLibraries(best.attempt) || attempt.load->failures.empty()) {
+                    best.attempt = std::move(attempt);
+                    best.after = {name};
                 }
-                if (tried.attempt.load->failures.empty())
+                if (best.attempt.load->failures.empty())
                     return;
             }
         }
@@ -137,9 +137,9 @@ private:
 
 } // namespace
 
-Tried loadOnRequest(Simulation& simulation, const PythonProcess& process, BinaryId id, const BinaryResult& binary)
+OnDemandLoad loadOnDemand(Simulation& simulation, const PythonProcess& process, BinaryId id, const BinaryResult& binary)
 {
-    return Requester(simulation, id, binary).load(process);
+    return OnDemandLoader(simulation, id, binary).load(process);
 }
 
 } // namespace ldscope
