@@ -10,10 +10,12 @@ ldscope_row(loader)
 ldscope_row(simulation)
 ldscope_row(diagnosis)
 ldscope_row(analysis)
-ldscope_row(compare search graph inspect explain link snapshot)
+ldscope_row(load_text)
+ldscope_row(compare search graph step_through what_if usage explain link snapshot)
 ldscope_row(report)
 ldscope_row(link_report)
 
 # The whole engine, for the programs.
 add_library(ldscope_core INTERFACE)
-target_link_libraries(ldscope_core INTERFACE ldscope_report ldscope_snapshot ldscope_link_report)
+target_link_libraries(ldscope_core INTERFACE ldscope_report ldscope_snapshot ldscope_link_report
+  ldscope_step_through ldscope_what_if ldscope_usage)

@@ -17,8 +17,8 @@ struct Crossing {
 // The analysis must outlive it.
 class FileGraph {
 public:
-    // A library can resolve differently from one process to the next. The load of `context` has the say
-    // for the files in it; the others appear as they were judged.
+    // A library can resolve differently from one process to the next. The files in the load of `context` appear
+    // as they are there, and each other file as in the load that gave its verdict.
     explicit FileGraph(const Analysis& analysis, BinaryId context = BinaryId::None);
 
     const Analysis& analysis() const { return m_analysis; }

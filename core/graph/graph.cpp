@@ -67,7 +67,7 @@ Graph subgraph(const Graph& graph, const std::vector<bool>& keep)
     return result;
 }
 
-// Edges go one at a time, so two edges in a cycle cannot each vouch for the other.
+// Edges go one at a time, or two edges in a cycle could each be dropped as a detour of the other.
 Graph withoutImpliedEdges(Graph graph, const Strings& pinned)
 {
     const Adjacency adjacency(graph);

@@ -1,1 +1,1 @@
-ldscope_layer(report USES compare search graph inspect explain)
+ldscope_layer(report USES compare search graph explain)

@@ -7,16 +7,16 @@
 namespace ldscope::gui {
 namespace {
 
-QIcon iconOf(Outcome::Tone tone)
+QIcon iconOfTone(OutcomeText::Tone tone)
 {
     switch (tone) {
-    case Outcome::Tone::Good:
-        return gui::iconOf(Verdict::Loads);
-    case Outcome::Tone::Unsure:
-        return gui::iconOf(Verdict::Unknown);
-    case Outcome::Tone::Bad:
-        return gui::iconOf(Verdict::Fails);
-    case Outcome::Tone::Passed:
+    case OutcomeText::Tone::Good:
+        return iconOf(Verdict::Loads);
+    case OutcomeText::Tone::Unsure:
+        return iconOf(Verdict::Unknown);
+    case OutcomeText::Tone::Bad:
+        return iconOf(Verdict::Fails);
+    case OutcomeText::Tone::Passed:
         return icon("skip");
     default:
         return icon("note", &Theme::accent);
@@ -25,10 +25,10 @@ QIcon iconOf(Outcome::Tone tone)
 
 } // namespace
 
-void StepModel::setReplay(ReplayPtr replay)
+void StepModel::setStepThrough(StepThroughPtr walk)
 {
     beginResetModel();
-    m_replay = std::move(replay);
+    m_walk = std::move(walk);
     m_current = 0;
     m_seen.clear();
     endResetModel();
@@ -44,15 +44,15 @@ void StepModel::setCurrentStep(std::size_t step)
 
 std::size_t StepModel::stepOf(const QModelIndex& index) const
 {
-    return index.internalId() == 0 ? m_replay->stages.at(index.row())
-                                   : m_replay->stages.at(index.internalId() - 1) + 1 + index.row();
+    return index.internalId() == 0 ? m_walk->stages.at(index.row())
+                                   : m_walk->stages.at(index.internalId() - 1) + 1 + index.row();
 }
 
 QModelIndex StepModel::indexOf(std::size_t step) const
 {
-    const std::size_t stage = m_replay->stageOf(step);
+    const std::size_t stage = m_walk->stageOf(step);
     const QModelIndex head = index(static_cast<int>(stage), 0);
-    const auto offset = static_cast<int>(step - m_replay->stages[stage]);
+    const auto offset = static_cast<int>(step - m_walk->stages[stage]);
     return offset == 0 ? head : index(offset - 1, 0, head);
 }
 
@@ -70,10 +70,10 @@ QModelIndex StepModel::parent(const QModelIndex& child) const
 
 int StepModel::rowCount(const QModelIndex& parent) const
 {
-    if (!m_replay || parent.internalId() != 0 || parent.column() > 0)
+    if (!m_walk || parent.internalId() != 0 || parent.column() > 0)
         return 0;
-    return static_cast<int>(parent.isValid() ? m_replay->endOf(parent.row()) - stepOf(parent) - 1
-                                             : m_replay->stages.size());
+    return static_cast<int>(parent.isValid() ? m_walk->endOf(parent.row()) - stepOf(parent) - 1
+                                             : m_walk->stages.size());
 }
 
 int StepModel::columnCount(const QModelIndex& /*parent*/) const
@@ -88,7 +88,7 @@ const StepText& StepModel::textOf(std::size_t step) const
         m_seen.clear();
     const auto [place, isNew] = m_seen.try_emplace(step);
     if (isNew)
-        place->second = describeStep(*m_replay, step);
+        place->second = describeStep(*m_walk, step);
     return place->second;
 }
 
@@ -109,12 +109,12 @@ QVariant StepModel::data(const QModelIndex& index, int role) const
     case Qt::ToolTipRole:
         return tooltip(text());
     case Qt::DecorationRole:
-        return index.column() == 1 && reached && !text().isEmpty() ? QVariant(iconOf(textOf(step).outcome.tone))
+        return index.column() == 1 && reached && !text().isEmpty() ? QVariant(iconOfTone(textOf(step).outcome.tone))
                                                                    : QVariant();
     case Qt::ForegroundRole:
-        return !reached                                       ? theme().muted
-            : textOf(step).outcome.tone == Outcome::Tone::Bad ? theme().error
-                                                              : theme().text;
+        return !reached                                           ? theme().muted
+            : textOf(step).outcome.tone == OutcomeText::Tone::Bad ? theme().error
+                                                                  : theme().text;
     default:
         return {};
     }

@@ -1,19 +1,19 @@
 #pragma once
 
-#include "core/inspect/step_text.h"
+#include "core/step_through/step_text.h"
 
 #include <QAbstractItemModel>
 
 namespace ldscope::gui {
 
-using ReplayPtr = std::shared_ptr<const Replay>;
+using StepThroughPtr = std::shared_ptr<const StepThrough>;
 
-// A replay's stages, each with its details below. Steps that are still to come are dimmed, with no outcome.
+// A step-through's stages, each with its details below. Steps that are still to come are dimmed, with no outcome.
 class StepModel : public QAbstractItemModel {
 public:
     using QAbstractItemModel::QAbstractItemModel;
 
-    void setReplay(ReplayPtr replay);
+    void setStepThrough(StepThroughPtr walk);
     void setCurrentStep(std::size_t step);
     std::size_t stepOf(const QModelIndex& index) const;
     QModelIndex indexOf(std::size_t step) const;
@@ -28,7 +28,7 @@ public:
 private:
     const StepText& textOf(std::size_t step) const;
 
-    ReplayPtr m_replay;
+    StepThroughPtr m_walk;
     std::size_t m_current = 0;
     mutable std::map<std::size_t, StepText> m_seen;
 };

@@ -18,32 +18,32 @@
 namespace ldscope::gui {
 namespace {
 
-Location symbolOf(const Replay& replay, std::size_t step, const StepText& text)
+Location symbolOf(const StepThrough& walk, std::size_t step, const StepText& text)
 {
-    const LoadedObject* const user = replay.steps[step].object;
-    return Location::ofSymbol(text.symbol, user ? replay.analysis->display(user->binary) : "");
+    const LoadedObject* const user = walk.steps[step].object;
+    return Location::ofSymbol(text.symbol, user ? walk.analysis->display(user->binary) : "");
 }
 
-void addStepActions(QMenu& menu, QWidget* from, const Replay& replay, std::size_t step)
+void addStepActions(QMenu& menu, QWidget* from, const StepThrough& walk, std::size_t step)
 {
-    const StepText text = describeStep(replay, step);
+    const StepText text = describeStep(walk, step);
     if (!text.symbol.empty())
-        addLinkActions(menu, from, symbolOf(replay, step, text));
+        addLinkActions(menu, from, symbolOf(walk, step, text));
     else if (text.outcome.file != BinaryId::None)
-        addLinkActions(menu, from, Location::ofFile(replay.analysis->display(text.outcome.file)));
+        addLinkActions(menu, from, Location::ofFile(walk.analysis->display(text.outcome.file)));
     menu.addSeparator();
     menu.addAction(QObject::tr("Copy S&tep"), from,
                    [from, line = shown(text.action) + '\t' + shown(text.outcome.text)] { copyText(from, line); });
 }
 
-QString detailHtml(const Replay& replay, std::size_t step)
+QString detailHtml(const StepThrough& walk, std::size_t step)
 {
     constexpr qsizetype longestTitle = 400;
-    const StepText text = describeStep(replay, step);
-    const Analysis& analysis = *replay.analysis;
+    const StepText text = describeStep(walk, step);
+    const Analysis& analysis = *walk.analysis;
     QStringList links;
     if (!text.symbol.empty())
-        links << html::link(symbolOf(replay, step, text), "Show the symbol");
+        links << html::link(symbolOf(walk, step, text), "Show the symbol");
     if (text.outcome.file != BinaryId::None)
         links << html::fileLink(analysis.display(text.outcome.file));
     const QString title = shown(text.action);
@@ -112,7 +112,7 @@ StepView::StepView(QWidget* parent)
             showStep(m_model->stepOf(index));
     });
     setItemMenu(m_tree, [this](QMenu& menu, const QModelIndex& index) {
-        addStepActions(menu, this, *m_replay, m_model->stepOf(index));
+        addStepActions(menu, this, *m_walk, m_model->stepOf(index));
     });
     setItemMenu(m_scope, [this](QMenu& menu, const QModelIndex& index) {
         addLinkActions(menu, this, Location::fromUrl(index.data(Qt::UserRole).toUrl()));
@@ -134,7 +134,7 @@ QToolBar* StepView::makeControls()
     bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
     const auto add = [&](const char* name, const QString& title, const QString& tip, const char* keys, auto target) {
         QAction* const action = bar->addAction(icon(name, &Theme::accent), title, this, [this, target] {
-            if (m_replay)
+            if (m_walk)
                 setStep(target());
         });
         action->setShortcut(QKeySequence(keys));
@@ -146,11 +146,11 @@ QToolBar* StepView::makeControls()
                << add("previous", tr("Back"), tr("Go back one step"), "Shift+F8", [this] { return m_step - 1; });
     m_forward << add("next", tr("Step"), tr("Take the next step"), "F8", [this] { return m_step + 1; })
               << add("over", tr("Step Over"), tr("Skip the details of this search or binding"), "F10",
-                     [this] { return m_replay->endOf(m_replay->stageOf(m_step)); })
+                     [this] { return m_walk->endOf(m_walk->stageOf(m_step)); })
               << add("last", tr("To the End"), tr("Run to the failure, or to the end"), "F9", [this] {
                      // What fails says more than the loader's message, which is one step further.
-                     const std::size_t last = m_replay->steps.size() - 1;
-                     return !m_replay->load->failures.empty() && m_step + 1 < last ? last - 1 : last;
+                     const std::size_t last = m_walk->steps.size() - 1;
+                     return !m_walk->load->failures.empty() && m_step + 1 < last ? last - 1 : last;
                  });
     bar->addWidget(m_count);
     return bar;
@@ -159,30 +159,31 @@ QToolBar* StepView::makeControls()
 void StepView::setFile(const AnalysisPtr& analysis, BinaryId file)
 {
     m_task.cancel();
-    m_replay = nullptr;
+    m_walk = nullptr;
     m_step = 0;
-    m_model->setReplay(nullptr);
+    m_model->setStepThrough(nullptr);
     m_scope->clear();
     m_detail->setContent({});
-    const BinaryResult& judged = analysis->binary(file);
-    setCurrentIndex(judged.load ? 0 : 1);
-    setFocusProxy(judged.load ? static_cast<QWidget*>(m_tree) : m_noLoad);
-    if (!judged.load) {
-        m_noLoad->setMessage(icon("next"), tr("There is no load to step through"), shown(judged.reason));
+    const BinaryResult& result = analysis->binary(file);
+    setCurrentIndex(result.load ? 0 : 1);
+    setFocusProxy(result.load ? static_cast<QWidget*>(m_tree) : m_noLoad);
+    if (!result.load) {
+        m_noLoad->setMessage(icon("next"), tr("There is no load to step through"), shown(result.reason));
         return;
     }
-    m_task.run([analysis, file](const Job&) { return std::make_shared<const Replay>(replayLoad(analysis, file)); },
-               [this](const ReplayPtr& replay) { showReplay(replay); });
+    m_task.run(
+        [analysis, file](const Job&) { return std::make_shared<const StepThrough>(stepThrough(analysis, file)); },
+        [this](const StepThroughPtr& walk) { showStepThrough(walk); });
 }
 
-void StepView::showReplay(const ReplayPtr& replay)
+void StepView::showStepThrough(const StepThroughPtr& walk)
 {
-    m_replay = replay;
-    m_model->setReplay(replay);
-    m_forward.back()->setText(replay->load->failures.empty() ? tr("To the End") : tr("To the Failure"));
-    for (const BinaryId id : replay->scope) {
-        const std::string path = replay->analysis->display(id);
-        auto* const item = new QListWidgetItem(shown(shortName(*replay->analysis, id)), m_scope);
+    m_walk = walk;
+    m_model->setStepThrough(walk);
+    m_forward.back()->setText(walk->load->failures.empty() ? tr("To the End") : tr("To the Failure"));
+    for (const BinaryId id : walk->scope) {
+        const std::string path = walk->analysis->display(id);
+        auto* const item = new QListWidgetItem(shown(shortName(*walk->analysis, id)), m_scope);
         item->setToolTip(tooltip(shown(path)));
         item->setData(Qt::UserRole, Location::ofFile(path).toUrl());
     }
@@ -191,13 +192,13 @@ void StepView::showReplay(const ReplayPtr& replay)
 
 void StepView::setStep(std::size_t step)
 {
-    if (!m_replay) {
+    if (!m_walk) {
         m_step = step; // for when it arrives
         return;
     }
-    const QModelIndex index = m_model->indexOf(std::min(step, m_replay->steps.size() - 1));
+    const QModelIndex index = m_model->indexOf(std::min(step, m_walk->steps.size() - 1));
     const QModelIndex stage =
-        m_model->indexOf(m_replay->stages[m_replay->stageOf(std::min(m_step, m_replay->steps.size() - 1))]);
+        m_model->indexOf(m_walk->stages[m_walk->stageOf(std::min(m_step, m_walk->steps.size() - 1))]);
     if (index.parent() != stage)
         m_tree->collapse(stage);
     m_tree->setCurrentIndex(index);
@@ -208,33 +209,33 @@ void StepView::showStep(std::size_t step)
 {
     m_step = step;
     m_model->setCurrentStep(step);
-    m_count->setText(tr("%1 of %2").arg(number(step + 1), number(m_replay->steps.size())));
+    m_count->setText(tr("%1 of %2").arg(number(step + 1), number(m_walk->steps.size())));
     for (QAction* const action : std::as_const(m_backward))
         action->setEnabled(step > 0);
     for (QAction* const action : std::as_const(m_forward))
-        action->setEnabled(step + 1 < m_replay->steps.size());
-    m_detail->setContent([replay = m_replay, step] { return detailHtml(*replay, step); });
+        action->setEnabled(step + 1 < m_walk->steps.size());
+    m_detail->setContent([walk = m_walk, step] { return detailHtml(*walk, step); });
     showScope();
 }
 
 void StepView::showScope()
 {
-    const Step& step = m_replay->steps[m_step];
-    const std::size_t passed = filesPassedOver(*m_replay, m_step);
-    const BinaryId marked = step.kind == Step::Kind::Lookup ? step.object->bindings[step.index].provider
-        : step.kind == Step::Kind::Add                      ? step.object->binary
-                                                            : BinaryId::None;
+    const LoadStep& step = m_walk->steps[m_step];
+    const std::size_t passed = filesPassedOver(*m_walk, m_step);
+    const BinaryId marked = step.kind == LoadStep::Kind::Lookup ? step.object->bindings[step.index].provider
+        : step.kind == LoadStep::Kind::Add                      ? step.object->binary
+                                                                : BinaryId::None;
     const QIcon lacks = icon("skip");
     const QIcon plain = icon("binary");
     m_scopeTitle->setText(tr("Scope: %1").arg(shown(counted(step.scopeSize, "file"))));
     m_scope->setCurrentRow(-1);
-    for (std::size_t row = 0; row < m_replay->scope.size(); ++row) {
+    for (std::size_t row = 0; row < m_walk->scope.size(); ++row) {
         QListWidgetItem* const item = m_scope->item(static_cast<int>(row));
-        const bool isMarked = m_replay->scope[row] == marked;
+        const bool isMarked = m_walk->scope[row] == marked;
         item->setHidden(row >= step.scopeSize);
-        item->setIcon(row < passed                                      ? lacks
-                          : isMarked && step.kind == Step::Kind::Lookup ? iconOf(Verdict::Loads)
-                                                                        : plain);
+        item->setIcon(row < passed                                          ? lacks
+                          : isMarked && step.kind == LoadStep::Kind::Lookup ? iconOf(Verdict::Loads)
+                                                                            : plain);
         if (isMarked)
             m_scope->setCurrentItem(item);
     }

@@ -30,11 +30,11 @@ protected:
 
 private:
     QToolBar* makeControls();
-    void showReplay(const ReplayPtr& replay);
+    void showStepThrough(const StepThroughPtr& walk);
     void showStep(std::size_t step);
     void showScope();
 
-    ReplayPtr m_replay; // null while it is being made, and if there is no load
+    StepThroughPtr m_walk; // null while it is being made, and if there is no load
     std::size_t m_step = 0;
     StepModel* m_model;
     QTreeView* m_tree;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/inspect/what_if.h"
+#include "core/what_if/what_if.h"
 
 #include <QScrollArea>
 

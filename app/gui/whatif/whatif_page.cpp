@@ -7,7 +7,7 @@
 #include "app/gui/widgets/rich_text.h"
 #include "app/gui/widgets/rich_view.h"
 #include "app/gui/widgets/splitter.h"
-#include "core/inspect/outcome.h"
+#include "core/load_text/load_text.h"
 
 #include <QBoxLayout>
 #include <QLabel>
@@ -23,7 +23,7 @@ namespace {
 
 using WhatIfPtr = std::shared_ptr<const WhatIf>;
 
-Cell verdictCell(std::optional<Verdict> verdict)
+Cell changedVerdictCell(std::optional<Verdict> verdict)
 {
     using enum Cell::Tone;
     if (!verdict)
@@ -39,7 +39,7 @@ TableRows changeRows(const WhatIfPtr& result)
                 if (column == 0)
                     return {change.path, change.before ? Location::ofFile(change.path) : Location{}};
                 return column == 3 ? Cell{withoutRoot(*result->analysis, change.reason)}
-                                   : verdictCell(column == 1 ? change.before : change.after);
+                                   : changedVerdictCell(column == 1 ? change.before : change.after);
             }};
 }
 

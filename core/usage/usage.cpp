@@ -1,4 +1,4 @@
-#include "core/inspect/usage.h"
+#include "core/usage/usage.h"
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 #include "core/base/paths.h"
-#include "core/inspect/what_if.h"
+#include "core/what_if/what_if.h"
 #include "tests/support/python_env.h"
 
 #include <QTest>

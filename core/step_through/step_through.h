@@ -2,17 +2,20 @@
 
 #include "core/analysis/analysis.h"
 
+// A load, one step at a time. The order is that of the loader's own record, Load::events. This layer only adds the
+// detail that an event points at, each candidate and each symbol, and ends where the real loader would have stopped.
 namespace ldscope {
 
 // One thing that a loader does.
-struct Step {
+struct LoadStep {
     enum class Kind : std::uint8_t {
         Start,
-        Request, // a library is asked for
-        Try,     // one place is looked at
-        Add,     // a file joins the scope
-        Widen,   // the dependencies of files that were already loaded are about to join it
-        Bind,    // a file's imports are about to be looked up
+        Request,       // a library is asked for
+        Try,           // one place is looked at
+        Add,           // a file joins the scope
+        Widen,         // the dependencies of files that were already loaded are about to join it
+        CheckVersions, // shown only where it fails
+        Bind,          // a file's imports are about to be looked up
         Lookup,
         Fail,
         Finish,
@@ -21,15 +24,15 @@ struct Step {
     const LoadedObject* object = nullptr; // who asks, binds or is added; null when the file is opened directly
     const Edge* edge = nullptr;           // for Request and Try
     std::size_t index = 0;                // into the edge's candidates, or the file's imports
-    std::size_t scopeSize = 0;            // how much of Replay::scope there is after this step
+    std::size_t scopeSize = 0;            // how much of StepThrough::scope there is after this step
 };
 
 // The load that a file's verdict comes from, in the loader's order, up to the failure that it would print.
-struct Replay {
+struct StepThrough {
     AnalysisPtr analysis; // owns what the steps point to
     BinaryId file = BinaryId::None;
     LoadPtr load;
-    std::vector<Step> steps;         // empty if nothing loads the file; else from Start to Fail or Finish
+    std::vector<LoadStep> steps;     // empty if nothing loads the file; else from Start to Fail or Finish
     std::vector<std::size_t> stages; // the steps that begin a stage; those up to the next one are its details
     std::vector<BinaryId> scope;     // the first `inherited` were there before this load
     std::size_t inherited = 0;
@@ -38,6 +41,6 @@ struct Replay {
     std::size_t endOf(std::size_t stage) const;  // one past its last step
 };
 
-Replay replayLoad(AnalysisPtr analysis, BinaryId file);
+StepThrough stepThrough(AnalysisPtr analysis, BinaryId file);
 
 } // namespace ldscope

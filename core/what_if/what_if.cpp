@@ -1,7 +1,7 @@
-#include "core/inspect/what_if.h"
+#include "core/what_if/what_if.h"
 
 #include "core/analysis/new_findings.h"
-#include "core/inspect/outcome.h"
+#include "core/load_text/load_text.h"
 
 #include <fmt/format.h>
 
@@ -32,6 +32,17 @@ std::string otherCopy(const Analysis& before, const BinaryResult& was, const Ana
     return {};
 }
 
+enum class Urgency : std::uint8_t { NowFails, OtherVerdict, ComesOrGoes, OtherCopy };
+
+Urgency urgencyOf(const FileChange& change)
+{
+    if (!change.before || !change.after)
+        return Urgency::ComesOrGoes;
+    if (change.before == change.after)
+        return Urgency::OtherCopy;
+    return change.after == Verdict::Fails ? Urgency::NowFails : Urgency::OtherVerdict;
+}
+
 std::vector<FileChange> changesBetween(const Analysis& before, const Analysis& after)
 {
     std::vector<FileChange> changes;
@@ -59,10 +70,7 @@ std::vector<FileChange> changesBetween(const Analysis& before, const Analysis& a
         changes.push_back(
             {before.display(was.path), was.verdict, std::nullopt, gone ? "it is hidden" : "nothing reaches it now"});
     }
-    std::ranges::stable_sort(changes, {}, [](const FileChange& change) {
-        const bool flips = change.before && change.after && change.before != change.after;
-        return flips ? (change.after == Verdict::Fails ? 0 : 1) : (change.before == change.after ? 3 : 2);
-    });
+    std::ranges::stable_sort(changes, {}, urgencyOf);
     return changes;
 }
 
@@ -70,11 +78,9 @@ std::vector<FileChange> changesBetween(const Analysis& before, const Analysis& a
 
 Strings whatIfVariables(Os os)
 {
-    if (os == Os::MacOs)
-        return {"DYLD_LIBRARY_PATH", "DYLD_FALLBACK_LIBRARY_PATH", "DYLD_FRAMEWORK_PATH", "PYTHONPATH"};
-    if (os == Os::Windows)
-        return {"PATH", "PYTHONPATH"};
-    return {"LD_LIBRARY_PATH", "LD_PRELOAD", "GLIBC_TUNABLES", "PYTHONPATH"};
+    auto names = traitsOf(os).loaderVariables;
+    names.emplace_back("PYTHONPATH");
+    return names;
 }
 
 Conditions conditionsOf(const Analysis& analysis)

@@ -1,4 +1,4 @@
-#include "core/inspect/outcome.h"
+#include "core/load_text/load_text.h"
 
 #include "core/base/paths.h"
 
@@ -8,7 +8,7 @@
 
 namespace ldscope {
 
-using enum Outcome::Tone;
+using enum OutcomeText::Tone;
 
 std::string_view shortName(const Analysis& analysis, BinaryId file)
 {
@@ -41,7 +41,7 @@ std::string ruleText(const Analysis& analysis, const Candidate& candidate)
                        file);
 }
 
-Outcome outcomeOf(const Candidate& candidate)
+OutcomeText outcomeOf(const Candidate& candidate)
 {
     switch (candidate.outcome) {
     case Candidate::Outcome::Absent:
@@ -59,7 +59,7 @@ Outcome outcomeOf(const Candidate& candidate)
     std::unreachable();
 }
 
-Outcome outcomeOf(const Analysis& analysis, const Edge& edge)
+OutcomeText outcomeOf(const Analysis& analysis, const Edge& edge)
 {
     switch (edge.state) {
     case Edge::State::Resolved:
@@ -78,12 +78,12 @@ Outcome outcomeOf(const Analysis& analysis, const Edge& edge)
                                         : fmt::format("The loader tries {} and finds no usable file.",
                                                       counted(edge.candidates.size(), "place"))};
     case Edge::State::Rejected:
-        return edge.candidates.empty() ? Outcome{Bad, "rejected"} : outcomeOf(edge.candidates.back());
+        return edge.candidates.empty() ? OutcomeText{Bad, "rejected"} : outcomeOf(edge.candidates.back());
     }
     std::unreachable();
 }
 
-Outcome outcomeOf(const Analysis& analysis, const Binding& binding)
+OutcomeText outcomeOf(const Analysis& analysis, const Binding& binding)
 {
     switch (binding.state) {
     case Binding::State::Bound:
@@ -102,9 +102,9 @@ Outcome outcomeOf(const Analysis& analysis, const Binding& binding)
     std::unreachable();
 }
 
-Outcome outcomeOf(const Analysis& analysis, const LoadedObject& user, std::size_t index)
+OutcomeText outcomeOf(const Analysis& analysis, const LoadedObject& user, std::size_t index)
 {
-    Outcome outcome = outcomeOf(analysis, user.bindings.at(index));
+    OutcomeText outcome = outcomeOf(analysis, user.bindings.at(index));
     const Binary& facts = *analysis.binary(user.binary).facts;
     const auto library = facts.imports.at(index).library;
     if (outcome.file == BinaryId::None && library >= 0 && std::cmp_less(library, facts.dependencies.size()))

@@ -2,6 +2,7 @@
 
 #include "core/analysis/analysis.h"
 
+// Analyses the same target again under other conditions, and lists what changes.
 namespace ldscope {
 
 // What a what-if may change. Nothing on disk is touched.

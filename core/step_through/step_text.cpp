@@ -1,4 +1,4 @@
-#include "core/inspect/step_text.h"
+#include "core/step_through/step_text.h"
 
 #include "core/base/paths.h"
 #include "core/names/demangle.h"
@@ -12,91 +12,105 @@
 namespace ldscope {
 namespace {
 
-using enum Outcome::Tone;
+using enum OutcomeText::Tone;
 
-const Binary& factsOf(const Replay& replay, const Step& step)
+const Binary& factsOf(const StepThrough& walk, const LoadStep& step)
 {
-    return *replay.analysis->binary(step.object->binary).facts;
+    return *walk.analysis->binary(step.object->binary).facts;
 }
 
-StepText start(const Replay& replay)
+StepText start(const StepThrough& walk)
 {
-    const Analysis& analysis = *replay.analysis;
-    const std::size_t held = replay.load->before.size();
-    const std::string& context = analysis.binary(replay.file).context;
+    const Analysis& analysis = *walk.analysis;
+    const std::size_t held = walk.load->before.size();
+    const std::string& context = analysis.binary(walk.file).context;
     std::string explanation = context.empty() ? "" : fmt::format("It is loaded {}. ", context);
     if (held > 0)
         explanation += "Libraries that the process holds are reused without a search. ";
-    if (replay.inherited > 0)
+    if (walk.inherited > 0)
         explanation += fmt::format("Its global scope, which every lookup goes through first, has {}. ",
-                                   counted(replay.inherited, "file"));
-    if (const BinaryId opened = replay.load->request.target; opened != BinaryId::None && opened != replay.file)
+                                   counted(walk.inherited, "file"));
+    if (const BinaryId opened = walk.load->request.target; opened != BinaryId::None && opened != walk.file)
         explanation +=
-            fmt::format("{} comes in as a part of {}.", shortName(analysis, replay.file), shortName(analysis, opened));
+            fmt::format("{} comes in as a part of {}.", shortName(analysis, walk.file), shortName(analysis, opened));
     return {held == 0 ? "Start with an empty process" : "Start with a process that holds " + counted(held, "file"),
             {Plain, "", std::string(trim(explanation))}};
 }
 
-StepText request(const Replay& replay, const Step& step)
+StepText request(const StepThrough& walk, const LoadStep& step)
 {
-    const Analysis& analysis = *replay.analysis;
+    const Analysis& analysis = *walk.analysis;
     return {step.object != nullptr
                 ? fmt::format("{} needs {}", shortName(analysis, step.object->binary), step.edge->name)
                 : "Open " + analysis.display(step.edge->name),
             outcomeOf(analysis, *step.edge)};
 }
 
-StepText attempt(const Replay& replay, const Step& step)
+StepText attempt(const StepThrough& walk, const LoadStep& step)
 {
     const Candidate& candidate = step.edge->candidates[step.index];
-    Outcome outcome = outcomeOf(candidate);
-    outcome.text = fmt::format("{} ({})", outcome.text, ruleText(*replay.analysis, candidate));
+    OutcomeText outcome = outcomeOf(candidate);
+    outcome.text = fmt::format("{} ({})", outcome.text, ruleText(*walk.analysis, candidate));
     outcome.explanation = fmt::format("{} {}", meaningOf(candidate.rule), outcome.explanation);
-    const std::string place = placeOf(*replay.analysis, candidate);
+    const std::string place = placeOf(*walk.analysis, candidate);
     if (candidate.rule == SearchRule::AlreadyLoaded)
         return {"Reuse " + place, outcome};
     const bool assumed = candidate.outcome == Candidate::Outcome::Chosen && candidate.binary == BinaryId::None;
     return {assumed ? fmt::format("Take {} from the system", place) : "Try " + place, outcome};
 }
 
-StepText widening(const Replay& replay, std::size_t position)
+StepText widening(const StepThrough& walk, std::size_t position)
 {
     return {"Add what the reused libraries need",
-            {Plain, counted(replay.endOf(replay.stageOf(position)) - position - 1, "file"),
+            {Plain, counted(walk.endOf(walk.stageOf(position)) - position - 1, "file"),
              "The process holds these already, so there is no search. They still join the scope of this load."}};
 }
 
-StepText addition(const Replay& replay, const Step& step)
+StepText addition(const StepThrough& walk, const LoadStep& step)
 {
     const BinaryId file = step.object->binary;
-    const bool held = std::ranges::contains(replay.load->before, file, &LoadedObject::binary);
-    const char* const effect = factsOf(replay, step).format == Format::Elf
+    const bool held = std::ranges::contains(walk.load->before, file, &LoadedObject::binary);
+    const char* const effect = factsOf(walk, step).format == Format::Elf
         ? "It goes to the end of the scope, so the files before it win where both define a symbol."
         : "Imports that name it can now be bound.";
-    return {fmt::format("Add {} to the scope", shortName(*replay.analysis, file)),
+    return {fmt::format("Add {} to the scope", shortName(*walk.analysis, file)),
             {Plain, fmt::format("position {}", step.scopeSize),
              fmt::format("{} {}", held ? "The process holds it already." : "The loader maps it into memory.", effect),
              file}};
 }
 
-StepText binding(const Replay& replay, const Step& step)
+StepText versionCheck(const StepThrough& walk, const LoadStep& step)
+{
+    const Failure& missing = walk.load->failures.front();
+    return {
+        fmt::format("Check the versions that {} requires", shortName(*walk.analysis, step.object->binary)),
+        {Bad, missing.version + " is missing",
+         "Before it binds any symbol, the loader looks for each required version in the library that should define it.",
+         missing.file}};
+}
+
+StepText binding(const StepThrough& walk, const LoadStep& step)
 {
     const auto& bindings = step.object->bindings;
     const auto undefined = std::ranges::count(bindings, Binding::State::Unresolved, &Binding::state);
     const BinaryId file = step.object->binary;
-    return {fmt::format("Bind {} of {}", counted(bindings.size(), "import"), shortName(*replay.analysis, file)),
-            {undefined > 0 ? Bad : Good, undefined > 0 ? fmt::format("{} undefined", undefined) : "done",
-             "With all libraries in memory, the loader finds a definition for each symbol that a file imports. It "
-             "takes a file's dependencies before the file itself.",
-             file}};
+    const Platform& platform = walk.analysis->environment.platform;
+    const std::string order = platform.format() == Format::Elf && platform.libc != Libc::Musl
+        ? "It takes a file's dependencies before the file itself."
+        : "It takes the libraries in the order in which it loaded them.";
+    return {
+        fmt::format("Bind {} of {}", counted(bindings.size(), "import"), shortName(*walk.analysis, file)),
+        {undefined > 0 ? Bad : Good, undefined > 0 ? fmt::format("{} undefined", undefined) : "done",
+         "With all libraries in memory, the loader finds a definition for each symbol that a file imports. " + order,
+         file}};
 }
 
-StepText lookup(const Replay& replay, std::size_t position)
+StepText lookup(const StepThrough& walk, std::size_t position)
 {
-    const Step& step = replay.steps[position];
-    const Binary& facts = factsOf(replay, step);
+    const LoadStep& step = walk.steps[position];
+    const Binary& facts = factsOf(walk, step);
     const Import& symbol = facts.imports[step.index];
-    Outcome outcome = outcomeOf(*replay.analysis, *step.object, step.index);
+    OutcomeText outcome = outcomeOf(*walk.analysis, *step.object, step.index);
 
     std::string how = "The loader asks the files of the scope in order, and takes the first definition.";
     if (symbol.library >= 0 && std::cmp_less(symbol.library, facts.dependencies.size()))
@@ -108,7 +122,7 @@ StepText lookup(const Replay& replay, std::size_t position)
     if (const auto version = facts.versionName(symbol.version); !version.empty())
         how += fmt::format(" It wants version {}.", version);
     if (outcome.file != BinaryId::None) {
-        const std::size_t passed = filesPassedOver(replay, position);
+        const std::size_t passed = filesPassedOver(walk, position);
         outcome.explanation = passed == 0
             ? outcome.text + " defines it."
             : fmt::format("{} it, and then {} defines it.", counted(passed, "file lacks", "files lack"), outcome.text);
@@ -139,62 +153,66 @@ std::string causeOf(const Analysis& analysis, const Failure& failure)
     case Failure::Kind::InitMissing:
         return "The file loads, but Python finds no init function of the module's name in it.";
     case Failure::Kind::ForeignAbiTag:
+        if (failure.requester != BinaryId::None)
+            return fmt::format("The file loads, but Python finds that it is linked to {}.", failure.name);
         return "The file's name marks it for another Python, so this one never opens it.";
     }
     std::unreachable();
 }
 
-StepText failure(const Replay& replay)
+StepText failure(const StepThrough& walk)
 {
-    const Failure& first = replay.load->failures.front();
+    const Failure& first = walk.load->failures.front();
     return {"The load fails",
-            {Bad, "fails", causeOf(*replay.analysis, first), first.file},
+            {Bad, "fails", causeOf(*walk.analysis, first), first.file},
             first.kind == Failure::Kind::SymbolMissing ? first.name : "",
             first.message};
 }
 
-StepText finish(const Replay& replay)
+StepText finish(const StepThrough& walk)
 {
-    if (!replay.load->unknown.empty())
-        return {"The files cannot tell", {Unsure, "unknown", replay.load->unknown}};
+    if (!walk.load->unknown.empty())
+        return {"The files cannot tell", {Unsure, "unknown", walk.load->unknown}};
     return {"The load succeeds",
             {Good, "loads", "Every library and symbol is in place. The loader would now run the files' initializers."}};
 }
 
 } // namespace
 
-StepText describeStep(const Replay& replay, std::size_t step)
+StepText describeStep(const StepThrough& walk, std::size_t step)
 {
-    const Step& at = replay.steps.at(step);
+    const LoadStep& at = walk.steps.at(step);
     switch (at.kind) {
-    case Step::Kind::Start:
-        return start(replay);
-    case Step::Kind::Request:
-        return request(replay, at);
-    case Step::Kind::Try:
-        return attempt(replay, at);
-    case Step::Kind::Add:
-        return addition(replay, at);
-    case Step::Kind::Widen:
-        return widening(replay, step);
-    case Step::Kind::Bind:
-        return binding(replay, at);
-    case Step::Kind::Lookup:
-        return lookup(replay, step);
-    case Step::Kind::Fail:
-        return failure(replay);
-    case Step::Kind::Finish:
-        return finish(replay);
+    case LoadStep::Kind::Start:
+        return start(walk);
+    case LoadStep::Kind::Request:
+        return request(walk, at);
+    case LoadStep::Kind::Try:
+        return attempt(walk, at);
+    case LoadStep::Kind::Add:
+        return addition(walk, at);
+    case LoadStep::Kind::Widen:
+        return widening(walk, step);
+    case LoadStep::Kind::CheckVersions:
+        return versionCheck(walk, at);
+    case LoadStep::Kind::Bind:
+        return binding(walk, at);
+    case LoadStep::Kind::Lookup:
+        return lookup(walk, step);
+    case LoadStep::Kind::Fail:
+        return failure(walk);
+    case LoadStep::Kind::Finish:
+        return finish(walk);
     }
     std::unreachable();
 }
 
-std::size_t filesPassedOver(const Replay& replay, std::size_t step)
+std::size_t filesPassedOver(const StepThrough& walk, std::size_t step)
 {
-    const Step& at = replay.steps.at(step);
-    if (at.kind != Step::Kind::Lookup || factsOf(replay, at).imports[at.index].library != Import::anyLibrary)
+    const LoadStep& at = walk.steps.at(step);
+    if (at.kind != LoadStep::Kind::Lookup || factsOf(walk, at).imports[at.index].library != Import::anyLibrary)
         return 0;
-    const auto scope = std::span(replay.scope).first(at.scopeSize);
+    const auto scope = std::span(walk.scope).first(at.scopeSize);
     const BinaryId provider = at.object->bindings[at.index].provider;
     const auto found = std::ranges::find(scope, provider);
     // A provider outside the scope was reached through another file's re-export.

@@ -1,1 +1,0 @@
-ldscope_layer(inspect USES analysis)

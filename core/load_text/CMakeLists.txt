@@ -1,0 +1,1 @@
+ldscope_layer(load_text USES analysis)

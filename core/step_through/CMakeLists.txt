@@ -1,0 +1,1 @@
+ldscope_layer(step_through USES load_text)

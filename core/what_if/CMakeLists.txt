@@ -1,0 +1,1 @@
+ldscope_layer(what_if USES load_text)
