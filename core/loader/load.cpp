@@ -58,6 +58,11 @@ std::string_view variableOf(SearchRule rule)
     return std::ranges::contains(namedAfterVariable, rule) ? nameOf(rule) : "";
 }
 
+Candidate Candidate::assumed(std::string name, SearchRule rule)
+{
+    return {.path = std::move(name), .rule = rule, .outcome = Outcome::Chosen};
+}
+
 Candidate Candidate::reusing(const LoadedObject& object)
 {
     return {.path = object.openedAs,
@@ -72,6 +77,19 @@ void Candidate::apply(FileCheck check, Outcome ifRefused)
     outcome = check.refusal == Refusal::None ? Outcome::Chosen : ifRefused;
     refusal = check.refusal;
     reason = std::move(check.reason);
+}
+
+bool Edge::add(Candidate candidate)
+{
+    const auto outcome = candidate.outcome;
+    if (outcome == Candidate::Outcome::Fatal) {
+        state = State::Rejected;
+    } else if (outcome == Candidate::Outcome::Chosen) {
+        state = candidate.binary == BinaryId::None ? State::Assumed : State::Resolved;
+        target = candidate.binary;
+    }
+    candidates.push_back(std::move(candidate));
+    return outcome == Candidate::Outcome::Fatal || outcome == Candidate::Outcome::Chosen;
 }
 
 Refusal Edge::refusal() const

@@ -87,8 +87,9 @@ struct Candidate {
     Refusal refusal = Refusal::None;    // why it was skipped or fatal
     std::string reason;                 // the same in the loader's words, for display only
 
-    static Candidate reusing(const LoadedObject& object); // a file that the process holds
-    void apply(FileCheck check, Outcome ifRefused);       // Chosen, unless the check refuses the file
+    static Candidate assumed(std::string name, SearchRule rule = SearchRule::Assumed); // chosen, with no file to read
+    static Candidate reusing(const LoadedObject& object);                              // a file that the process holds
+    void apply(FileCheck check, Outcome ifRefused); // Chosen, unless the check refuses the file
 };
 
 // One request for a library, and how it was answered.
@@ -106,6 +107,8 @@ struct Edge {
     BinaryId target = BinaryId::None;
     std::vector<Candidate> candidates; // in the order tried; the last one ended the search
 
+    // Appends a candidate. If it is chosen or fatal, it sets the state and the target, and this returns true.
+    bool add(Candidate candidate);
     bool broken() const { return state == State::Missing || state == State::Rejected; }
     Refusal refusal() const; // of the fatal candidate, else of the skipped one that the loader would mention
 };

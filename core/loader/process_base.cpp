@@ -41,6 +41,15 @@ bool inheritFromDependencies(LoadedObject& object, const Load& load)
 
 } // namespace
 
+Strings entriesOf(std::string_view list)
+{
+    Strings entries;
+    for (const auto entry : split(list, ':'))
+        if (!entry.empty())
+            entries.emplace_back(entry);
+    return entries;
+}
+
 void ProcessBase::Loading::record(LoadEvent::Kind kind, BinaryId binary, std::size_t edge)
 {
     load.events.push_back({kind, binary, static_cast<std::uint32_t>(edge)});
@@ -85,11 +94,9 @@ const LoadedObject* ProcessBase::find(BinaryId binary, const Loading& loading) c
 
 Edge ProcessBase::edgeToProgram(BinaryId program) const
 {
-    const auto& path = m_catalog->path(program);
-    return {.name = path,
-            .state = Edge::State::Resolved,
-            .target = program,
-            .candidates = {{.path = path, .outcome = Candidate::Outcome::Chosen, .binary = program}}};
+    Edge edge{.name = m_catalog->path(program)};
+    edge.add({.path = edge.name, .outcome = Candidate::Outcome::Chosen, .binary = program});
+    return edge;
 }
 
 std::string ProcessBase::whyUnknown(const std::string& library) const

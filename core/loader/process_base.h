@@ -64,6 +64,8 @@ private:
     std::vector<ObjectPtr> m_held;
 };
 
+Strings entriesOf(std::string_view list); // split at colons, without the empty ones
+
 std::unique_ptr<Process> makeGlibcProcess(Catalog& catalog, AssumptionsPtr assumptions);
 std::unique_ptr<Process> makeMuslProcess(Catalog& catalog, AssumptionsPtr assumptions);
 std::unique_ptr<Process> makeDyldProcess(Catalog& catalog, AssumptionsPtr assumptions);

@@ -177,11 +177,10 @@ private:
     void resolve(Edge& edge, LoadedObject* requester, bool weak, const Asker& asker, DyldLoading& loading)
     {
         edge = m_locator.locate(edge.name, asker, loading.images);
-        if (edge.state == Edge::State::Missing)
-            edge.state = weak ? Edge::State::Optional : stateOfAbsent(edge);
-        if (edge.state == Edge::State::Assumed
-            && !std::ranges::contains(edge.candidates, Candidate::Outcome::Chosen, &Candidate::outcome))
-            edge.candidates.push_back({edge.name, SearchRule::Assumed, Candidate::Outcome::Chosen});
+        if (edge.state == Edge::State::Missing && weak)
+            edge.state = Edge::State::Optional;
+        else if (edge.state == Edge::State::Missing && edge.refusal() == Refusal::None)
+            decideAbsence(edge);
 
         std::string message;
         if (edge.broken()) {
@@ -192,16 +191,15 @@ private:
         followEdge(edge, requester, message, loading);
     }
 
-    Edge::State stateOfAbsent(const Edge& edge) const
+    void decideAbsence(Edge& edge) const
     {
-        if (edge.refusal() != Refusal::None)
-            return Edge::State::Missing;
-        if (m_program == BinaryId::None && assumptions().comesWithProgram(edge.name))
-            return Edge::State::Assumed;
         // delocate's folder belongs to the wheel that names it.
         const bool isElsewhere = !edge.name.contains(".dylibs/") && mayComeFromElsewhere(catalog(), edge.name);
         const bool isNearUnknownProgram = m_program == BinaryId::None && edge.name.starts_with("@executable_path");
-        return isElsewhere || isNearUnknownProgram ? Edge::State::Unknown : Edge::State::Missing;
+        if (m_program == BinaryId::None && assumptions().comesWithProgram(edge.name))
+            edge.add(Candidate::assumed(edge.name));
+        else if (isElsewhere || isNearUnknownProgram)
+            edge.state = Edge::State::Unknown;
     }
 
     // `message` is for an edge that is broken, or that ends at an unsigned file.

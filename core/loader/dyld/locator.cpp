@@ -21,17 +21,13 @@ Edge Locator::locate(const std::string& name, const Asker& asker, Images images)
         return edge;
     if (asker.isDlopen && !name.contains('/') && reuse(edge, "@rpath/" + name, images))
         return edge;
-    for (auto& path : pathsToTry(*m_catalog, name, asker)) {
-        if (reuse(edge, path.path, images))
+    for (auto& candidate : pathsToTry(*m_catalog, name, asker)) {
+        if (reuse(edge, candidate.path, images))
             break;
-        auto& candidate = edge.candidates.emplace_back(std::move(path));
         if (!tryCache(candidate))
             tryFile(candidate, asker.isDlopen);
-        if (candidate.outcome == Candidate::Outcome::Chosen) {
-            edge.target = candidate.binary;
-            edge.state = candidate.binary == BinaryId::None ? Edge::State::Assumed : Edge::State::Resolved;
+        if (edge.add(std::move(candidate)))
             break;
-        }
     }
     return edge;
 }
@@ -42,12 +38,7 @@ bool Locator::reuse(Edge& edge, const std::string& name, Images images) const
     const auto found = std::ranges::find_if(images, [&](const LoadedObject* image) {
         return image->openedAs == name || m_catalog->binary(image->binary).soname == name;
     });
-    if (found == images.end() || name.empty())
-        return false;
-    edge.candidates.push_back(Candidate::reusing(**found));
-    edge.state = Edge::State::Resolved;
-    edge.target = (*found)->binary;
-    return true;
+    return found != images.end() && !name.empty() && edge.add(Candidate::reusing(**found));
 }
 
 bool Locator::tryCache(Candidate& candidate) const

@@ -1,6 +1,7 @@
 #include "core/loader/dyld/search.h"
 
 #include "core/base/paths.h"
+#include "core/loader/process_base.h"
 
 #include <fmt/format.h>
 
@@ -129,12 +130,7 @@ Strings variableList(const Catalog& catalog, BinaryId program, std::string_view 
     const auto found = variables.find(name);
     const bool isProtected = program != BinaryId::None
         && (isInside(catalog.path(program), "/usr/bin") || isInside(catalog.path(program), "/System"));
-    Strings entries;
-    if (found != variables.end() && !isProtected)
-        for (const auto entry : split(found->second, ':'))
-            if (!entry.empty())
-                entries.emplace_back(entry);
-    return entries;
+    return found == variables.end() || isProtected ? Strings{} : entriesOf(found->second);
 }
 
 } // namespace ldscope::dyld

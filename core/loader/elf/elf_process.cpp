@@ -18,15 +18,6 @@ bool isLibstdcxxName(std::string_view name)
         || std::ranges::any_of(prefixes, [&](const char* prefix) { return name.starts_with(prefix); });
 }
 
-// The edge to the library in which a versioned import was found at link time: DT_VERNEED's vn_file. Else null.
-const Edge* edgeOfVersion(const Binary& binary, const LoadedObject& object, const Import& symbol)
-{
-    if (symbol.version >= binary.versions.size())
-        return nullptr;
-    const auto edge = std::ranges::find(object.edges, binary.versions[symbol.version].file, &Edge::name);
-    return edge == object.edges.end() ? nullptr : &*edge;
-}
-
 template <class Predicate> bool anyEdge(const Load& load, Predicate predicate)
 {
     return std::ranges::any_of(load.group,
@@ -45,11 +36,7 @@ Load ElfProcess::start(BinaryId program)
         followEdge(loading, nullptr, loading.load.request);
     }
 
-    Strings preloads;
-    const auto listed = replaceAll(variable("LD_PRELOAD"), " ", ":");
-    for (const auto name : split(listed, ':'))
-        if (!name.empty())
-            preloads.emplace_back(name);
+    auto preloads = entriesOf(replaceAll(variable("LD_PRELOAD"), " ", ":"));
     if (program == BinaryId::None)
         std::ranges::move(assumptions().standInLibraries(), std::back_inserter(preloads));
     // A preload that cannot be loaded is only warned about.
@@ -77,6 +64,15 @@ Load ElfProcess::open(const OpenRequest& request)
     return std::move(loading.load);
 }
 
+const Edge* ElfProcess::edgeOfVersion(const LoadedObject& object, std::size_t version) const
+{
+    const auto& versions = facts(object.binary).versions;
+    if (version >= versions.size())
+        return nullptr;
+    const auto edge = std::ranges::find(object.edges, versions[version].file, &Edge::name);
+    return edge == object.edges.end() ? nullptr : &*edge;
+}
+
 // The program's $ORIGIN has its links resolved. A library's is the folder that it was opened through.
 std::string ElfProcess::originOf(const LoadedObject& object) const
 {
@@ -88,19 +84,11 @@ Edge ElfProcess::locate(const std::string& name, const LoadedObject* requester, 
     Edge edge{.name = name};
     const auto known = std::ranges::find(m_names, name, [](const auto& entry) -> auto& { return entry.first; });
     if (known != m_names.end())
-        edge.candidates.push_back(Candidate::reusing(*find(known->second, loading)));
+        edge.add(Candidate::reusing(*find(known->second, loading)));
     else
         search(edge, requester, loading);
-
-    const auto outcome = edge.candidates.empty() ? Candidate::Outcome::Absent : edge.candidates.back().outcome;
-    if (outcome == Candidate::Outcome::Chosen) {
-        edge.state = Edge::State::Resolved;
-        edge.target = edge.candidates.back().binary;
-    } else if (outcome == Candidate::Outcome::Fatal) {
-        edge.state = Edge::State::Rejected;
-    } else {
+    if (edge.state == Edge::State::Missing)
         decideAbsence(edge);
-    }
     return edge;
 }
 
@@ -110,12 +98,10 @@ void ElfProcess::decideAbsence(Edge& edge) const
     const auto* system = findSystemLibrary(edge.name);
     const bool isLibc = platform.libc == Libc::Musl && edge.name.starts_with("libc.");
     const bool comesWithStandIn = m_program == BinaryId::None && assumptions().comesWithProgram(edge.name);
-    const bool hasCandidate = std::ranges::contains(edge.candidates, Candidate::Outcome::Skipped, &Candidate::outcome);
     const bool isForeignLibc = edge.name.starts_with("libc.") || edge.name.starts_with("ld-");
     if (comesWithStandIn || (!platform.hasSystem && (isLibc || (system != nullptr && system->manylinux)))) {
-        edge.state = Edge::State::Assumed;
-        edge.candidates.push_back({edge.name, SearchRule::Assumed, Candidate::Outcome::Chosen});
-    } else if (!hasCandidate && !isForeignLibc && !edge.name.contains('/')
+        edge.add(Candidate::assumed(edge.name));
+    } else if (edge.refusal() == Refusal::None && !isForeignLibc && !edge.name.contains('/')
                && (system != nullptr ? !platform.hasSystem : mayComeFromElsewhere(catalog(), edge.name))) {
         edge.state = Edge::State::Unknown;
     }
@@ -144,7 +130,7 @@ void ElfProcess::rememberNames(const Edge& edge, bool isNewFile)
 Binding::State ElfProcess::stateOfAbsent(const Loading& loading, LoadedObject& object, const Import& symbol) const
 {
     const auto& binary = facts(object.binary);
-    const auto* library = edgeOfVersion(binary, object, symbol);
+    const auto* library = edgeOfVersion(object, symbol.version);
     const bool isStandInApi = m_program == BinaryId::None && assumptions().isProgramApi(symbol.name);
     if (isStandInApi || (library != nullptr && library->state == Edge::State::Assumed))
         return Binding::State::Assumed;
@@ -240,7 +226,7 @@ void ElfProcess::bind(Loading& loading, LoadedObject& object)
     // Data is relocated before calls.
     std::ranges::stable_sort(unresolved, {}, &Import::lazy);
     for (const auto* symbol : unresolved) {
-        const auto* library = edgeOfVersion(binary, object, *symbol);
+        const auto* library = edgeOfVersion(object, symbol->version);
         loading.addFailure(&object,
                            {.kind = Failure::Kind::SymbolMissing,
                             .requester = object.binary,

@@ -30,6 +30,8 @@ protected:
     virtual void forgetFailedLoad() {}
 
     const LoadedObject* program(const Loading& loading) const { return find(m_program, loading); }
+    // The edge to the library that a version is required of: DT_VERNEED's vn_file. Null for any other version.
+    const Edge* edgeOfVersion(const LoadedObject& object, std::size_t version) const;
     std::string originOf(const LoadedObject& object) const;
     const std::string& loaderPath() const { return m_loaderPath; } // the program's PT_INTERP
 

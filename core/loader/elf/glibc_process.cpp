@@ -238,9 +238,8 @@ private:
                 continue;
             // glibc asserts that the file that a version was asked of has a version table.
             const auto& needed = binary.versions[symbol.version];
-            const auto edge = std::ranges::find(object.edges, needed.file, &Edge::name);
-            if (edge != object.edges.end() && edge->target == provider
-                && std::exchange(reported, needed.file) != needed.file)
+            const auto* edge = edgeOfVersion(object, symbol.version);
+            if (edge != nullptr && edge->target == provider && std::exchange(reported, needed.file) != needed.file)
                 loading.addFailure(&object, missingVersion(object, *edge, needed, "Inconsistency detected by ld.so"));
         }
     }

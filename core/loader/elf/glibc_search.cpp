@@ -100,8 +100,7 @@ bool GlibcSearch::tryFile(Edge& edge, std::string path, SearchRule rule, BinaryI
 {
     using Kind = Catalog::Probe::Kind;
     const auto probe = m_catalog.probe(path);
-    auto& candidate =
-        edge.candidates.emplace_back(std::move(path), rule, Candidate::Outcome::Absent, from, probe.binary);
+    Candidate candidate{.path = std::move(path), .rule = rule, .ruleFrom = from, .binary = probe.binary};
     if (probe.kind == Kind::File) {
         // glibc passes over a file for another class or CPU, since folders may mix those. Anything else that is
         // wrong with a file ends the search.
@@ -115,7 +114,7 @@ bool GlibcSearch::tryFile(Edge& edge, std::string path, SearchRule rule, BinaryI
     } else if (probe.kind == Kind::Special) {
         candidate.apply({Refusal::SpecialFile, "not a regular file"}, Candidate::Outcome::Fatal);
     }
-    return candidate.outcome == Candidate::Outcome::Chosen || candidate.outcome == Candidate::Outcome::Fatal;
+    return edge.add(std::move(candidate));
 }
 
 // Which of these a CPU can use is not in the files. Nearly all x86-64 machines reach v3, and few v4.

@@ -1,5 +1,9 @@
 #include "core/loader/elf/loader_cache.h"
 
+#include "core/base/byte_view.h"
+
+#include <algorithm>
+
 namespace ldscope {
 namespace {
 
@@ -40,12 +44,7 @@ struct CacheEntry {
 
 std::vector<CacheEntry> entriesFor(std::string_view bytes, const Platform& platform)
 {
-    const auto word = [&](std::size_t offset) {
-        std::uint32_t value = 0;
-        for (std::size_t i = 0; i < 4; ++i)
-            value = (value << 8U) | static_cast<unsigned char>(bytes[offset + (platform.bigEndian ? i : 3 - i)]);
-        return value;
-    };
+    const auto word = [&](std::size_t offset) { return ByteView(bytes, platform.bigEndian).u32(offset); };
     const auto text = [&](std::size_t offset) {
         constexpr std::size_t longestPath = 4096;
         const auto rest = bytes.substr(std::min(offset, bytes.size()), longestPath);

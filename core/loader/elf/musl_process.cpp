@@ -18,12 +18,7 @@ bool meansMusl(std::string_view name)
 
 Strings pathList(std::string_view text)
 {
-    Strings folders;
-    const auto joined = replaceAll(text, "\n", ":");
-    for (const auto entry : split(joined, ':'))
-        if (!entry.empty())
-            folders.emplace_back(entry);
-    return folders;
+    return entriesOf(replaceAll(text, "\n", ":"));
 }
 
 Refusal refusalByMusl(const Binary& file, const Platform& platform)
@@ -80,10 +75,9 @@ private:
     {
         using Kind = Catalog::Probe::Kind;
         const auto probe = catalog().probe(path);
-        auto& candidate =
-            edge.candidates.emplace_back(std::move(path), rule, Candidate::Outcome::Absent, from, probe.binary);
+        Candidate candidate{.path = std::move(path), .rule = rule, .ruleFrom = from, .binary = probe.binary};
         if (probe.kind == Kind::Absent)
-            return false;
+            return edge.add(std::move(candidate));
         FileCheck check;
         if (probe.kind == Kind::File) {
             check.refusal = refusalByMusl(facts(probe.binary), environment().platform);
@@ -94,7 +88,7 @@ private:
             check = {probe.kind == Kind::Directory ? Refusal::Directory : Refusal::SpecialFile, "Is a directory"};
         }
         candidate.apply(std::move(check), Candidate::Outcome::Fatal);
-        return true;
+        return edge.add(std::move(candidate));
     }
 
     Strings searchPathOf(const LoadedObject& object) const

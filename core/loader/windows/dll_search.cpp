@@ -28,20 +28,6 @@ FileCheck checkForWindows(const Binary& binary, Machine machine)
     return {};
 }
 
-// Returns whether the candidate ends the search.
-bool addCandidate(Edge& edge, Candidate candidate)
-{
-    const auto outcome = candidate.outcome;
-    if (outcome == Candidate::Outcome::Fatal) {
-        edge.state = Edge::State::Rejected;
-    } else if (outcome == Candidate::Outcome::Chosen) {
-        edge.state = candidate.binary == BinaryId::None ? Edge::State::Assumed : Edge::State::Resolved;
-        edge.target = candidate.binary;
-    }
-    edge.candidates.push_back(std::move(candidate));
-    return outcome == Candidate::Outcome::Fatal || outcome == Candidate::Outcome::Chosen;
-}
-
 } // namespace
 
 DllSearch::DllSearch(Catalog& catalog, const Assumptions& assumptions)
@@ -61,7 +47,7 @@ Candidate DllSearch::examine(const DllFolder& folder, const std::string& name, M
     // A pack lists most of the system's DLLs as empty files.
     if ((folder.rule == SearchRule::SystemFolder || folder.rule == SearchRule::PathVariable) && binary.fileSize == 0
         && !isInside(candidate.path, m_catalog.environment().root))
-        return {candidate.path, SearchRule::Assumed, Candidate::Outcome::Chosen};
+        return Candidate::assumed(candidate.path);
     candidate.binary = found.binary;
     auto check = checkForWindows(binary, machine);
     const bool searchesOn = check.refusal == Refusal::WrongMachine;
@@ -77,11 +63,11 @@ void DllSearch::search(Edge& edge, const std::vector<DllFolder>& folders, Machin
         if (folder.rule == SearchRule::SystemFolder) {
             systemIsKnown = m_catalog.environment().source->isDirectory(folder.path);
             if (kind == SystemDll::Kind::System || (kind == SystemDll::Kind::Runtime && !systemIsKnown)) {
-                addCandidate(edge, {edge.name, SearchRule::Assumed, Candidate::Outcome::Chosen});
+                edge.add(Candidate::assumed(edge.name));
                 return;
             }
         }
-        if (addCandidate(edge, examine(folder, edge.name, machine)))
+        if (edge.add(examine(folder, edge.name, machine)))
             return;
     }
     decideAbsence(edge, systemIsKnown);
@@ -102,7 +88,7 @@ void DllSearch::openPath(Edge& edge, Machine machine)
     auto candidate = examine({m_catalog.environment().workingDirectory, SearchRule::Path}, edge.name, machine);
     if (candidate.outcome == Candidate::Outcome::Skipped)
         candidate.outcome = Candidate::Outcome::Fatal;
-    addCandidate(edge, std::move(candidate));
+    edge.add(std::move(candidate));
 }
 
 DllFolder DllSearch::systemFolder(Machine machine)

@@ -118,18 +118,18 @@ private:
 
     Edge locate(const std::string& name, const WindowsLoading& loading) const
     {
-        constexpr auto chosen = Candidate::Outcome::Chosen;
-        const auto kind = findSystemDll(name).kind;
-        if (kind == SystemDll::Kind::ApiSet || kind == SystemDll::Kind::Known) {
-            const auto rule = kind == SystemDll::Kind::ApiSet ? SearchRule::ApiSet : SearchRule::KnownDll;
-            return {name, Edge::State::Assumed, BinaryId::None, {{name, rule, chosen}}};
-        }
-        if (m_program == BinaryId::None && assumptions().comesWithProgram(name))
-            return {name, Edge::State::Assumed, BinaryId::None, {{name, SearchRule::Assumed, chosen}}};
-        if (const auto* loaded = findByName(name, loading))
-            return {name, Edge::State::Resolved, loaded->binary, {Candidate::reusing(*loaded)}};
         Edge edge{.name = name};
-        m_search->search(edge, loading.folders, m_machine);
+        const auto kind = findSystemDll(name).kind;
+        if (kind == SystemDll::Kind::ApiSet)
+            edge.add(Candidate::assumed(name, SearchRule::ApiSet));
+        else if (kind == SystemDll::Kind::Known)
+            edge.add(Candidate::assumed(name, SearchRule::KnownDll));
+        else if (m_program == BinaryId::None && assumptions().comesWithProgram(name))
+            edge.add(Candidate::assumed(name));
+        else if (const auto* loaded = findByName(name, loading))
+            edge.add(Candidate::reusing(*loaded));
+        else
+            m_search->search(edge, loading.folders, m_machine);
         if (edge.state == Edge::State::Missing && edge.refusal() == Refusal::None && loading.searchesPath()
             && assumptions().pathMayGrow() && m_search->targetHolds(name))
             edge.state = Edge::State::Unknown;
