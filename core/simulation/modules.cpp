@@ -5,6 +5,7 @@
 #include "core/facts/table.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 namespace ldscope {
