@@ -23,10 +23,10 @@ struct ExitStatus {
 };
 
 // A running program whose stdin and stdout are connected to this process. Any thread may start one, and one thread at
-// a time may use it. It never sees the terminal's Ctrl-C. It is killed when this object is destroyed.
+// a time may use it. The terminal's Ctrl-C reaches it too. It is killed when this object is destroyed.
 class ChildProcess {
 public:
-    // A program that cannot be started is Error::Kind::NotFound. With a directory, it may instead exit with 126 or 127.
+    // Fails with Error::Kind::NotFound.
     static Result<std::unique_ptr<ChildProcess>> start(const Command& command);
     virtual ~ChildProcess() = default;
 
@@ -38,7 +38,7 @@ public:
 
     // Lets the child end by itself for as long as `wait` allows, and then kills it.
     virtual ExitStatus finish(const Wait& wait) = 0;
-    // Ends the child and the programs that it has started. A child that had ended already keeps its own status.
+    // Ends the child, though not the programs that it has started. A child that had ended already keeps its own status.
     virtual ExitStatus kill() = 0;
 };
 
@@ -47,7 +47,8 @@ struct CommandResult {
     std::string output; // the first MiB
 };
 
-// Runs a command to its end, with an empty stdin. A command that is stopped or late is killed, and is an error.
+// Runs a command to its end, with an empty stdin. It is an error if it cannot be started, or if it is stopped or late,
+// which kills it.
 Result<CommandResult> runCommand(const Command& command, const Wait& wait);
 
 } // namespace ldscope::host
