@@ -4,13 +4,13 @@
 #include "core/environment/open_snapshot.h"
 #include "core/environment/packed.h"
 #include "core/environment/wheel_install.h"
+#include "core/host/known_folders.h"
 #include "core/loader/dyld/shared_cache.h"
 #include "core/source/folder_source.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 namespace ldscope {
 namespace {
@@ -21,12 +21,8 @@ constexpr std::string_view wheelFolder = "/ldscope-downloads";
 class Host {
 public:
     explicit Host(const Variables& caller)
+        : m_home(host::knownFolders(caller).home)
     {
-        std::error_code gone;
-        if (auto current = std::filesystem::current_path(gone).generic_string(); !gone)
-            m_workingDirectory = std::move(current);
-        if (const auto found = caller.find("HOME"); found != caller.end() && found->second.starts_with('/'))
-            m_home = normalPath(found->second);
     }
 
     const SourcePtr& files() const { return m_files; }
@@ -43,11 +39,9 @@ public:
 
     Result<std::string> folder(const std::string& typed, std::string_view flag) const
     {
-        const auto listed = m_files->realPath(absolute(typed)).and_then([this](const std::string& real) {
-            return m_files->list(real).transform([&](const auto&) { return real; });
-        });
+        const auto& listed = m_files->listing(absolute(typed));
         if (listed)
-            return listed;
+            return m_files->realPath(absolute(typed));
         if (m_files->isFile(absolute(typed)))
             return fail(Error::Kind::Invalid, fmt::format("{} {}: not a folder", flag, typed));
         return fail(listed.error().kind, fmt::format("{} {}", flag, listed.error().message));
@@ -55,7 +49,7 @@ public:
 
 private:
     SourcePtr m_files = openFolder();
-    std::string m_workingDirectory = "/";
+    std::string m_workingDirectory = host::workingDirectory();
     std::string m_home;
 };
 
@@ -65,11 +59,11 @@ Result<std::string> locate(const Source& source, const std::string& path, const 
 {
     const auto real = source.realPath(path);
     if (!real && real.error().kind == Error::Kind::NotFound)
-        return fail(Error::Kind::NotFound, typed + ": no such file or folder");
+        return noSuchFile(typed);
     if (!real)
         return real;
     if (source.isDirectory(*real))
-        return source.list(*real).transform([&](const auto&) { return *real; });
+        return source.listing(*real).transform([&](const auto&) { return *real; });
     if (!source.isFile(*real))
         return fail(Error::Kind::Invalid, typed + ": neither a regular file nor a folder");
     return source.open(*real)
@@ -215,6 +209,8 @@ Result<Target> addSdk(Target target, const Request& request, const Host& host)
 
 } // namespace
 
+// A target is built in steps, each of which may wrap the Source of the one before: find the path, on the host or in a
+// sysroot; look inside it, if it is an archive; install the wheels of --with over it; mount the SDK.
 Result<Target> openTarget(const Request& request, const Job& job)
 {
     if (request.target.empty())

@@ -1,8 +1,12 @@
 #include "core/base/text.h"
 
+#include "core/base/home_mask.h"
+
 #include <fmt/format.h>
+#include <simdutf.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 namespace ldscope {
@@ -37,26 +41,27 @@ std::size_t matchOne(std::string_view pattern, char c)
     return found != negated ? close + 1 : 0;
 }
 
-// The length of the harmless UTF-8 character that starts `text`, or 0.
-std::size_t printableLength(std::string_view text)
+std::string escapedByte(char byte)
 {
-    const unsigned lead = static_cast<unsigned char>(text.front());
-    if (lead < 0x80)
-        return lead >= 0x20 && lead != 0x7f ? 1 : 0;
-    const std::size_t length = lead >= 0xf0 ? 4 : (lead >= 0xe0 ? 3 : 2);
-    if (lead < 0xc2 || lead > 0xf4 || text.size() < length)
-        return 0;
-    unsigned code = lead & (0x7fU >> length);
-    for (std::size_t i = 1; i < length; ++i) {
-        const unsigned next = static_cast<unsigned char>(text[i]);
-        if ((next & 0xc0U) != 0x80)
-            return 0;
-        code = (code << 6U) | (next & 0x3fU);
-    }
-    const bool overlong = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000);
-    const bool outOfRange = code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff);
-    const bool control = code < 0xa0 || (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-    return overlong || outOfRange || control ? 0 : length;
+    return fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
+}
+
+// The length of the character that starts `text` if it could drive a terminal, or make one name look like another.
+// Otherwise 0. The text is valid UTF-8, which sorts as its code points do.
+std::size_t controlLength(std::string_view text)
+{
+    if (const auto byte = static_cast<unsigned char>(text.front()); byte < 0x80)
+        return byte < 0x20 || byte == 0x7f ? 1 : 0;
+    using Range = std::pair<std::string_view, std::string_view>;
+    static constexpr auto ranges = std::to_array<Range>({
+        {"\xc2\x80", "\xc2\x9f"},         // U+0080 to U+009F: the C1 controls
+        {"\xe2\x80\xa8", "\xe2\x80\xae"}, // U+2028 to U+202E: line separators, and bidirectional overrides
+        {"\xe2\x81\xa6", "\xe2\x81\xa9"}, // U+2066 to U+2069: bidirectional isolates
+    });
+    for (const auto& [first, last] : ranges)
+        if (const auto character = text.substr(0, first.size()); first <= character && character <= last)
+            return character.size();
+    return 0;
 }
 
 std::string_view takeNumber(std::string_view& text)
@@ -69,6 +74,12 @@ std::string_view takeNumber(std::string_view& text)
 }
 
 } // namespace
+
+std::string valueOr(const Variables& variables, std::string_view name, std::string_view otherwise)
+{
+    const auto found = variables.find(name);
+    return std::string(found == variables.end() || found->second.empty() ? otherwise : found->second);
+}
 
 std::vector<std::string_view> split(std::string_view text, char separator)
 {
@@ -199,27 +210,42 @@ std::string counted(std::size_t count, std::string_view noun, std::string_view p
     return plural.empty() ? fmt::format("{} {}s", count, noun) : fmt::format("{} {}", count, plural);
 }
 
-std::string printable(std::string_view text)
+std::string escapeStrayBytes(std::string_view text)
 {
     std::string result;
-    result.reserve(text.size());
-    while (!text.empty()) {
-        const auto length = printableLength(text);
-        if (length > 0)
-            result.append(text.substr(0, length));
-        else
-            result += fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
-        text.remove_prefix(std::max<std::size_t>(length, 1));
+    while (true) {
+        const auto valid = simdutf::validate_utf8_with_errors(text.data(), text.size());
+        if (valid.error == simdutf::SUCCESS)
+            return result.append(text);
+        result.append(text.substr(0, valid.count)).append(escapedByte(text[valid.count]));
+        text.remove_prefix(valid.count + 1);
+    }
+}
+
+std::string printable(std::string_view text)
+{
+    const auto valid = escapeStrayBytes(text);
+    std::string result;
+    for (std::string_view rest = valid; !rest.empty();) {
+        const auto control = rest.substr(0, controlLength(rest));
+        for (const char byte : control)
+            result += escapedByte(byte);
+        if (control.empty())
+            result += rest.front();
+        rest.remove_prefix(std::max<std::size_t>(control.size(), 1));
     }
     return result;
 }
 
 std::string shellWord(std::string_view text)
 {
-    // A snapshot calls the home folder /~. The command must work for the person whose home that is.
-    for (auto at = text.find("/~/"); at != std::string_view::npos; at = text.find("/~/", at + 1))
-        if (at == 0 || text[at - 1] == ':' || text[at - 1] == '=')
-            return (at == 0 ? "" : shellWord(text.substr(0, at))) + "\"$HOME\"" + shellWord(text.substr(at + 2));
+    // The command must work for the person whose home was masked. A path may also start inside NAME=a:b.
+    for (auto at = text.find(maskedHome); at != std::string_view::npos; at = text.find(maskedHome, at + 1)) {
+        const auto before = text.substr(0, at);
+        const auto after = text.substr(at + maskedHome.size());
+        if ((before.empty() || before.back() == ':' || before.back() == '=') && after.starts_with('/'))
+            return (before.empty() ? "" : shellWord(before)) + "\"$HOME\"" + shellWord(after);
+    }
     const auto plain = [](char c) {
         return isDigit(c) || (lower(c) >= 'a' && lower(c) <= 'z') || std::string_view("_-+=/.,:@%").contains(c);
     };

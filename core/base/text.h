@@ -2,12 +2,16 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
+// The bottom layer: errors as values (result.h), stoppable work (job.h), text, paths and bytes. It touches no file
+// and knows nothing of binaries or Python. All text is UTF-8 by convention, but may hold any bytes: names come from
+// other people's files, so pass them through printable() before showing them.
 namespace ldscope {
 
 using Strings = std::vector<std::string>;
@@ -18,8 +22,13 @@ struct StringHash {
 };
 template <class T> using StringMap = std::unordered_map<std::string, T, StringHash, std::equal_to<>>;
 
+using Variables = std::map<std::string, std::string, std::less<>>;
+// A variable that is empty counts as not set.
+std::string valueOr(const Variables& variables, std::string_view name, std::string_view otherwise = {});
+
 std::vector<std::string_view> split(std::string_view text, char separator); // keeps empty fields
-std::vector<std::string_view> lines(std::string_view text);                 // LF, CRLF or CR; drops a BOM
+// At LF, CRLF or CR. Metadata such as a .pth file may start with UTF-8's byte order mark, which is no part of a line.
+std::vector<std::string_view> lines(std::string_view text);
 std::string_view trim(std::string_view text);
 std::string lowercase(std::string_view text); // ASCII only
 bool equalIgnoringCase(std::string_view left, std::string_view right);
@@ -34,9 +43,11 @@ std::string listInWords(const Strings& items, std::size_t most = 3);
 // "1 file", "2 files". Pass `plural` where adding an s is wrong.
 std::string counted(std::size_t count, std::string_view noun, std::string_view plural = {});
 
-// Valid UTF-8 with no control or bidirectional characters: those and stray bytes become \xNN.
+// Valid UTF-8: a byte that is part of no character becomes \xNN.
+std::string escapeStrayBytes(std::string_view text);
+// The same, and control and bidirectional characters are escaped too.
 std::string printable(std::string_view text);
-// One word for a POSIX shell, quoted only where it must be.
+// One word for a POSIX shell, quoted only where it must be. A path under maskedHome starts with "$HOME".
 std::string shellWord(std::string_view text);
 
 // Orders runs of digits by value, so that "3.4.9" comes before "3.4.21". Negative, zero or positive.

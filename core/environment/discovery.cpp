@@ -2,21 +2,22 @@
 
 #include "core/base/paths.h"
 #include "core/environment/layout.h"
+#include "core/host/known_folders.h"
 #include "core/source/folder_source.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 namespace ldscope {
 namespace {
 
+// Looks where each manager keeps its environments. The first to be found keeps the plain name.
 class Finder {
 public:
     explicit Finder(const Variables& caller)
         : m_caller(caller)
-        , m_home(variable("HOME"))
+        , m_folders(host::knownFolders(caller))
     {
     }
 
@@ -24,26 +25,25 @@ public:
     {
         addProject();
         addConda();
-        const auto data = variable("XDG_DATA_HOME", m_home + "/.local/share");
-        const auto cache = variable("XDG_CACHE_HOME", m_home + "/.cache");
-        addEach(variable("WORKON_HOME", m_home + "/.virtualenvs"));
+        const auto& home = m_folders.home;
+        const auto& data = m_folders.data;
+        addEach(variable("WORKON_HOME", home + "/.virtualenvs"));
         for (const auto& folder :
-             {m_home + "/.venvs", m_home + "/venvs", data + "/virtualenvs", cache + "/pypoetry/virtualenvs",
-              data + "/uv/tools", data + "/pipx/venvs", m_home + "/.local/pipx/venvs", m_home + "/.pixi/envs"})
+             {home + "/.venvs", home + "/venvs", data + "/virtualenvs", m_folders.cache + "/pypoetry/virtualenvs",
+              data + "/uv/tools", data + "/pipx/venvs", home + "/.local/pipx/venvs", home + "/.pixi/envs"})
             addEach(folder);
-        addEach(m_home, false);
-        addEach(variable("PYENV_ROOT", m_home + "/.pyenv") + "/versions", true, "pyenv");
+        addEach(home, false);
+        addEach(variable("PYENV_ROOT", home + "/.pyenv") + "/versions", true, "pyenv");
         addEach(data + "/uv/python", true, "uv");
-        addEach(m_home + "/.rye/py", true, "rye");
+        addEach(home + "/.rye/py", true, "rye");
         addSystem();
         return std::move(m_found);
     }
 
 private:
-    std::string variable(std::string_view name, const std::string& otherwise = {}) const
+    std::string variable(std::string_view name, std::string_view otherwise = {}) const
     {
-        const auto found = m_caller.find(name);
-        return found == m_caller.end() || found->second.empty() ? otherwise : found->second;
+        return valueOr(m_caller, name, otherwise);
     }
 
     void addProject()
@@ -54,8 +54,7 @@ private:
             if (m_found.size() > before)
                 m_found.back().active = true;
         }
-        std::error_code ignored;
-        const auto here = std::filesystem::current_path(ignored).generic_string();
+        const auto here = host::workingDirectory();
         addEach(here, false);
         for (std::string_view folder = here; folder.size() > 1; folder = parentPath(folder)) {
             add(joinPath(folder, ".venv"));
@@ -69,22 +68,22 @@ private:
                       "/opt/conda"};
         for (const auto* name :
              {"miniforge3", "mambaforge", "miniconda3", "anaconda3", "micromamba", ".conda", ".local/share/mamba"})
-            roots.push_back(joinPath(m_home, name));
+            roots.push_back(joinPath(m_folders.home, name));
         for (const auto& root : roots) {
             add(root);
             addEach(root + "/envs");
         }
-        const auto listed = m_source->readText(m_home + "/.conda/environments.txt").value_or("");
+        const auto listed = m_source->readText(m_folders.home + "/.conda/environments.txt").value_or("");
         for (const auto line : lines(listed))
             add(std::string(trim(line)));
         const auto extra = variable("CONDA_ENVS_PATH");
-        for (const auto folder : split(extra, ':'))
+        for (const auto folder : host::splitFolderList(extra))
             addEach(std::string(folder));
     }
 
     void addSystem()
     {
-        for (const auto* folder : {"/usr/local/bin", "/usr/bin"}) {
+        for (const auto& folder : m_folders.programs) {
             for (const auto& entry : m_source->entries(folder)) {
                 const auto path = joinPath(folder, entry.name);
                 if (entry.kind != EntryKind::File || pythonVersionIn(entry.name).empty())
@@ -95,6 +94,8 @@ private:
         }
     }
 
+    // The environments directly in `folder`. Without `withInstallations` only venvs and conda prefixes count, for a
+    // folder that holds much else.
     void addEach(const std::string& folder, bool withInstallations = true, const std::string& manager = {})
     {
         for (const auto& entry : m_source->entries(folder)) {
@@ -131,7 +132,7 @@ private:
     }
 
     const Variables& m_caller;
-    std::string m_home;
+    host::KnownFolders m_folders;
     SourcePtr m_source = openFolder();
     std::vector<FoundEnvironment> m_found;
 };

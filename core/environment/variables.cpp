@@ -1,21 +1,16 @@
 #include "core/environment/target.h"
 
-#include <unistd.h>
+#include "core/host/this_process.h"
 
 #include <algorithm>
 #include <array>
 
 namespace ldscope {
 
+// TEMPORARY: its callers can call host::variables().
 Variables processVariables()
 {
-    Variables variables;
-    for (char* const* entry = environ; *entry != nullptr; ++entry) {
-        const std::string_view setting = *entry;
-        if (const auto equals = setting.find('='); equals != std::string_view::npos)
-            variables.emplace(setting.substr(0, equals), setting.substr(equals + 1));
-    }
-    return variables;
+    return host::variables();
 }
 
 bool isLoaderVariable(std::string_view name)

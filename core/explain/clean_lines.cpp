@@ -81,8 +81,10 @@ void addPiece(std::vector<LogLine>& cleaned, std::string text, std::uint32_t num
             continue;
         const auto width =
             std::ranges::count_if(part, [](char c) { return (static_cast<unsigned char>(c) & 0xc0U) != 0x80; });
-        cleaned.push_back(
-            {.text = std::string(withoutPrefixes(part)), .number = number, .width = static_cast<std::uint32_t>(width)});
+        // Patterns match characters, so a stray byte in a path would end a message there.
+        cleaned.push_back({.text = escapeStrayBytes(withoutPrefixes(part)),
+                           .number = number,
+                           .width = static_cast<std::uint32_t>(width)});
     }
 }
 

@@ -1,9 +1,12 @@
 #pragma once
 
+#include "core/base/decode_text.h"
 #include "core/base/job.h"
-#include "core/base/result.h"
 #include "core/base/text.h"
 
+// A log reaches us through terminals, CI systems, notebooks, web pages and mail, and each changes its text. These
+// steps undo that, in the order decodeText, cleanLines, unwrapLines, so that the patterns for messages need to know
+// only what the program itself printed.
 namespace ldscope {
 
 struct LogLine {
@@ -14,8 +17,6 @@ struct LogLine {
     Mark mark = Mark::None;
 };
 
-// UTF-8 from UTF-8, UTF-16, UTF-32 or Windows-1252. Fails for what is no text.
-Result<std::string> decodeText(std::string_view bytes);
 // The lines that a line of JSON holds in its strings, as in a saved notebook. Nothing if it is no JSON.
 std::optional<Strings> textInJson(std::string_view line);
 // The lines as their program wrote them: without colour codes, timestamps, quoting and typographic quotes.

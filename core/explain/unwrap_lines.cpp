@@ -27,6 +27,7 @@ bool hasUsualWidth(const LogLine& line)
     return std::ranges::contains(usual, line.width) || std::ranges::contains(usual, line.text.size());
 }
 
+// Whether a line starts something new, and so cannot be the rest of the previous one.
 bool startsAfresh(const LogLine& line, const LogLine& previous)
 {
     static const RE2 opening(
@@ -36,6 +37,7 @@ bool startsAfresh(const LogLine& line, const LogLine& previous)
     return text.empty() || RE2::Consume(&text, opening) || line.text.compare(0, 12, previous.text, 0, 12) == 0;
 }
 
+// Whether the break falls inside a library's path.
 bool cutsAPath(const LogLine& line, const LogLine& next)
 {
     static const RE2 start(R"([\s('"]([A-Z:]*[/\\][^\s:]*)$)");
@@ -68,6 +70,7 @@ std::size_t runAt(Lines all, std::size_t first)
     return count;
 }
 
+// Whether these equally wide lines hold a known message only, or better, when they are joined without a break.
 bool isCutMessage(Lines run)
 {
     const auto whole = messageLength(joined(run, ""));
@@ -105,7 +108,7 @@ bool demangles(std::string_view name)
     return demangle(name) != name;
 }
 
-// How many lines from `first` on hold one mangled name. The demangler is the judge.
+// How many lines from `first` on hold one mangled name. The longest run that demangles is taken.
 std::size_t cutSymbol(Lines all, std::size_t first)
 {
     auto text = trim(all[first].text);

@@ -2,8 +2,6 @@
 
 #include "core/base/text.h"
 
-#include <map>
-
 // This layer holds all that touches the operating system that ldscope runs on: processes, files, the terminal.
 // Its headers name no type of any system. What differs is in NAME_posix.cpp, and a port adds NAME_windows.cpp beside
 // it. The build rejects a system header anywhere else.
@@ -18,7 +16,7 @@ std::string executablePath();
 std::string workingDirectory();
 
 std::optional<std::string> variable(const std::string& name);
-std::map<std::string, std::string, std::less<>> variables();
+Variables variables();
 
 // Replaces this process with the program at words[0]. Returns only if that fails.
 void replaceProcess(Strings words);

@@ -1,4 +1,3 @@
-#include "core/host/common_posix.h"
 #include "core/host/this_process.h"
 
 #include <fcntl.h>
@@ -42,9 +41,9 @@ std::optional<std::string> variable(const std::string& name)
     return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
 }
 
-std::map<std::string, std::string, std::less<>> variables()
+Variables variables()
 {
-    std::map<std::string, std::string, std::less<>> all;
+    Variables all;
     for (char* const* entry = environ; *entry != nullptr; ++entry) {
         const std::string_view setting = *entry;
         if (const auto equals = setting.find('='); equals != std::string_view::npos)
@@ -55,7 +54,11 @@ std::map<std::string, std::string, std::less<>> variables()
 
 void replaceProcess(Strings words)
 {
-    ::execvp(words[0].c_str(), argvOf(words).data());
+    std::vector<char*> pointers;
+    for (auto& word : words)
+        pointers.push_back(word.data());
+    pointers.push_back(nullptr);
+    ::execvp(pointers[0], pointers.data());
 }
 
 void onInterrupt(std::function<void()> handler)

@@ -1,102 +1,26 @@
 #include "core/link/compiler.h"
 
+#include "core/host/child_process.h"
+#include "core/host/files.h"
 #include "core/link/words.h"
 #include "core/source/folder_source.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <poll.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <csignal>
-#include <filesystem>
 
 namespace ldscope::linking {
 namespace {
 
-class TemporaryFolder {
-public:
-    TemporaryFolder()
-    {
-        std::error_code error;
-        auto pattern =
-            (std::filesystem::absolute(std::filesystem::temp_directory_path(error), error) / "ldscope-XXXXXX").string();
-        if (!error && ::mkdtemp(pattern.data()))
-            m_path = pattern;
-    }
-    TemporaryFolder(const TemporaryFolder&) = delete;
-    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-    ~TemporaryFolder()
-    {
-        std::error_code ignored;
-        if (!m_path.empty())
-            std::filesystem::remove_all(m_path, ignored);
-    }
-    const std::string& path() const { return m_path; }
-
-private:
-    std::string m_path;
-};
-
-constexpr int couldNotStart = 127;
-
-// In a process group of its own, so that a stop also ends the programs that the compiler has started.
-pid_t start(Strings words, const std::string& directory, int output)
+// What it printed. If it fails, its first error is ours.
+Result<std::string> runCompiler(const Strings& words, const std::string& directory, const Job& job)
 {
-    std::vector<char*> pointers;
-    for (auto& word : words)
-        pointers.push_back(word.data());
-    pointers.push_back(nullptr);
-    const pid_t child = ::fork();
-    if (child == 0) {
-        ::setpgid(0, 0);
-        ::dup2(::open("/dev/null", O_RDONLY), STDIN_FILENO);
-        ::dup2(output, STDOUT_FILENO);
-        ::dup2(output, STDERR_FILENO);
-        if (::chdir(directory.c_str()) == 0)
-            ::execvp(pointers[0], pointers.data());
-        ::_exit(couldNotStart);
-    }
-    if (child > 0)
-        ::setpgid(child, child);
-    return child;
-}
-
-// What it printed, or that as the error.
-Result<std::string> run(const Strings& words, const std::string& directory, const Job& job)
-{
-    std::array<int, 2> ends{};
-    if (::pipe2(ends.data(), O_CLOEXEC) != 0)
-        return fail(Error::Kind::Unreadable, words[0] + " could not be started");
-    const pid_t child = start(words, directory, ends[1]);
-    ::close(ends[1]);
-    std::string output;
-    while (child > 0 && !job.stopped()) {
-        pollfd waiting{ends[0], POLLIN, 0};
-        if (::poll(&waiting, 1, 50) <= 0)
-            continue;
-        std::array<char, 4096> buffer{};
-        const auto got = ::read(ends[0], buffer.data(), buffer.size());
-        if (got <= 0)
-            break;
-        if (output.size() < (1U << 20U))
-            output.append(buffer.data(), static_cast<std::size_t>(got));
-    }
-    ::close(ends[0]);
-    if (child > 0 && job.stopped())
-        ::kill(-child, SIGKILL);
-    int status = 0;
-    while (child > 0 && ::waitpid(child, &status, 0) < 0 && errno == EINTR) {}
-    if (job.stopped())
-        return cancelled();
-    if (child < 0 || (WIFEXITED(status) && WEXITSTATUS(status) == couldNotStart))
-        return fail(Error::Kind::NotFound, words[0] + " could not be started");
-    if (status == 0)
-        return output;
-    const auto all = lines(output);
+    auto ran = host::runCommand({.words = words, .directory = directory, .mergesErrors = true}, {job.stop});
+    if (!ran)
+        return std::unexpected(ran.error());
+    if (ran->status.succeeded())
+        return std::move(ran->output);
+    const auto all = lines(ran->output);
     const auto first = std::ranges::find_if(all, [](std::string_view line) { return line.contains("error"); });
     return fail(Error::Kind::Invalid, first == all.end() ? words[0] + " failed" : std::string(*first));
 }
@@ -126,7 +50,7 @@ Result<ImplicitArguments> askCompiler(const Source& source, const LinkCommand& c
     const std::string marker = "--ldscope-inputs";
     auto question = compilerFlags(command);
     question.insert(question.end(), {"-###", "-Wl," + marker});
-    const auto answer = run(question, command.directory, job);
+    const auto answer = runCompiler(question, command.directory, job);
     if (!answer)
         return std::unexpected(answer.error());
     for (const auto line : lines(*answer)) {
@@ -145,7 +69,7 @@ Result<ImplicitArguments> askCompiler(const Source& source, const LinkCommand& c
 
 Result<std::string> compileSource(const LinkCommand& command, const Argument& file, const Job& job)
 {
-    const TemporaryFolder folder;
+    const host::TemporaryFolder folder;
     if (folder.path().empty())
         return fail(Error::Kind::Unreadable, fmt::format("cannot compile {}: no temporary folder", file.value));
     const auto object = folder.path() + "/source.o";
@@ -158,7 +82,7 @@ Result<std::string> compileSource(const LinkCommand& command, const Argument& fi
                      {"/w", "/c", "/Fo" + object, (file.value.ends_with(".c") ? "/Tc" : "/Tp") + file.value});
     else
         words.insert(words.end(), {"-fno-lto", "-w", "-c", file.value, "-o", object});
-    if (const auto ran = run(words, command.directory, job); !ran)
+    if (const auto ran = runCompiler(words, command.directory, job); !ran)
         return fail(ran.error().kind, fmt::format("cannot compile {}: {}", file.value, ran.error().message));
     return openFolder()->readText(object);
 }

@@ -3,7 +3,7 @@
 #include "core/base/job.h"
 #include "core/link/command.h"
 
-// The only place where ldscope runs another program: the compiler that the user's own command names.
+// The only place where ldscope runs a program that is not its own: the compiler that the user's own command names.
 namespace ldscope::linking {
 
 // What a compiler puts around the user's inputs when it calls the linker: start files, folders and libraries.

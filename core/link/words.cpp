@@ -1,14 +1,16 @@
 #include "core/link/words.h"
 
-#include "core/base/unicode.h"
+#include "core/base/decode_text.h"
+#include "core/host/known_folders.h"
 
 #include <algorithm>
 #include <cctype>
-#include <cstdlib>
 
 namespace ldscope::linking {
 namespace {
 
+// Reads a character at a time, in one of four dialects: a POSIX shell or cmd.exe, and the response files of either
+// system. Only a shell has variables, comments and several commands.
 class Splitter {
 public:
     Splitter(std::string_view text, bool windows, bool shell)
@@ -55,9 +57,9 @@ private:
 
     void unquoted(char c)
     {
-        const char* home = c == '~' && m_shell && !m_word && m_rest.starts_with('/') ? std::getenv("HOME") : nullptr;
-        if (home) {
-            append(home);
+        if (c == '~' && m_shell && !m_word && m_rest.starts_with('/')) {
+            const auto home = host::knownFolders(host::variables()).home;
+            append(home.empty() ? "~" : home);
         } else if (c == '"' || (c == '\'' && !m_windows)) {
             m_quote = c;
             append({});
@@ -98,11 +100,11 @@ private:
         const std::string name(start.begin(), std::ranges::find_if(start, [](unsigned char c) {
                                    return std::isalnum(c) == 0 && c != '_';
                                }));
-        const char* value = std::getenv(name.c_str());
+        const auto value = host::variable(name);
         if (!value || (braced && !start.substr(name.size()).starts_with('}')))
             return append("$");
         m_rest.remove_prefix(name.size() + (braced ? 2 : 0));
-        for (const char c : std::string_view(value)) {
+        for (const char c : *value) {
             if (m_quote == 0 && c == ' ')
                 endWord();
             else
@@ -145,8 +147,7 @@ Result<std::vector<Strings>> splitCommands(std::string_view text, bool windows)
 
 std::string decodeText(std::string_view bytes)
 {
-    return bytes.starts_with("\xFF\xFE") ? fromWide(bytes.substr(2), {})
-                                         : std::string(bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+    return ldscope::decodeText(bytes).value_or(std::string(bytes));
 }
 
 Strings splitResponseFile(std::string_view text, bool windows)

@@ -8,7 +8,7 @@ namespace ldscope::linking {
 // The commands in pasted text, cut into words as a shell would. Variables that are set, and ~, are expanded.
 // Nothing is run, so $(…) is an error. With `windows`, a backslash is an ordinary character and ^ continues a line.
 Result<std::vector<Strings>> splitCommands(std::string_view text, bool windows);
-// As UTF-8 without a byte order mark. PowerShell and MSBuild write UTF-16.
+// TEMPORARY: until its callers use core/base/decode_text.h, and report its errors.
 std::string decodeText(std::string_view bytes);
 // The words of a response file, in which only quotes and backslashes are special. It may be UTF-16.
 Strings splitResponseFile(std::string_view text, bool windows);

@@ -5,7 +5,6 @@
 namespace ldscope {
 
 // The host's files. With a `root`, that folder stands for "/", as in an unpacked container image.
-// It remembers the folders that it has listed: open another to see later changes.
 SourcePtr openFolder(std::string root = {});
 
 } // namespace ldscope

@@ -10,11 +10,6 @@
 namespace ldscope {
 namespace {
 
-std::unexpected<Error> absent(const std::string& path)
-{
-    return fail(Error::Kind::NotFound, path + ": no such file or folder");
-}
-
 // A tree whose root is a file or a link.
 class BytesSource final : public Source {
 public:
@@ -26,10 +21,10 @@ public:
 
     Result<Status> status(const std::string& path) const override
     {
-        return path == "/" ? Result<Status>(Status{m_kind, m_bytes->size(), 0}) : absent(path);
+        return path == "/" ? Result<Status>(Status{m_kind, m_bytes->size(), 0}) : noSuchFile(path);
     }
     Result<std::string> readLink(const std::string& /*path*/) const override { return *m_bytes; }
-    Result<std::vector<Entry>> list(const std::string& path) const override { return absent(path); }
+    Result<std::vector<Entry>> list(const std::string& path) const override { return noSuchFile(path); }
     Result<std::unique_ptr<File>> open(const std::string& /*path*/) const override
     {
         return std::make_unique<MemoryFile>(m_bytes);
@@ -92,16 +87,16 @@ public:
             const auto found = place.source->status(place.path);
             if (!found || found->kind != EntryKind::Directory)
                 continue;
-            auto listed = place.source->list(place.path);
+            const auto& listed = place.source->listing(place.path);
             if (!listed)
                 return listed;
             isFolder = true;
-            for (auto& entry : *listed)
+            for (const auto& entry : *listed)
                 if (!place.isBase || !m_hidden.contains(joinPath(path, entry.name)))
-                    merged.emplace(std::move(entry.name), entry.kind);
+                    merged.emplace(entry.name, entry.kind);
         }
         if (!isFolder)
-            return absent(path);
+            return noSuchFile(path);
         std::vector<Entry> all;
         all.reserve(merged.size());
         for (const auto& [name, kind] : merged)
@@ -148,6 +143,7 @@ private:
 
     static std::size_t childStart(std::string_view folder) { return folder == "/" ? 1 : folder.size() + 1; }
 
+    // The uppermost tree that has something at `path`.
     Result<Place> top(const std::string& path) const
     {
         for (auto& place : layers(path)) {
@@ -157,7 +153,7 @@ private:
             if (found || found.error().kind != Error::Kind::NotFound)
                 return std::move(place);
         }
-        return absent(path);
+        return noSuchFile(path);
     }
 
     SourcePtr m_base;

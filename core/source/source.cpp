@@ -7,6 +7,11 @@
 
 namespace ldscope {
 
+std::unexpected<Error> noSuchFile(std::string_view path)
+{
+    return fail(Error::Kind::NotFound, std::string(path) + ": no such file or folder");
+}
+
 Result<std::string> File::readAll(std::uint64_t limit) const
 {
     if (size() > limit)
@@ -41,11 +46,13 @@ Result<std::string> Source::realPath(std::string_view path) const
 {
     constexpr std::size_t longestPath = 4096;
     if (!path.starts_with('/') || path.size() > longestPath || path.contains('\0'))
-        return fail(Error::Kind::NotFound, fmt::format("{}: no such file or folder", path));
+        return noSuchFile(path);
     int linksLeft = 40; // Linux's own limit
     return resolve(path, linksLeft);
 }
 
+// Walks the path a name at a time, as the kernel does, so ".." after a link leads to the parent of the link's target.
+// Every folder on the way is remembered, and a walk starts at the deepest one known: most cost one status() call.
 Result<std::string> Source::resolve(std::string_view path, int& linksLeft) const
 {
     std::string real = "/";
@@ -109,11 +116,23 @@ bool Source::isDirectory(std::string_view path) const
     return found && found->kind == EntryKind::Directory;
 }
 
-std::vector<Entry> Source::entries(std::string_view folder) const
+const Result<std::vector<Entry>>& Source::listing(std::string_view folder) const
 {
-    return realPath(folder)
-        .and_then([this](const std::string& real) { return list(real); })
-        .value_or(std::vector<Entry>{});
+    {
+        const std::scoped_lock lock(m_mutex);
+        if (const auto known = m_listings.find(folder); known != m_listings.end())
+            return known->second;
+    }
+    auto found = realPath(folder).and_then([this](const std::string& real) { return list(real); });
+    const std::scoped_lock lock(m_mutex);
+    return m_listings.emplace(folder, std::move(found)).first->second;
+}
+
+const std::vector<Entry>& Source::entries(std::string_view folder) const
+{
+    static const std::vector<Entry> none;
+    const auto& found = listing(folder);
+    return found ? *found : none;
 }
 
 Result<std::string> Source::readText(std::string_view path) const

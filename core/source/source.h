@@ -2,24 +2,16 @@
 
 #include "core/base/result.h"
 #include "core/base/text.h"
+#include "core/host/files.h"
 
 #include <memory>
 #include <mutex>
 
+// All that ldscope learns about a target, it reads through a Source. A folder, a sysroot, a zip archive, a stored
+// snapshot and an overlay of these each provide five primitives, none of which follows a link. Source builds path
+// resolution on them once. So a wheel is checked without being unpacked, and "what if this file were gone" is only
+// another tree.
 namespace ldscope {
-
-enum class EntryKind : std::uint8_t { File, Directory, Symlink, Other };
-
-struct Entry {
-    std::string name;
-    EntryKind kind = EntryKind::File;
-};
-
-struct Status {
-    EntryKind kind = EntryKind::File;
-    std::uint64_t size = 0;
-    std::uint64_t identity = 0; // equal for hard links to one file; 0 where there are none
-};
 
 // An open regular file. Reads copy, so a file that shrinks meanwhile gives an error and no SIGBUS.
 class File {
@@ -28,7 +20,7 @@ public:
     virtual std::uint64_t size() const = 0;
     // Exactly `length` bytes, or an error.
     virtual Result<std::string> read(std::uint64_t offset, std::uint64_t length) const = 0;
-    // A snapshot keeps no code: its binaries and Python files hold their encoded facts instead.
+    // Whether the content is not the file's own bytes, but the encoded facts that a reader once took from them.
     virtual bool holdsFacts() const { return false; }
 
     Result<std::string> readAll(std::uint64_t limit) const;
@@ -67,7 +59,9 @@ public:
     Result<Status> follow(std::string_view path) const;
     bool isFile(std::string_view path) const;
     bool isDirectory(std::string_view path) const;
-    std::vector<Entry> entries(std::string_view folder) const; // empty when unreadable
+    // Each folder is listed once, and the answer lives as long as the Source: open another to see later changes.
+    const Result<std::vector<Entry>>& listing(std::string_view folder) const;
+    const std::vector<Entry>& entries(std::string_view folder) const; // the same, but empty when unreadable
     Result<std::string> readText(std::string_view path) const;
 
 private:
@@ -75,8 +69,11 @@ private:
 
     mutable std::mutex m_mutex;
     mutable StringMap<std::string> m_realFolders;
+    mutable StringMap<Result<std::vector<Entry>>> m_listings;
 };
 
 using SourcePtr = std::shared_ptr<const Source>;
+
+std::unexpected<Error> noSuchFile(std::string_view path);
 
 } // namespace ldscope

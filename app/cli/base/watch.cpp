@@ -1,29 +1,28 @@
 #include "app/cli/base/watch.h"
 
 #include "core/base/text.h"
+#include "core/host/terminal.h"
+#include "core/host/this_process.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include <array>
 #include <chrono>
-#include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 namespace ldscope::cli {
 namespace {
 
-using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
-
 std::mutex progressMutex;
 bool progressShown = false;
-std::array<int, 2> signalPipe{-1, -1};
 
 void showProgress(std::string_view stage, std::size_t done, std::size_t total)
 {
+    using namespace std::chrono_literals;
+    using Clock = std::chrono::steady_clock;
     const std::scoped_lock lock(progressMutex);
     static auto next = Clock::now() + 300ms; // quick work shows nothing
     if (Clock::now() < next)
@@ -35,36 +34,20 @@ void showProgress(std::string_view stage, std::size_t done, std::size_t total)
         stderr);
 }
 
-extern "C" void onSignal(int /*number*/)
-{
-    [[maybe_unused]] const auto written = ::write(signalPipe[1], "!", 1);
-}
-
-// Work gets a moment to notice the stop and remove what it half wrote. A blocked read never would.
-void stopOnSignal(std::stop_source stop)
-{
-    if (::pipe(signalPipe.data()) != 0)
-        return;
-    std::thread([stop = std::move(stop)]() mutable {
-        char byte = 0;
-        while (::read(signalPipe[0], &byte, 1) != 1) {}
-        stop.request_stop();
-        std::this_thread::sleep_for(120ms);
-        clearProgress();
-        ::_exit(exitInterrupted);
-    }).detach();
-    std::signal(SIGINT, onSignal);
-    std::signal(SIGTERM, onSignal);
-}
-
 } // namespace
 
 Job watchedJob()
 {
-    const std::stop_source stop;
-    stopOnSignal(stop);
+    std::stop_source stop;
+    host::onInterrupt([stop]() mutable {
+        stop.request_stop();
+        // Work gets a moment to notice the stop and remove what it half wrote. A blocked read never would.
+        std::this_thread::sleep_for(std::chrono::milliseconds(120));
+        clearProgress();
+        std::_Exit(exitInterrupted);
+    });
     Job job{.stop = stop.get_token()};
-    if (::isatty(STDERR_FILENO) != 0)
+    if (host::isTerminal(host::Stream::Errors))
         job.progress = showProgress;
     return job;
 }

@@ -1,11 +1,11 @@
 #include "app/cli/base/command.h"
 #include "app/cli/base/terminal.h"
 #include "core/host/atomic_file.h"
+#include "core/host/terminal.h"
 #include "core/snapshot/snapshot.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
-#include <unistd.h>
 
 namespace ldscope::cli {
 namespace {
@@ -16,7 +16,7 @@ Result<int> runSnapshot(const Arguments& arguments, Terminal& terminal)
     const bool toStdout = output == "-";
     if (toStdout && arguments.has("--json"))
         return fail(Error::Kind::Invalid, "-o - and --json cannot share the standard output");
-    if (toStdout && ::isatty(STDOUT_FILENO) != 0)
+    if (toStdout && host::isTerminal(host::Stream::Output))
         return fail(Error::Kind::Invalid,
                     "a snapshot is binary and would garble the terminal; redirect it, and over ssh or docker leave "
                     "out -t");

@@ -1,5 +1,7 @@
 #include "app/gui/frame/bundle.h"
 
+#include "core/host/this_process.h"
+
 #include <QCoreApplication>
 #include <QDir>
 #include <QFileInfo>
@@ -9,7 +11,7 @@ namespace ldscope::gui {
 void useBundledFiles()
 {
     // No qt.conf does this: in a shared bin/ it would redirect every other Qt program too.
-    const QDir bundle(QFileInfo(QFileInfo("/proc/self/exe").canonicalFilePath()).path() + "/../libexec/ldscope");
+    const QDir bundle(QFileInfo(QFile::decodeName(host::executablePath().c_str())).path() + "/../libexec/ldscope");
     if (!bundle.exists("plugins"))
         return;
     // An activated environment may name the plugins of its own Qt, which would crash ours.

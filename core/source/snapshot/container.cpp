@@ -1,6 +1,6 @@
 #include "core/source/snapshot/container.h"
 
-#include "core/source/snapshot/little_endian.h"
+#include "core/base/byte_view.h"
 
 #include <fmt/format.h>
 #include <zlib.h>
@@ -61,6 +61,12 @@ Result<std::string> compress(std::string_view payload, const Job& job)
 
 } // namespace
 
+void appendNumber(std::string& bytes, std::uint64_t value, std::size_t width)
+{
+    for (std::size_t i = 0; i < width; ++i, value >>= 8U)
+        bytes += static_cast<char>(value & 0xffU);
+}
+
 Result<std::string> pack(std::string_view payload, const Job& job)
 {
     const auto frame = compress(payload, job);
@@ -85,15 +91,15 @@ Result<std::string> unpack(const File& file)
     const auto header = file.read(0, headerSize);
     if (!header)
         return header;
-    const auto field = [&](std::size_t at, std::size_t width) { return numberIn(header->substr(at, width)); };
+    const ByteView fields(*header);
     if (!header->starts_with(magic))
         return refuse("the snapshot is damaged, as by a transfer that took it for text");
-    if (field(versionAt, 4) > currentVersion)
+    if (fields.u32(versionAt) > currentVersion)
         return refuse(fmt::format("the snapshot has format version {}, and this ldscope reads up to version {}; "
                                   "open it with a newer ldscope",
-                                  field(versionAt, 4), currentVersion));
-    const auto payloadSize = field(payloadSizeAt, 8);
-    const auto frameSize = field(frameSizeAt, 8);
+                                  fields.u32(versionAt), currentVersion));
+    const auto payloadSize = fields.u64(payloadSizeAt);
+    const auto frameSize = fields.u64(frameSizeAt);
     if (!isPlausible(payloadSize, frameSize))
         return fail(Error::Kind::TooLarge, "the snapshot is damaged, or would unpack to more than ldscope allows");
     if (file.size() - headerSize < frameSize)
@@ -104,7 +110,7 @@ Result<std::string> unpack(const File& file)
     const auto frame = file.read(headerSize, frameSize);
     if (!frame)
         return frame;
-    if (checksum(*header, *frame) != field(checksumAt, 4))
+    if (checksum(*header, *frame) != fields.u32(checksumAt))
         return refuse("the snapshot is damaged: its checksum does not match");
     std::string payload(payloadSize, '\0');
     if (ZSTD_decompress(payload.data(), payload.size(), frame->data(), frame->size()) != payload.size())

@@ -1,23 +1,14 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <string_view>
+// TEMPORARY: for snapshot_payload.cpp, until it uses ByteView itself.
+#include "core/base/byte_view.h"
+#include "core/source/snapshot/container.h"
 
 namespace ldscope::snapshot {
 
-inline void appendNumber(std::string& bytes, std::uint64_t value, std::size_t width)
-{
-    for (std::size_t i = 0; i < width; ++i, value >>= 8U)
-        bytes += static_cast<char>(value & 0xffU);
-}
-
 inline std::uint64_t numberIn(std::string_view bytes)
 {
-    std::uint64_t value = 0;
-    for (auto i = bytes.size(); i-- > 0;)
-        value = (value << 8U) | static_cast<unsigned char>(bytes[i]);
-    return value;
+    return ByteView(std::string(bytes).append(8, '\0')).u64(0);
 }
 
 } // namespace ldscope::snapshot

@@ -64,7 +64,7 @@ private:
     {
         const auto* node = m_root->find(path);
         if (node == nullptr)
-            return fail(Error::Kind::NotFound, path + ": no such file or folder");
+            return noSuchFile(path);
         if (node->holds == Node::Holds::StatusError)
             return fail(Error::Kind::Unreadable, path + ": " + node->content);
         return node;

@@ -97,8 +97,8 @@ private slots:
         clickItem(explorer.find<FindingList>(), "Harmless");
         QVERIFY(currentLine(explorer).contains("pthread_create"));
 
-        drop(explorer, shop.write("log.gz", "\x1f\x8b\x08"));
-        QVERIFY(shows(explorer, "log.gz is compressed"));
+        drop(explorer, shop.write("log.gz", std::string_view("\x1f\x8b\x08\0", 4)));
+        QVERIFY(shows(explorer, "log.gz is not text"));
     }
 
     void typedTextIsExplainedToo()

@@ -13,6 +13,9 @@ private slots:
         QCOMPARE(printable("a\x1b[2Jb\n"), R"(a\x1b[2Jb\x0a)");
         QCOMPARE(printable("caf\xc3\xa9 \xff"), "caf\xc3\xa9 \\xff");
         QCOMPARE(printable("\xc2\x9b"), R"(\xc2\x9b)");
+        QCOMPARE(printable("\xe2\x80\xa8 \u2027 \xed\xa0\x80 \xe2\x80"),
+                 "\\xe2\\x80\\xa8 \u2027 \\xed\\xa0\\x80 \\xe2\\x80");
+        QCOMPARE(escapeStrayBytes("a\t\xe9\xe9\xc3\xa9"), "a\t\\xe9\\xe9\xc3\xa9");
     }
 
     void shellWordsStayOneWord()
@@ -20,6 +23,7 @@ private slots:
         QCOMPARE(shellWord("torch==2.5.1"), "torch==2.5.1");
         QCOMPARE(shellWord("a';$(x)"), R"('a'\'';$(x)')");
         QCOMPARE(shellWord(""), "''");
+        QCOMPARE(shellWord("A=/~/lib:/opt/~/x"), R"(A="$HOME"'/lib:/opt/~/x')");
     }
 
     void versionsCompareByValue()

@@ -312,7 +312,7 @@ private slots:
     {
         using namespace std::string_literals;
         QVERIFY(explainLog("\177ELF\2\1\1\0\0\0\0\0\0\0\0\0\3\0>\0"s).error().message.starts_with("is not text"));
-        QVERIFY(explainLog("\x1f\x8b\x08").error().message.starts_with("is compressed"));
+        QVERIFY(explainLog("\x1f\x8b\x08\0"s).error().message.contains("Unpack a compressed file"));
         QCOMPARE(explainLog(std::string(logLineLimit + 1, '\n')).error().kind, Error::Kind::TooLarge);
     }
 

@@ -84,12 +84,21 @@ private slots:
     {
         using enum QStringConverter::Encoding;
         for (const auto& sample : m_samples) {
-            for (const auto encoding : {Utf8, Utf16LE, Utf16BE, Utf32LE})
+            for (const auto encoding : {Utf8, Utf16LE, Utf16BE, Utf32LE, Utf32BE})
                 QCOMPARE(answerTo(encoded(eachLine(sample, "", "\r"), encoding, QStringConverter::Flag::WriteBom)),
                          answerTo(sample));
-            QCOMPARE(answerTo(encoded(sample, Utf16LE, {})), answerTo(sample));
-            QCOMPARE(answerTo("caf\xe9\n" + replaceAll(sample, "'", "\x92")), answerTo(sample));
+            QVERIFY(explainLog(encoded(sample, Utf16LE, {})).error().message.contains("save UTF-16 as UTF-8"));
         }
+    }
+
+    void strayBytesChangeNothing()
+    {
+        for (const auto& sample : m_samples)
+            QCOMPARE(answerTo("caf\xe9\n" + sample), answerTo(sample));
+        const auto failureIn = [](const std::string& home) {
+            return "ImportError: " + home + "/lib/python3.11/site-packages/fast/_c.so: undefined symbol: work\n";
+        };
+        QCOMPARE(answerTo(failureIn("/home/zo\xe9")), replaceAll(answerTo(failureIn("/home/zoe")), "zoe", "zo\\xe9"));
     }
 
     void wrappingChangesNothing()
