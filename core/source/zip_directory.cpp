@@ -1,88 +1,103 @@
-// The layout is that of PKWARE's APPNOTE.TXT. libarchive is not used because it can only stream a member,
-// and a binary's tables are scattered over up to a gigabyte.
+// libzip parses the central directory, and this file decides whether to trust what it says. The members' data is left
+// to zip_member.cpp: libzip can only inflate a member from its start, and a binary's tables are scattered over up to a
+// gigabyte.
 #include "core/source/zip_directory.h"
 
 #include "core/base/paths.h"
 
 #include <fmt/format.h>
+#include <zip.h>
 
 #include <algorithm>
 
 namespace ldscope {
 namespace {
 
-using namespace std::string_view_literals;
+// Shows a File to libzip as a seekable stream, so that the archive may itself lie in a sysroot or in another archive.
+struct ZipStream {
+    const File& file;
+    std::stop_token stop;
+    std::uint64_t position = 0;
+    std::uint64_t bytesRead = 0;
+    std::optional<Error> failure; // why a read failed, which libzip cannot carry
 
-constexpr std::uint64_t inZip64 = 0xffffffff;
-
-// Little-endian. The caller has checked the bounds.
-std::uint64_t number(std::string_view bytes, std::size_t offset, std::size_t width)
-{
-    std::uint64_t value = 0;
-    while (width-- > 0)
-        value = value << 8U | static_cast<unsigned char>(bytes[offset + width]);
-    return value;
-}
-
-std::unexpected<Error> damaged(std::string_view how)
-{
-    return fail(Error::Kind::Invalid, fmt::format("damaged zip archive: {}", how));
-}
-
-struct Extent {
-    std::uint64_t offset = 0;
-    std::uint64_t size = 0;
+    Result<std::string> read(std::uint64_t length)
+    {
+        if (stop.stop_requested())
+            return cancelled();
+        // Next to nothing but the directory is read through this stream.
+        if (bytesRead += length; bytesRead > ZipLimits::directoryBytes)
+            return fail(Error::Kind::TooLarge,
+                        fmt::format("its list of members is larger than the limit of {} MiB",
+                                    ZipLimits::directoryBytes >> 20U));
+        return file.read(std::exchange(position, position + length), length);
+    }
 };
 
-Result<Extent> findDirectory(const File& archive)
+zip_int64_t answerLibzip(void* state, void* data, zip_uint64_t length, zip_source_cmd_t command)
 {
-    constexpr std::size_t endSize = 22;
-    constexpr std::size_t locatorSize = 20;
-    const auto tailSize = std::min<std::uint64_t>(archive.size(), locatorSize + endSize + UINT16_MAX);
-    const auto tail = archive.read(archive.size() - tailSize, tailSize);
-    if (!tail)
-        return std::unexpected(tail.error());
-    const auto end = tailSize < endSize ? std::string::npos : tail->rfind("PK\5\6"sv, tailSize - endSize);
-    if (end == std::string::npos) {
-        if (archive.read(0, 4) == "PK\3\4"sv)
-            return damaged("its end is missing, as after an interrupted download");
-        return fail(Error::Kind::Invalid, archive.size() == 0 ? "the file is empty" : "not a zip archive");
+    auto& stream = *static_cast<ZipStream*>(state);
+    switch (command) {
+    case ZIP_SOURCE_SUPPORTS:
+        return ZIP_SOURCE_SUPPORTS_SEEKABLE;
+    case ZIP_SOURCE_STAT:
+        static_cast<zip_stat_t*>(data)->size = stream.file.size();
+        static_cast<zip_stat_t*>(data)->valid |= ZIP_STAT_SIZE;
+        return sizeof(zip_stat_t);
+    case ZIP_SOURCE_READ: {
+        const auto bytes = stream.read(std::min(length, stream.file.size() - stream.position));
+        if (!bytes)
+            stream.failure = bytes.error();
+        return bytes ? static_cast<zip_int64_t>(bytes->copy(static_cast<char*>(data), length)) : -1;
     }
-    Extent directory{number(*tail, end + 16, 4), number(*tail, end + 12, 4)};
-    if (end >= locatorSize && tail->substr(end - locatorSize, 4) == "PK\6\7"sv) {
-        const auto record = archive.read(number(*tail, end - locatorSize + 8, 8), 56);
-        if (!record || !record->starts_with("PK\6\6"sv))
-            return damaged("its zip64 end record is missing");
-        directory = {number(*record, 48, 8), number(*record, 40, 8)};
+    case ZIP_SOURCE_SEEK: {
+        const auto target = zip_source_seek_compute_offset(stream.position, stream.file.size(), data, length, nullptr);
+        if (target < 0)
+            return -1;
+        stream.position = static_cast<std::uint64_t>(target);
+        return 0;
     }
-    if (directory.offset > archive.size() || directory.size > archive.size() - directory.offset)
-        return damaged("its list of members lies outside the file");
-    if (directory.size > ZipLimits::directoryBytes)
-        return fail(
-            Error::Kind::TooLarge,
-            fmt::format("its list of members is larger than the limit of {} MiB", ZipLimits::directoryBytes >> 20U));
-    return directory;
+    case ZIP_SOURCE_TELL:
+        return static_cast<zip_int64_t>(stream.position);
+    case ZIP_SOURCE_ERROR: {
+        const zip_error_t error{.zip_err = ZIP_ER_EOF};
+        return zip_error_to_data(&error, data, length);
+    }
+    default: // open, close and free
+        return 0;
+    }
 }
 
-// Fields too large for 32 bits are in an extra block, in this order.
-bool widen(ZipMember& member, std::string_view extra)
+using ZipHandle = std::unique_ptr<zip_t, void (*)(zip_t*)>;
+
+Result<ZipHandle> openWithLibzip(ZipStream& stream)
 {
-    std::string_view wide;
-    while (extra.size() >= 4) {
-        const auto block = extra.substr(4, number(extra, 2, 2));
-        if (number(extra, 0, 2) == 1)
-            wide = block;
-        extra.remove_prefix(4 + block.size());
-    }
-    for (auto* field : {&member.size, &member.storedSize, &member.offset}) {
-        if (*field != inZip64)
-            continue;
-        if (wide.size() < 8)
-            return false;
-        *field = number(wide, 0, 8);
-        wide.remove_prefix(8);
-    }
-    return true;
+    if (stream.file.size() == 0)
+        return fail(Error::Kind::Invalid, "the file is empty");
+    zip_error_t error{};
+    zip_source_t* source = zip_source_function_create(answerLibzip, &stream, &error);
+    if (zip_t* zip = zip_open_from_source(source, ZIP_RDONLY, &error))
+        return ZipHandle(zip, zip_discard);
+    zip_source_free(source);
+    if (stream.failure)
+        return std::unexpected(*stream.failure);
+    if (error.zip_err == ZIP_ER_NOZIP && stream.file.read(0, 4) != "PK\3\4")
+        return fail(Error::Kind::Invalid, "not a zip archive");
+    if (error.zip_err == ZIP_ER_TRUNCATED_ZIP)
+        return damagedZip("its end is missing, as after an interrupted download");
+    return damagedZip("its list of members is garbled");
+}
+
+// libzip has no call that tells where a member's data starts. So it is asked for the first byte, undecoded, and the
+// stream shows where it read. Each member's CRC is checked afterwards, so a wrong offset could not pass.
+std::optional<std::uint64_t> dataOffset(zip_t* zip, zip_uint64_t index, const ZipStream& stream)
+{
+    const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> raw(zip_fopen_index(zip, index, ZIP_FL_COMPRESSED),
+                                                                zip_fclose);
+    char first = 0;
+    if (!raw || zip_fread(raw.get(), &first, 1) != 1)
+        return std::nullopt;
+    return stream.position - 1;
 }
 
 Result<std::string> memberPath(std::string_view stored)
@@ -90,8 +105,8 @@ Result<std::string> memberPath(std::string_view stored)
     if (stored.size() > ZipLimits::nameBytes)
         return fail(Error::Kind::TooLarge,
                     fmt::format("a member's name is longer than the limit of {} bytes", ZipLimits::nameBytes));
-    if (stored.empty() || stored.contains('\0'))
-        return damaged("a member's name is empty or holds a NUL");
+    if (stored.empty())
+        return damagedZip("a member's name is empty");
     const auto name = normalPath(replaceAll(stored, "\\", "/"));
     const bool hasDrive = name.size() > 1 && name[1] == ':';
     if (name.starts_with('/') || hasDrive || isInside(name, ".."))
@@ -99,54 +114,52 @@ Result<std::string> memberPath(std::string_view stored)
     return normalPath("/" + name);
 }
 
-// Takes one entry off the front of the central directory. `offset` is left at the member's data.
-Result<ZipMember> takeMember(std::string_view& directory, const File& archive)
+EntryKind memberKind(zip_t* zip, zip_uint64_t index, std::string_view name)
 {
-    constexpr std::size_t entrySize = 46;
-    constexpr std::size_t localSize = 30;
-    const auto entry = directory;
-    if (entry.size() < entrySize || !entry.starts_with("PK\1\2"sv))
-        return damaged("its list of members is garbled");
-    const auto nameSize = number(entry, 28, 2);
-    const auto extraSize = number(entry, 30, 2);
-    const auto wholeSize = entrySize + nameSize + extraSize + number(entry, 32, 2);
-    if (wholeSize > entry.size())
-        return damaged("its list of members is cut short");
-    directory.remove_prefix(wholeSize);
+    if (name.ends_with('/') || name.ends_with('\\'))
+        return EntryKind::Directory;
+    // The upper half of the attributes is a Unix mode, whose top four bits are the file's type.
+    constexpr zip_uint32_t linkType = 0xa;
+    zip_uint32_t attributes = 0;
+    zip_file_get_external_attributes(zip, index, 0, nullptr, &attributes);
+    return attributes >> 28U == linkType ? EntryKind::Symlink : EntryKind::File;
+}
 
-    const auto name = entry.substr(entrySize, nameSize);
+Result<ZipMember> memberAt(zip_t* zip, zip_uint64_t index, const ZipStream& stream)
+{
+    zip_stat_t entry{};
+    if (zip_stat_index(zip, index, ZIP_FL_ENC_RAW, &entry) != 0)
+        return damagedZip("its list of members is garbled");
+    const std::string_view name = entry.name;
     auto path = memberPath(name);
     if (!path)
         return std::unexpected(path.error());
-    const auto method = number(entry, 10, 2);
-    if ((number(entry, 8, 2) & 1U) != 0)
+    if (entry.encryption_method != ZIP_EM_NONE)
         return fail(Error::Kind::Invalid, fmt::format("its member {} is encrypted", name));
-    if (method != 0 && method != 8)
-        return fail(Error::Kind::Invalid,
-                    fmt::format("its member {} uses compression method {}; only deflate is read", name, method));
-    ZipMember member{.path = *std::move(path),
-                     .deflated = method == 8,
-                     .crc = static_cast<std::uint32_t>(number(entry, 16, 4)),
-                     .offset = number(entry, 42, 4),
-                     .storedSize = number(entry, 20, 4),
-                     .size = number(entry, 24, 4)};
-    if (name.ends_with('/') || name.ends_with('\\'))
-        member.kind = EntryKind::Directory;
-    else if (number(entry, 40, 2) >> 12U == 0xa) // a Unix mode of S_IFLNK
-        member.kind = EntryKind::Symlink;
-    if (!widen(member, entry.substr(entrySize + nameSize, extraSize))
-        || (!member.deflated && member.size != member.storedSize))
-        return damaged(fmt::format("the sizes of {} are wrong", name));
-
-    const auto local = archive.read(member.offset, localSize + nameSize);
-    if (!local || !local->starts_with("PK\3\4"sv) || local->substr(localSize) != name)
-        return damaged(fmt::format("{} is not where the list of members says", name));
-    member.offset += localSize + number(*local, 26, 2) + number(*local, 28, 2);
-    if (member.offset > archive.size() || member.storedSize > archive.size() - member.offset)
-        return damaged(fmt::format("{} reaches past the end of the file", name));
-    return member;
+    const bool deflated = entry.comp_method == ZIP_CM_DEFLATE;
+    if (!deflated && entry.comp_method != ZIP_CM_STORE)
+        return fail(
+            Error::Kind::Invalid,
+            fmt::format("its member {} uses compression method {}; only deflate is read", name, entry.comp_method));
+    if (!deflated && entry.size != entry.comp_size)
+        return damagedZip(fmt::format("the sizes of {} are wrong", name));
+    // libzip reads nothing of an empty member, and neither need we.
+    const auto storedSize = entry.size == 0 ? 0 : entry.comp_size;
+    const auto offset = storedSize == 0 ? 0 : dataOffset(zip, index, stream);
+    if (stream.failure)
+        return std::unexpected(*stream.failure);
+    if (!offset || storedSize > stream.file.size() - *offset)
+        return damagedZip(fmt::format("{} is not where the list of members says", name));
+    return ZipMember{.path = *std::move(path),
+                     .kind = memberKind(zip, index, name),
+                     .deflated = deflated,
+                     .crc = entry.crc,
+                     .offset = *offset,
+                     .storedSize = storedSize,
+                     .size = entry.size};
 }
 
+// A zip bomb expands enormously, either by honest compression or through many members that share their data.
 Result<void> checkTogether(const std::vector<ZipMember>& members, std::uint64_t archiveSize)
 {
     std::uint64_t expanded = 0;
@@ -167,25 +180,29 @@ Result<void> checkTogether(const std::vector<ZipMember>& members, std::uint64_t 
         return first->offset + first->storedSize > second->offset;
     });
     if (overlap != byOffset.end())
-        return damaged(fmt::format("{} overlaps another member", (*overlap)->path.substr(1)));
+        return damagedZip(fmt::format("{} overlaps another member", (*overlap)->path.substr(1)));
     return {};
 }
 
 } // namespace
 
+std::unexpected<Error> damagedZip(std::string_view how)
+{
+    return fail(Error::Kind::Invalid, fmt::format("damaged zip archive: {}", how));
+}
+
 Result<std::vector<ZipMember>> readZipDirectory(const File& archive, const std::stop_token& stop)
 {
-    const auto bytes =
-        findDirectory(archive).and_then([&](const Extent& found) { return archive.read(found.offset, found.size); });
-    if (!bytes)
-        return std::unexpected(bytes.error());
+    ZipStream stream{archive, stop};
+    const auto zip = openWithLibzip(stream);
+    if (!zip)
+        return std::unexpected(zip.error());
+    const auto count = static_cast<zip_uint64_t>(zip_get_num_entries(zip->get(), 0));
+    if (count > ZipLimits::members)
+        return fail(Error::Kind::TooLarge, fmt::format("it has more than the limit of {} members", ZipLimits::members));
     std::vector<ZipMember> members;
-    for (std::string_view directory = *bytes; !directory.empty();) {
-        if (stop.stop_requested())
-            return cancelled();
-        if (members.size() == ZipLimits::members)
-            return fail(Error::Kind::TooLarge, fmt::format("it has more than the limit of {} members", members.size()));
-        auto member = takeMember(directory, archive);
+    for (zip_uint64_t index = 0; index < count; ++index) {
+        auto member = memberAt(zip->get(), index, stream);
         if (!member)
             return std::unexpected(member.error());
         members.push_back(*std::move(member));

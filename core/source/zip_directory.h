@@ -21,7 +21,7 @@ struct ZipMember {
     EntryKind kind = EntryKind::File;
     bool deflated = false;
     std::uint32_t crc = 0;
-    std::uint64_t offset = 0; // of its data
+    std::uint64_t offset = 0; // of its data; 0 if it has none
     std::uint64_t storedSize = 0;
     std::uint64_t size = 0;
 };
@@ -29,5 +29,7 @@ struct ZipMember {
 // The members in the archive's order. All lie inside the file, apart from each other, and within ZipLimits.
 // Errors do not name the archive.
 Result<std::vector<ZipMember>> readZipDirectory(const File& archive, const std::stop_token& stop);
+
+std::unexpected<Error> damagedZip(std::string_view how);
 
 } // namespace ldscope

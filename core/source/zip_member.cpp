@@ -10,9 +10,9 @@ namespace {
 
 constexpr std::uint64_t chunkSize = 128U << 10U;
 
-std::unexpected<Error> damaged(const ZipMember& member, std::string_view how)
+std::unexpected<Error> damagedMember(const ZipMember& member, std::string_view how)
 {
-    return fail(Error::Kind::Invalid, fmt::format("damaged zip archive: {} {}", member.path.substr(1), how));
+    return damagedZip(fmt::format("{} {}", member.path.substr(1), how));
 }
 
 } // namespace
@@ -48,7 +48,7 @@ public:
             status = inflate(&m_stream, Z_NO_FLUSH);
             m_consumed += input->size() - m_stream.avail_in;
             if (status != Z_OK && status != Z_STREAM_END)
-                return damaged(member, "cannot be decompressed");
+                return damagedMember(member, "cannot be decompressed");
         }
         bytes.resize(length - m_stream.avail_out);
         m_position += bytes.size();
@@ -95,6 +95,8 @@ public:
 private:
     std::uint64_t chunkStart() const { return m_cursor->position() - m_chunk.size(); }
 
+    // Goes on from the cursor where that is the shortest way, and otherwise from the last resume point before
+    // `position`.
     Result<void> loadChunkAt(std::uint64_t position) const
     {
         const auto after = std::ranges::upper_bound(m_points, position, {}, &Inflater::position);
@@ -141,14 +143,14 @@ Result<ResumePoints> verifyZipMember(const File& archive, const ZipMember& membe
         if (!bytes)
             return std::unexpected(bytes.error());
         if (bytes->size() != length)
-            return damaged(member, "is shorter than its stated size");
+            return damagedMember(member, "is shorter than its stated size");
         crc = crc32(crc, reinterpret_cast<const Bytef*>(bytes->data()), static_cast<uInt>(length));
         done += length;
     }
     if (member.deflated && !inflater.next(archive, member, 1).value_or("").empty())
-        return damaged(member, "expands past its stated size");
+        return damagedMember(member, "expands past its stated size");
     if (crc != member.crc)
-        return damaged(member, "fails its CRC check");
+        return damagedMember(member, "fails its CRC check");
     return points;
 }
 

@@ -71,7 +71,7 @@ private:
     {
         const auto found = m_nodes.find(path);
         if (found == m_nodes.end())
-            return fail(Error::Kind::NotFound, path + ": no such file or folder");
+            return noSuchFile(path);
         return &found->second;
     }
 
@@ -106,8 +106,7 @@ private:
                 const auto [place, isNew] = m_nodes.try_emplace(std::string(path), Node{kind, index, {}});
                 auto& node = place->second;
                 if (node.kind != kind)
-                    return fail(Error::Kind::Invalid,
-                                fmt::format("damaged zip archive: it holds {} as two kinds of file", path.substr(1)));
+                    return damagedZip(fmt::format("it holds {} as two kinds of file", path.substr(1)));
                 node.member = index;
                 if (child)
                     node.entries.push_back(*child);

@@ -63,6 +63,52 @@ private slots:
         QCOMPARE(open(path, ZipLinks::AsFiles).value()->readText("/lib.so").value(), "lib.so.1");
     }
 
+    void readsAnArchiveInsideAnother()
+    {
+        const Workshop dir;
+        buildZip(dir, "inner.zip", {{"data", "content"}});
+        const auto outer = open(buildZip(dir, "outer.zip", {{"inner.zip", dir.read("inner.zip")}})).value();
+        QCOMPARE(openZip(outer, "/inner.zip", ZipLinks::AsFiles).value()->readText("/data").value(), "content");
+    }
+
+    void readsStoredEmptyAndRepeatedMembers()
+    {
+        const Workshop dir;
+        const auto zip = open(fromPython(dir,
+                                         "z.writestr('twice', 'first'); z.writestr('twice', 'second'); "
+                                         "z.writestr('one', 'x', 0); z.writestr('none', '', 0); z.mkdir('folder'); "
+                                         "z.writestr('caf\\xe9', 'named'); z.comment = b'a comment'"))
+                             .value();
+        QCOMPARE(zip->readText("/twice").value(), "second");
+        QCOMPARE(zip->readText("/one").value(), "x");
+        QCOMPARE(zip->readText("/none").value(), "");
+        QCOMPARE(zip->readText("/caf\u00e9").value(), "named");
+        QVERIFY(zip->isDirectory("/folder"));
+    }
+
+    void refusesWhatItCannotDecode()
+    {
+        const Workshop dir;
+        QVERIFY(refusal(fromPython(dir, "z.writestr('data', 'x', zipfile.ZIP_BZIP2)")).contains("method 12"));
+        QVERIFY(refusal(fromPython(dir, "z.writestr('data', 'x'); z.filelist[0].flag_bits |= 1"))
+                    .contains("data is encrypted"));
+    }
+
+    void refusesAWrongListOfMembers()
+    {
+        const Workshop dir;
+        const auto after = [&](const std::string& change) {
+            return refusal(
+                fromPython(dir, "z.writestr('a', 'same'); z.writestr('b', 'same'); b = z.filelist[1]; " + change));
+        };
+        QVERIFY(after("b.header_offset = 0").contains("overlaps another member"));
+        QVERIFY(after("b.header_offset = 9000").contains("b is not where the list of members says"));
+        QVERIFY(after("b.compress_size = 9000").contains("b is not where the list of members says"));
+        auto garbled = dir.read("a.zip");
+        garbled[garbled.find("PK\1\2")] = 'x';
+        QVERIFY(refusal(dir.write("a.zip", garbled)).contains("damaged zip archive"));
+    }
+
     void refusesMembersThatEscape()
     {
         const Workshop dir;
