@@ -1,26 +1,18 @@
 #include "core/search/pattern.h"
 
+#include "core/host/find_bytes.h"
 #include "core/names/fold.h"
 
 #include <re2/filtered_re2.h>
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <cstring>
 #include <numeric>
 
 namespace ldscope {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
-// Several times as fast as string_view::find on text with so few different letters.
-std::size_t findWord(std::string_view text, std::string_view word)
-{
-    const void* found = ::memmem(text.data(), text.size(), word.data(), word.size());
-    return found ? static_cast<std::size_t>(static_cast<const char*>(found) - text.data()) : npos;
-}
-
+// How much of the name the match at [begin, end) is. The name proper ends at the first parenthesis of the first line.
 Closeness closenessAt(std::string_view text, std::size_t begin, std::size_t end)
 {
     const std::string_view before = text.substr(0, begin);
@@ -34,25 +26,16 @@ Closeness closenessAt(std::string_view text, std::size_t begin, std::size_t end)
     return next == '\n' || next == '(' ? Closeness::OwnName : Closeness::WholeWord;
 }
 
-std::string expressionForGlob(std::string_view glob)
+// A return type before the name needs no star, so the name may start after any space before the first ( or <.
+bool matchesName(std::string_view glob, std::string_view line)
 {
-    std::string expression;
-    for (std::size_t at = 0; at < glob.size(); ++at) {
-        const std::size_t close = glob[at] == '[' ? glob.find(']', at + 2) : npos;
-        if (glob[at] == '*' || glob[at] == '?') {
-            expression += glob[at] == '*' ? ".*" : ".";
-        } else if (close != npos) {
-            std::string members = replaceAll(glob.substr(at + 1, close - at - 1), "\\", "\\\\");
-            if (members.front() == '!')
-                members.front() = '^';
-            expression += '[' + members + ']';
-            at = close;
-        } else {
-            expression += RE2::QuoteMeta(glob.substr(at, 1));
-        }
+    while (!matchesGlob(glob, line)) {
+        const std::size_t end = line.find_first_of(" (<");
+        if (end == std::string_view::npos || line[end] != ' ')
+            return false;
+        line.remove_prefix(end + 1);
     }
-    // A return type before the name and parameters after it need no stars.
-    return "^(?:[^(<]* )?" + expression + "(?:\\(.*)?$";
+    return true;
 }
 
 } // namespace
@@ -68,11 +51,20 @@ Pattern Pattern::ofWords(const Strings& words)
     return pattern;
 }
 
-Result<Pattern> Pattern::ofGlob(std::string_view glob)
+Pattern Pattern::ofGlob(std::string_view glob)
 {
-    return ofRegex(expressionForGlob(glob)).transform_error([](const Error&) {
-        return Error{Error::Kind::Invalid, "not a glob: it is too long, or a range in [ ] is malformed"};
-    });
+    // Every match holds the plain words between the wildcards. Looking for those first spares most names.
+    static const RE2 wildcard(R"([*?]|\[.[^\]]*\])", RE2::Latin1);
+    std::string plain(glob);
+    RE2::GlobalReplace(&plain, wildcard, "\n");
+    Strings words;
+    for (const std::string_view word : split(plain, '\n'))
+        if (word.size() > 1)
+            words.emplace_back(word);
+    Pattern pattern = ofWords(words);
+    const std::string name = replaceAll(lowercase(glob), "[^", "[!");
+    pattern.m_globs = {name, name + "(*"}; // parameters need no star either
+    return pattern;
 }
 
 Result<Pattern> Pattern::ofRegex(const std::string& expression)
@@ -100,6 +92,7 @@ Result<Pattern> Pattern::ofRegex(const std::string& expression)
     };
     constexpr std::size_t mostAtoms = 32;
     const bool usable = atoms.size() <= mostAtoms && !passes({});
+    // A word is required if all the others together do not get a name through the filter.
     Strings required;
     for (std::size_t i = 0; usable && i < atoms.size(); ++i) {
         std::vector<int> others(atoms.size());
@@ -125,13 +118,23 @@ Closeness Pattern::match(std::string_view text) const
 {
     Closeness worst = Closeness::Exact;
     for (const std::string& word : m_words) {
-        const std::size_t at = findWord(text, word);
-        if (at == npos)
+        const std::size_t at = host::findBytes(text, word);
+        if (at == std::string_view::npos)
             return Closeness::None;
         worst = std::max(worst, closenessAt(text, at, at + word.size()));
     }
     text.remove_suffix(1);
-    return !m_expression || RE2::PartialMatch(text, *m_expression) ? worst : Closeness::None;
+    const bool matches = m_expression ? RE2::PartialMatch(text, *m_expression) : m_globs.empty() || matchesAGlob(text);
+    return matches ? worst : Closeness::None;
+}
+
+bool Pattern::matchesAGlob(std::string_view text) const
+{
+    for (const std::string_view line : split(text, '\n'))
+        for (const std::string& glob : m_globs)
+            if (matchesName(glob, line))
+                return true;
+    return false;
 }
 
 } // namespace ldscope

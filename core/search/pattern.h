@@ -25,15 +25,18 @@ enum class Closeness : std::uint8_t {
 class Pattern {
 public:
     static Pattern ofWords(const Strings& words); // all of them, in any order
-    static Result<Pattern> ofGlob(std::string_view glob);
+    static Pattern ofGlob(std::string_view glob);
     static Result<Pattern> ofRegex(const std::string& expression);
 
     bool mayMatchIn(const NameTexts::Block& block) const;
     Closeness match(std::string_view text) const;
 
 private:
+    bool matchesAGlob(std::string_view text) const;
+
     Strings m_words;   // every match holds all of these
     Strings m_choices; // and one of these, if there are any
+    Strings m_globs;   // if there are any, a whole line matches one
     std::shared_ptr<const re2::RE2> m_expression;
 };
 

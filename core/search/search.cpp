@@ -23,7 +23,8 @@ Strings wordsOf(std::string_view text)
     return words;
 }
 
-// Each of these leaves the filters aside, so that they cannot change how a text is understood.
+// Searches all symbols. The query's filters are applied afterwards: guess() tries readings of a text until one finds
+// something, and a filter must not change which reading that is.
 class Searcher {
 public:
     Searcher(const SymbolIndex& index, const Job& job)
@@ -69,14 +70,14 @@ public:
         if (found.empty())
             found = matching(Pattern::ofWords(wordsOf(text)));
         if (found.empty() && text.find_first_of("*?[") != std::string_view::npos)
-            if (const auto glob = Pattern::ofGlob(text))
-                found = matching(*glob);
+            found = matching(Pattern::ofGlob(text));
         if (found.empty() && (text.contains('@') || wordsOf(text).size() > 2))
             found = named(identifiersIn(text));
         return {std::move(found)};
     }
 
 private:
+    // Orders equally close matches: 0 for an unresolved symbol, 1 for an imported one, 2 for the rest.
     int interest(SymbolId id) const
     {
         const std::uint8_t traits = m_index.traits(id);
@@ -163,7 +164,9 @@ Result<Pattern> patternFor(std::string_view text, QueryMode mode)
         return Pattern::ofWords(wordsOf(text));
     if (mode == QueryMode::Substring)
         return Pattern::ofWords({replaceAll(text, "\n", " ")});
-    return mode == QueryMode::Glob ? Pattern::ofGlob(text) : Pattern::ofRegex(std::string(text));
+    if (mode == QueryMode::Glob)
+        return Pattern::ofGlob(text);
+    return Pattern::ofRegex(std::string(text));
 }
 
 } // namespace
@@ -184,7 +187,8 @@ Result<SymbolMatches> searchSymbols(const SymbolIndex& index, const SymbolQuery&
         return std::unexpected(pattern.error());
     if (job.stopped())
         return cancelled();
-    // The very name comes before those that differ in case, and is found however it reads as a message.
+    // A symbol whose name is exactly the text comes first. In Auto mode it is found even if the text was taken for a
+    // pasted message.
     if (const auto id = index.find(text); id && (std::erase(matches.symbols, *id) > 0 || query.mode == QueryMode::Auto))
         matches.symbols.insert(matches.symbols.begin(), *id);
     std::erase_if(matches.symbols, [&](SymbolId id) { return !passesFilters(index, id, query); });

@@ -2,6 +2,9 @@
 
 #include "core/search/symbol_index.h"
 
+// Symbol search, fast enough to run at each keystroke. SymbolIndex holds every name of a target once, with its uses.
+// NameTexts holds the names demangled, in blocks that can be ruled out without being read. A query becomes a Pattern,
+// which ranks the names in the remaining blocks. storyOf() then tells who defines and who needs one symbol.
 namespace ldscope {
 
 enum class QueryMode : std::uint8_t {
@@ -27,7 +30,7 @@ struct SymbolMatches {
     std::optional<SymbolId> nearest;
 };
 
-// Looks in each name as stored and as C++, ignoring case. An Error says what the text is: "not a glob".
+// Looks in each name as stored and as C++, ignoring case. An Error says what the text is: "not a regular expression".
 Result<SymbolMatches> searchSymbols(const SymbolIndex& index, const SymbolQuery& query, const Job& job = {});
 
 } // namespace ldscope

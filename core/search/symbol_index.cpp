@@ -21,7 +21,7 @@ bool isUnresolved(const BinaryResult& binary, std::size_t import)
     return state == Binding::State::Unresolved || state == Binding::State::Deferred;
 }
 
-// Several versions of a symbol in one file are one definition, and a linker merges weak ones without a word.
+// Several versions of a symbol in one file are one definition, and a linker merges weak ones silently.
 void markDuplicates(std::span<SymbolUse> uses)
 {
     std::size_t files = 0;
@@ -94,7 +94,7 @@ void SymbolIndex::collectArchive(BinaryId id, std::vector<Mention>& mentions, co
 
 void SymbolIndex::arrange(std::vector<Mention> mentions, const Job& job)
 {
-    // In pieces, so that all cores help and a stop is heard soon. Stable, so that uses stay in the files' order.
+    // In pieces, so that all cores help and a stop takes effect soon. Stable, so that uses stay in the files' order.
     const auto byName = [](const Mention& left, const Mention& right) { return left.name < right.name; };
     const auto at = [&](std::size_t offset) { return mentions.begin() + std::min(offset, mentions.size()); };
     constexpr std::size_t piece = 32768;

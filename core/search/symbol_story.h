@@ -14,7 +14,7 @@ struct SymbolMention {
 struct SymbolDefinition : SymbolMention {
     std::size_t importers = 0;         // the files whose import binds to this definition
     BinaryId losesTo = BinaryId::None; // a definition that comes first in the lookups of this very file
-    std::string note;                  // the two in words
+    std::string note;                  // `importers` and `losesTo` in words
 };
 
 struct SymbolNeed : SymbolMention {

@@ -75,6 +75,7 @@ private slots:
         QCOMPARE(found("pix::*blur", Glob), (Strings{m_blur, "pix::fast_blur(int)"}));
         QCOMPARE(found("pix::*blur"), found("pix::*blur", Glob));
         QCOMPARE(found("pix_[!sw]?*", Glob), Strings{"pix_archived"});
+        QCOMPARE(found("PIX_[^S-W]?*", Glob), found("pix_[!s-w]?*", Glob));
         QCOMPARE(found("blur", Glob), Strings{});
         QCOMPARE(found(R"(^pix::\w+\(long\)$)", Regex), Strings{"pix::crop(long)"});
         QCOMPARE(found("SHARPEN|pix_arch", Regex), (Strings{"pix::sharpen(pix::Blur)", "pix_archived"}));
