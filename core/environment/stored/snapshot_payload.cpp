@@ -1,7 +1,7 @@
 #include "core/environment/stored/snapshot_payload.h"
 
 #include "core/base/byte_view.h"
-#include "core/source/snapshot/little_endian.h"
+#include "core/source/snapshot/container.h"
 
 #include <utility>
 
