@@ -14,6 +14,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
 add_subdirectory(core)
+add_subdirectory(app/options)
 add_subdirectory(app/cli)
 if(LDSCOPE_GUI)
   add_subdirectory(app/gui)

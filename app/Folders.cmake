@@ -1,8 +1,8 @@
 # Keeps the folders of one program in order. Each argument after `target` is a row of folders, from the bottom up. The
-# build fails if a file includes a header that is not in core/, in its own folder or in a folder of an earlier row.
+# build fails if a file includes a header from outside core/, app/options, its own folder and the earlier rows.
 function(ldscope_order_folders target)
   file(RELATIVE_PATH program ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
-  set(earlier core)
+  set(earlier core app/options)
   foreach(row IN LISTS ARGN)
     separate_arguments(folders UNIX_COMMAND ${row})
     foreach(folder IN LISTS folders)

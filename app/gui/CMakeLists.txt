@@ -16,7 +16,7 @@ ldscope_order_folders(ldscope_gui
   "binary compare explain link problems start symbols whatif"
   launch)       # the list of pages, and the command line
 set_target_properties(ldscope_gui PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF)
-target_link_libraries(ldscope_gui PUBLIC ldscope_core Qt6::Widgets Qt6::Svg
+target_link_libraries(ldscope_gui PUBLIC ldscope_options Qt6::Widgets Qt6::Svg
   PRIVATE PkgConfig::GRAPHVIZ ${GRAPHVIZ_DOT_LAYOUT})
 target_precompile_headers(ldscope_gui PRIVATE ${LDSCOPE_COMMON_HEADERS}
   <QAbstractItemModel> <QAction> <QApplication> <QBoxLayout> <QComboBox> <QHeaderView> <QKeyEvent> <QLabel>

@@ -22,10 +22,18 @@ std::string Comparison::pathOf(const FilePair& file) const
     return file.broken != BinaryId::None ? broken->display(file.broken) : good->display(file.good);
 }
 
+Strings Comparison::pathsOf(const std::vector<std::size_t>& pairs) const
+{
+    Strings paths;
+    for (const auto pair : pairs)
+        paths.push_back(pathOf(files[pair]));
+    return paths;
+}
+
 bool Comparison::hasDifferences() const
 {
     const auto differs = [](const auto& item) { return item.change != Change::Same; };
-    return !newFindings.empty() || !fixedFindings.empty() || std::ranges::any_of(settings, differs)
+    return !newFindings.empty() || !fixedFindings.empty() || std::ranges::any_of(properties, differs)
         || std::ranges::any_of(packages, differs) || std::ranges::any_of(files, &FilePair::differs);
 }
 
@@ -35,7 +43,7 @@ Result<Comparison> compare(AnalysisPtr good, AnalysisPtr broken, const Job& job)
     Comparison comparison{.good = std::move(good), .broken = std::move(broken)};
     comparison.newFindings = newFindings(*comparison.good, *comparison.broken);
     comparison.fixedFindings = fixedFindings(*comparison.good, *comparison.broken);
-    comparison.settings = compareSettings(*comparison.good, *comparison.broken);
+    comparison.properties = compareSettings(*comparison.good, *comparison.broken);
     pairPackagesAndFiles(comparison);
     compareFiles(comparison, job);
     if (job.stopped())

@@ -10,7 +10,7 @@ enum class Change : std::uint8_t { Same, Added, Removed, Changed };
 inline constexpr std::size_t noPair = SIZE_MAX;
 
 // Something that holds for a whole side. A value is empty where that side has none.
-struct SettingPair {
+struct PropertyPair {
     enum class Kind : std::uint8_t { Interpreter, Platform, Variable, Runtime };
     Kind kind = Kind::Variable;
     std::string name;
@@ -94,8 +94,8 @@ struct Suspect {
 
 // The fewest changes that were found to take the broken side back to working.
 struct Repair {
-    enum class Outcome : std::uint8_t { NotNeeded, Works, Unproven };
-    Outcome outcome = Outcome::NotNeeded;
+    enum class Status : std::uint8_t { NotTried, Works, Unproven }; // none is tried unless there are new errors
+    Status status = Status::NotTried;
     Strings steps;
     Strings commands; // for those steps that a command can carry out
     std::string note; // what the simulation showed, or why there was none
@@ -110,7 +110,7 @@ struct Comparison {
     Repair repair;
     std::vector<SilentChange> silentChanges;
     // These three hold what is equal too.
-    std::vector<SettingPair> settings;
+    std::vector<PropertyPair> properties;
     std::vector<PackagePair> packages; // by name
     std::vector<FilePair> files;
     std::vector<std::size_t> pairOfGood; // by BinaryId, into `files`
@@ -119,6 +119,7 @@ struct Comparison {
     std::size_t goodPair(BinaryId id) const { return pairOfGood.at(static_cast<std::size_t>(id)); }
     std::size_t brokenPair(BinaryId id) const { return pairOfBroken.at(static_cast<std::size_t>(id)); }
     std::string pathOf(const FilePair& file) const; // as the broken side shows it, if that has it
+    Strings pathsOf(const std::vector<std::size_t>& pairs) const;
     bool hasNewErrors() const { return countOf(newFindings, Severity::Error) > 0; }
     bool hasDifferences() const;
 };

@@ -40,13 +40,13 @@ std::string whatBecameOf(const Comparison& comparison, const FilePair& file)
     return path + " is another build";
 }
 
-std::string settingInWords(const SettingPair& setting)
+std::string settingInWords(const PropertyPair& setting)
 {
     if (setting.good.empty())
         return fmt::format("{} is now {}", setting.name, setting.broken);
     if (setting.broken.empty())
         return fmt::format("{} is no longer {}", setting.name, setting.good);
-    return changeInWords(setting.kind == SettingPair::Kind::Platform ? "the platform" : setting.name, setting.good,
+    return changeInWords(setting.kind == PropertyPair::Kind::Platform ? "the platform" : setting.name, setting.good,
                          setting.broken);
 }
 
@@ -151,15 +151,16 @@ void Lineup::accusePackage(std::size_t package, Weight weight, const Strings& ef
 
 void Lineup::accuseSetting(std::size_t setting, Weight weight, const Strings& effects)
 {
-    if (setting == noPair || m_comparison.settings[setting].change == Change::Same)
+    if (setting == noPair || m_comparison.properties[setting].change == Change::Same)
         return;
-    const auto& value = m_comparison.settings[setting];
+    const auto& value = m_comparison.properties[setting];
     Subject subject{Subject::Kind::Variable, setting};
-    if (value.kind != SettingPair::Kind::Variable)
-        subject.kind = value.kind == SettingPair::Kind::Platform ? Subject::Kind::Platform : Subject::Kind::Interpreter;
+    if (value.kind != PropertyPair::Kind::Variable)
+        subject.kind =
+            value.kind == PropertyPair::Kind::Platform ? Subject::Kind::Platform : Subject::Kind::Interpreter;
     add({subject,
          subject,
-         value.kind == SettingPair::Kind::Variable ? value.name : lowercase(value.name),
+         value.kind == PropertyPair::Kind::Variable ? value.name : lowercase(value.name),
          value.good,
          value.broken,
          {settingInWords(value)}},
@@ -178,7 +179,7 @@ void Lineup::accuseCopy(std::size_t goodFile, std::size_t brokenFile, std::size_
          name,
          good,
          broken,
-         {fmt::format("{}, by way of {}", cause, m_comparison.settings[setting].name)},
+         {fmt::format("{}, by way of {}", cause, m_comparison.properties[setting].name)},
          {},
          brokenFile},
         Weight::Certain, effects);

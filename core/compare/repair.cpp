@@ -143,9 +143,9 @@ private:
     StringMap<Strings> m_laterChains;
 };
 
-Repair describe(const Plan& plan, Repair::Outcome outcome, std::string note)
+Repair describe(const Plan& plan, Repair::Status status, std::string note)
 {
-    Repair repair{.outcome = outcome, .note = std::move(note)};
+    Repair repair{.status = status, .note = std::move(note)};
     Strings heads;
     for (const auto& undo : plan) {
         repair.steps.push_back(undo.step + ".");
@@ -184,7 +184,7 @@ Result<Comparison> withRepair(Comparison comparison, const Job& job)
             note = "No change was found that explains the new errors.";
         else if (!std::ranges::all_of(guess, &Undo::canBeSimulated))
             note = "Not proven: another interpreter or platform cannot be simulated.";
-        comparison.repair = describe(guess, Repair::Outcome::Unproven, note);
+        comparison.repair = describe(guess, Repair::Status::Unproven, note);
         return comparison;
     }
     std::string note = plan->size() == 1
@@ -192,7 +192,7 @@ Result<Comparison> withRepair(Comparison comparison, const Job& job)
         : fmt::format("Checked by simulation: with these {} changes, no new error is left.", plan->size());
     if (plan->size() > 1)
         note += search.ranOutOfTries() ? " Fewer may do." : " Each of them is needed.";
-    comparison.repair = describe(*plan, Repair::Outcome::Works, std::move(note));
+    comparison.repair = describe(*plan, Repair::Status::Works, std::move(note));
     for (auto& suspect : comparison.suspects) {
         const auto step = stepOf(comparison, suspect.remedy);
         suspect.confirmed = std::ranges::contains(*plan, step, &Undo::step);

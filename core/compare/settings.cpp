@@ -11,7 +11,8 @@
 namespace ldscope {
 namespace {
 
-SettingPair settingOf(SettingPair::Kind kind, std::string name, std::string good, std::string broken, bool same = false)
+PropertyPair settingOf(PropertyPair::Kind kind, std::string name, std::string good, std::string broken,
+                       bool same = false)
 {
     auto change = Change::Changed;
     if (same || good == broken)
@@ -60,10 +61,10 @@ std::pair<std::string, Strings> copiesOf(const RuntimeKind& runtime, const Analy
 
 } // namespace
 
-std::vector<SettingPair> compareSettings(const Analysis& good, const Analysis& broken)
+std::vector<PropertyPair> compareSettings(const Analysis& good, const Analysis& broken)
 {
-    using enum SettingPair::Kind;
-    std::vector<SettingPair> settings{
+    using enum PropertyPair::Kind;
+    std::vector<PropertyPair> settings{
         settingOf(Interpreter, "Python", pythonOf(good), pythonOf(broken)),
         settingOf(Platform, "Platform", describe(good.environment.platform), describe(broken.environment.platform))};
 
@@ -93,7 +94,7 @@ std::vector<SettingPair> compareSettings(const Analysis& good, const Analysis& b
         settings.push_back(
             settingOf(Runtime, runtime.name, std::move(was), std::move(is), goodFamilies == brokenFamilies));
     }
-    std::erase_if(settings, [](const SettingPair& setting) { return setting.good.empty() && setting.broken.empty(); });
+    std::erase_if(settings, [](const PropertyPair& setting) { return setting.good.empty() && setting.broken.empty(); });
     return settings;
 }
 

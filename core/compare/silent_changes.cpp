@@ -11,7 +11,7 @@ namespace {
 
 using Ends = std::pair<BinaryId, BinaryId>; // on the good side, and on the broken one
 
-std::string runtimeSummary(const SettingPair& runtime)
+std::string runtimeSummary(const PropertyPair& runtime)
 {
     if (runtime.good.empty())
         return fmt::format("{} is now loaded: {}.", runtime.name, runtime.broken);
@@ -44,8 +44,8 @@ void addFile(SilentChange& change, std::size_t file)
 std::vector<SilentChange> findSilentChanges(const Comparison& comparison)
 {
     std::vector<SilentChange> changes;
-    for (const auto& setting : comparison.settings)
-        if (setting.kind == SettingPair::Kind::Runtime && setting.change != Change::Same)
+    for (const auto& setting : comparison.properties)
+        if (setting.kind == PropertyPair::Kind::Runtime && setting.change != Change::Same)
             changes.push_back({SilentChange::Kind::Runtime, runtimeSummary(setting)});
 
     std::map<Ends, SilentChange> copies;

@@ -68,8 +68,8 @@ private:
 
     std::size_t settingNamed(std::string_view name) const
     {
-        const auto& settings = m_comparison.settings;
-        const auto found = std::ranges::find(settings, name, &SettingPair::name);
+        const auto& settings = m_comparison.properties;
+        const auto found = std::ranges::find(settings, name, &PropertyPair::name);
         return found == settings.end() || found->change == Change::Same
             ? noPair
             : static_cast<std::size_t>(found - settings.begin());
@@ -303,8 +303,8 @@ private:
 
     void accuseBystanders(BinaryId culprit, const Strings& effect)
     {
-        for (std::size_t i = 0; i < m_comparison.settings.size(); ++i)
-            if (m_comparison.settings[i].kind != SettingPair::Kind::Runtime)
+        for (std::size_t i = 0; i < m_comparison.properties.size(); ++i)
+            if (m_comparison.properties[i].kind != PropertyPair::Kind::Runtime)
                 m_lineup.accuseSetting(i, Weight::Near, effect);
         if (culprit == BinaryId::None)
             return;

@@ -141,7 +141,7 @@ Undo undoFile(const Comparison& comparison, const FilePair& pair)
     return undo;
 }
 
-Undo undoVariable(const Comparison& comparison, const SettingPair& setting)
+Undo undoVariable(const Comparison& comparison, const PropertyPair& setting)
 {
     const auto value = Places(comparison.broken->environment).adopt(setting.good, Places(comparison.good->environment));
     if (value.empty())
@@ -171,16 +171,16 @@ Undo undoOf(const Comparison& comparison, Subject subject)
     case Subject::Kind::Library:
         return undoFile(comparison, comparison.files[subject.index]);
     case Subject::Kind::Variable:
-        return undoVariable(comparison, comparison.settings[subject.index]);
+        return undoVariable(comparison, comparison.properties[subject.index]);
     case Subject::Kind::Interpreter:
-        return {.step =
-                    fmt::format("Use Python {}, or reinstall the packages for Python {}",
-                                comparison.settings[subject.index].good, comparison.settings[subject.index].broken)};
+        return {.step = fmt::format("Use Python {}, or reinstall the packages for Python {}",
+                                    comparison.properties[subject.index].good,
+                                    comparison.properties[subject.index].broken)};
     case Subject::Kind::Platform:
         break;
     }
-    return {.step = fmt::format("Use {}, or install builds for {}", comparison.settings[subject.index].good,
-                                comparison.settings[subject.index].broken)};
+    return {.step = fmt::format("Use {}, or install builds for {}", comparison.properties[subject.index].good,
+                                comparison.properties[subject.index].broken)};
 }
 
 } // namespace ldscope

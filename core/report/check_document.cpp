@@ -1,130 +1,118 @@
 #include "core/report/check_document.h"
 
-#include "core/names/demangle.h"
+#include "core/report/finding_document.h"
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <array>
+#include <utility>
 
-namespace ldscope {
+namespace ldscope::doc {
 namespace {
 
-constexpr std::size_t shownUnfolded = 8;
-
-void addList(Document& document, std::string_view label, const Strings& items)
+Block targetSection(const Environment& environment)
 {
-    if (items.size() <= shownUnfolded)
-        document.list(label, items);
-    else
-        document.fold(fmt::format("{} ({})", label, items.size()), [&] { document.list("", items); });
+    Blocks facts{
+        paragraph({worded(environment.label + "  ", "", Tone::Strong), {targetInBrief(environment), Tone::Muted}})};
+    for (const auto& [name, value] : environment.variables)
+        if (name.starts_with("LD_") || name.starts_with("DYLD_"))
+            facts.push_back(paragraph({{fmt::format("with {}={}", name, value), Tone::Muted}}));
+    return section({}, std::move(facts));
 }
 
-void addSymbols(Document& document, const std::vector<FindingSymbol>& symbols)
+Block verdictTable(const Analysis& analysis)
 {
-    std::vector<const FindingSymbol*> changed;
-    Strings plain;
-    for (const auto& symbol : symbols) {
-        if (!symbol.nearest.empty() && symbol.nearest != symbol.name)
-            changed.push_back(&symbol);
-        else
-            plain.push_back(readableName(symbol.name));
-    }
-    const auto addPair = [&](const FindingSymbol* symbol) {
-        document.signatures(symbol->nearestIn.empty() ? "Wanted (-) and found (+)"
-                                                      : "Wanted (-) and found (+) in " + symbol->nearestIn,
-                            symbol->name, symbol->nearest);
-    };
-    if (!changed.empty()) {
-        addPair(changed.front());
-        document.fold(counted(changed.size() - 1, "more signature"),
-                      [&] { std::for_each(changed.begin() + 1, changed.end(), addPair); });
-    }
-    addList(document, "Symbols", plain);
+    static constexpr std::array tones{Tone::Good, Tone::Error, Tone::Warning};
+    std::vector<Text> rows;
+    for (const auto id : analysis.ids())
+        if (const auto& file = analysis.binary(id); file.inTarget)
+            rows.push_back({{std::string(nameOf(file.verdict)), tones.at(std::to_underlying(file.verdict))},
+                            {std::string(nameOf(file.role)), Tone::Muted},
+                            {analysis.display(id) + (file.verdict == Verdict::Unknown ? ": " + file.reason : "")}});
+    return section({}, {table({}, std::move(rows))});
 }
 
-std::vector<Strings> overview(const Analysis& analysis)
+Span verdictTally(const Analysis& analysis)
+{
+    std::array<std::size_t, 3> verdicts{};
+    std::size_t archives = 0;
+    for (const auto& file : analysis.binaries)
+        if (file.inTarget)
+            ++(file.role == Role::Archive ? archives : verdicts.at(std::to_underlying(file.verdict)));
+    const auto [loading, failing, unknown] = verdicts;
+    if (loading + failing + unknown == 0)
+        return {archives == 0 ? "It has no binaries."
+                              : fmt::format("It has {} and nothing to load. `ldscope link ARCHIVE` lists the members.",
+                                            counted(archives, "static library", "static libraries"))};
+    auto text = fmt::format("Of {}, {}", counted(loading + failing + unknown, "binary", "binaries"),
+                            counted(loading, "loads", "load"));
+    if (failing > 0)
+        text += ", " + counted(failing, "fails", "fail");
+    if (unknown == 0)
+        return {text + "."};
+    text += fmt::format(", {} unknown", unknown);
+    return worded(text + " (--all says why).", text + ".");
+}
+
+Span checkResult(const std::vector<Finding>& findings, std::string_view since)
+{
+    if (countOf(findings, Severity::Error) > 0)
+        return {fmt::format("{}{}.", countFindings(findings), since), Tone::Error};
+    return {fmt::format("No errors{}.{}", since, findings.empty() ? "" : " " + countFindings(findings) + "."),
+            Tone::Good};
+}
+
+Blocks checkAppendix(const Analysis& analysis)
 {
     const auto& environment = analysis.environment;
-    const auto count = [&](Verdict verdict) {
-        return std::ranges::count_if(
-            analysis.binaries, [&](const BinaryResult& file) { return file.inTarget && file.verdict == verdict; });
-    };
-    std::vector<Strings> rows{{"Target", fmt::format("{} ({})", environment.root, nameOf(environment.kind))},
-                              {"Platform", describe(environment.platform)}};
-    if (environment.interpreter)
-        rows.push_back({"Python", environment.interpreter->version});
+    std::vector<Text> settings;
     for (const auto& [name, value] : environment.variables)
-        rows.push_back({name, value});
+        settings.push_back({{name}, {value}});
     if (!analysis.request.imports.empty())
-        rows.push_back({"Imports", join(analysis.request.imports, ", ")});
-    rows.push_back({"Binaries",
-                    fmt::format("{} load, {} fail, {} unknown", count(Verdict::Loads), count(Verdict::Fails),
-                                count(Verdict::Unknown))});
-    rows.push_back({"Result", countFindings(analysis.findings)});
-    return rows;
+        settings.push_back({{"Imports"}, {join(analysis.request.imports, ", ")}});
+    std::vector<Text> files;
+    for (const auto id : analysis.ids())
+        if (const auto& file = analysis.binary(id); file.inTarget && file.verdict != Verdict::Loads)
+            files.push_back({{analysis.display(id)},
+                             {std::string(analysis.packageName(id))},
+                             {std::string(nameOf(file.verdict))},
+                             {file.reason}});
+    std::vector<Text> packages;
+    packages.reserve(environment.packages.size());
+    for (const auto& package : environment.packages)
+        packages.push_back(
+            {{package.name}, {package.version}, {package.build}, {std::string(nameOf(package.installer))}});
+    return {field({"Target"}, {paragraph({{environment.root}})}), table({{"Setting"}, {"Value"}}, settings),
+            folded(field({"Files that fail or are unknown"},
+                         {table({{"File"}, {"Package"}, {"Verdict"}, {"Reason"}}, files)}),
+                   files.size()),
+            folded(field({"Packages"}, {table({{"Package"}, {"Version"}, {"Build"}, {"Installer"}}, packages)}),
+                   packages.size()),
+            folded(field({"Passed over"}, listOf(environment.unreadable)), environment.unreadable.size())};
 }
 
 } // namespace
 
-std::string countFindings(const std::vector<Finding>& findings)
+std::string targetInBrief(const Environment& environment)
 {
-    Strings parts;
-    for (const auto severity : {Severity::Error, Severity::Warning, Severity::Note})
-        if (const auto count = countOf(findings, severity))
-            parts.push_back(counted(count, nameOf(severity)));
-    return parts.empty() ? "no findings" : join(parts, ", ");
+    const auto python = environment.interpreter ? "Python " + environment.interpreter->version + ", " : "";
+    return fmt::format("{}, {}{}", nameOf(environment.kind), python, describe(environment.platform));
 }
 
-void addFinding(Document& document, const Finding& finding, int headingLevel)
-{
-    document.heading(headingLevel,
-                     fmt::format("{} ({}: {})", titleOf(finding.kind), nameOf(finding.severity), nameOf(finding.kind)));
-    document.paragraph("", finding.summary);
-    document.code("The loader's message", finding.loaderMessage);
-    Strings packages;
-    for (const auto& package : finding.packages)
-        packages.push_back(std::string(trim(package.name + " " + package.version))
-                           + (package.whyInstalled.empty() ? "" : ", " + package.whyInstalled));
-    addList(document, "Packages", packages);
-    addList(document, "Files", finding.binaries);
-    document.list("Evidence", finding.evidence);
-    addSymbols(document, finding.symbols);
-    document.paragraph("Fix", finding.fix);
-    document.code("", join(finding.commands, "\n"));
-}
-
-Document findingDocument(const Finding& finding, std::string_view home)
-{
-    Document document({std::string(home)});
-    addFinding(document, finding, 3);
-    return document;
-}
-
-Document checkDocument(const Analysis& analysis)
+Document checkDocument(const Analysis& analysis, Extent extent, const std::vector<Finding>* beyondBaseline)
 {
     const auto& environment = analysis.environment;
-    Document document({environment.home});
-    document.heading(1, "ldscope check: " + environment.label);
-    document.table(overview(analysis));
-    for (const auto& finding : analysis.findings)
-        addFinding(document, finding, 2);
-
-    document.heading(2, "Details");
-    std::vector<Strings> files{{"File", "Package", "Verdict", "Reason"}};
-    for (const auto id : analysis.ids())
-        if (const auto& file = analysis.binary(id); file.inTarget && file.verdict != Verdict::Loads)
-            files.push_back({analysis.display(id), std::string(analysis.packageName(id)),
-                             std::string(nameOf(file.verdict)), file.reason});
-    document.fold(fmt::format("Files that fail or are unknown ({})", files.size() - 1), [&] { document.table(files); });
-    std::vector<Strings> packages{{"Package", "Version", "Build", "Installer"}};
-    for (const auto& package : environment.packages)
-        packages.push_back({package.name, package.version, package.build, std::string(nameOf(package.installer))});
-    document.fold(fmt::format("Packages ({})", packages.size() - 1), [&] { document.table(packages); });
-    for (const auto& section : analysis.inventory)
-        document.fold(section.first, [&] { document.list("", section.second); });
-    document.fold("Passed over", [&] { document.list("", environment.unreadable); });
-    document.paragraph("", "ldscope read the files and simulated the loader. Nothing was run.");
-    return document;
+    const auto& findings = beyondBaseline ? *beyondBaseline : analysis.findings;
+    Blocks blocks{targetSection(environment)};
+    if (extent.everything)
+        blocks.push_back(verdictTable(analysis));
+    for (const auto& finding : findings)
+        blocks.push_back(findingCard(finding, extent));
+    for (const auto& [title, entries] : analysis.inventory)
+        blocks.push_back(section({title}, listOf(entries)));
+    const auto result = checkResult(findings, beyondBaseline ? " beyond the baseline" : "");
+    blocks.push_back(ranked(Importance::Answer, paragraph({result, {" "}, verdictTally(analysis)})));
+    return {std::move(blocks), "ldscope check: " + environment.label, checkAppendix(analysis), {environment.home}};
 }
 
-} // namespace ldscope
+} // namespace ldscope::doc

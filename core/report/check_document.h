@@ -3,13 +3,11 @@
 #include "core/analysis/analysis.h"
 #include "core/report/document.h"
 
-namespace ldscope {
+namespace ldscope::doc {
 
-void addFinding(Document& document, const Finding& finding, int headingLevel);
-Document findingDocument(const Finding& finding, std::string_view home);
-Document checkDocument(const Analysis& analysis);
+// With `beyondBaseline`, it shows those findings in place of the analysis's own.
+Document checkDocument(const Analysis& analysis, Extent extent, const std::vector<Finding>* beyondBaseline = nullptr);
 
-// "1 error, 2 warnings"; "no findings".
-std::string countFindings(const std::vector<Finding>& findings);
+std::string targetInBrief(const Environment& environment); // "venv, Python 3.11.2, Linux x86_64, glibc 2.36"
 
-} // namespace ldscope
+} // namespace ldscope::doc

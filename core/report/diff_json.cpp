@@ -1,6 +1,7 @@
+#include "core/report/diff_json.h"
+
 #include "core/compare/export_changes.h"
 #include "core/compare/wording.h"
-#include "core/report/diff_report.h"
 
 #include <nlohmann/json.hpp>
 
@@ -83,15 +84,11 @@ Json fileJson(const Comparison& comparison, const FilePair& file, const Job& job
 Json silentJson(const Comparison& comparison)
 {
     auto list = Json::array();
-    for (const auto& change : comparison.silentChanges) {
-        Strings paths;
-        for (const auto file : change.files)
-            paths.push_back(comparison.pathOf(comparison.files[file]));
+    for (const auto& change : comparison.silentChanges)
         list.push_back({{"kind", nameOf(change.kind)},
                         {"summary", change.summary},
-                        {"binaries", paths},
+                        {"binaries", comparison.pathsOf(change.files)},
                         {"symbols", change.symbols}});
-    }
     return list;
 }
 
@@ -104,9 +101,9 @@ Json diffReport(const Comparison& comparison, const Job& job)
     report["broken"] = sideJson(*comparison.broken);
     report["suspects"] = suspectsJson(comparison);
     const auto& repair = comparison.repair;
-    report["repair"] = repair.outcome == Repair::Outcome::NotNeeded
+    report["repair"] = repair.status == Repair::Status::NotTried
         ? Json()
-        : Json{{"works", repair.outcome == Repair::Outcome::Works},
+        : Json{{"works", repair.status == Repair::Status::Works},
                {"steps", repair.steps},
                {"commands", repair.commands},
                {"note", repair.note}};
@@ -114,7 +111,7 @@ Json diffReport(const Comparison& comparison, const Job& job)
     report["fixed_findings"] = toJson(comparison.fixedFindings);
     report["silent_changes"] = silentJson(comparison);
     auto settings = Json::array();
-    for (const auto& setting : comparison.settings)
+    for (const auto& setting : comparison.properties)
         if (setting.change != Change::Same)
             settings.push_back({{"name", setting.name},
                                 {"good", stringOrNull(setting.good)},

@@ -1,103 +1,221 @@
 #include "core/report/document.h"
 
 #include "core/base/home_mask.h"
+#include "core/names/demangle.h"
+#include "core/names/nearest.h"
 
-#include <algorithm>
+#include <fmt/format.h>
 
-namespace ldscope {
+#include <array>
+#include <utility>
 
-Document::Document(Strings homes)
-    : m_homes(std::move(homes))
+namespace ldscope::doc {
+namespace {
+
+// One side of an aligned row, as a line of a diff.
+Text diffLine(const char* sign, const std::vector<MarkedText>& pieces, Tone tone)
 {
-    // One home may lie inside the other.
-    std::ranges::sort(m_homes, std::greater<>());
+    Text line{{sign, tone}};
+    for (const auto& piece : pieces)
+        line.push_back({piece.text, piece.differs ? tone : Tone::Plain});
+    return line;
 }
 
-std::string Document::clean(std::string_view text) const
+void makeShareable(Block& block, const Strings& homes)
 {
-    std::string masked(text);
-    for (const auto& home : m_homes)
-        masked = maskHome(masked, home);
-    return printable(masked);
+    const auto clean = [&](Span& span) {
+        for (auto* text : {&span.text, &span.pageText.emplace(std::string(span.onPage()))}) {
+            for (const auto& home : homes)
+                *text = maskHome(*text, home);
+            *text = printable(*text);
+        }
+    };
+    clean(block.label);
+    clean(block.note);
+    std::ranges::for_each(block.text, clean);
+    for (auto& row : block.rows)
+        std::ranges::for_each(row, clean);
+    for (auto& child : block.children)
+        makeShareable(child, homes);
 }
 
-void Document::add(Block::Kind kind, std::string_view label, Strings items)
+} // namespace
+
+Tone toneOf(Severity severity)
 {
-    for (auto& item : items)
-        item = clean(item);
-    if (!items.empty())
-        m_blocks.push_back({.kind = kind, .label = clean(label), .items = std::move(items)});
+    return std::array{Tone::Error, Tone::Warning, Tone::Note}.at(std::to_underlying(severity));
 }
 
-void Document::heading(int level, std::string_view text)
+Span worded(std::string inTerminal, std::string onPage, Tone tone)
 {
-    m_blocks.push_back({.kind = Block::Kind::Heading, .label = clean(text), .level = level});
+    return {.text = std::move(inTerminal), .tone = tone, .pageText = std::move(onPage)};
 }
 
-void Document::paragraph(std::string_view label, std::string_view text)
+Span badge(std::string_view text, Tone tone)
 {
-    if (!text.empty())
-        add(Block::Kind::Paragraph, label, {std::string(text)});
+    return {std::string(text), tone, Face::Badge};
 }
 
-void Document::list(std::string_view label, const Strings& items)
+Span linked(std::string text, Reference reference)
 {
-    add(Block::Kind::List, label, items);
+    return {.text = std::move(text), .reference = std::move(reference)};
 }
 
-void Document::steps(std::string_view label, const Strings& items)
+Span symbolSpan(const std::string& name, const std::string& inFile)
 {
-    add(Block::Kind::Steps, label, items);
+    return {.text = readableName(name), .face = Face::Code, .reference = {Reference::Kind::Symbol, name, inFile}};
 }
 
-void Document::code(std::string_view label, std::string_view text)
+Block paragraph(Text text)
 {
-    const auto rows = lines(text);
-    add(Block::Kind::Code, label, Strings(rows.begin(), rows.end()));
+    return {.kind = Block::Kind::Paragraph, .text = std::move(text)};
 }
 
-void Document::table(std::vector<Strings> rows)
+Block item(Text text, Span marker, Blocks children)
 {
-    for (auto& row : rows)
-        for (auto& cell : row)
-            cell = clean(cell);
-    if (rows.size() > 1)
-        m_blocks.push_back({.kind = Block::Kind::Table, .rows = std::move(rows)});
+    return {.kind = Block::Kind::Item,
+            .label = std::move(marker),
+            .text = std::move(text),
+            .children = std::move(children)};
 }
 
-void Document::signatures(std::string_view label, std::string_view wanted, std::string_view found)
+Block code(std::string_view text, std::string language, Span prompt)
 {
-    auto rows = alignSignatures(wanted, found);
-    for (auto& row : rows)
-        for (auto* side : {&row.wanted, &row.found})
-            for (auto& piece : *side)
-                piece.text = clean(piece.text);
-    m_blocks.push_back({.kind = Block::Kind::Signatures, .label = clean(label), .signatures = std::move(rows)});
+    Block block{.kind = Block::Kind::Code, .label = std::move(prompt), .language = std::move(language)};
+    for (const auto line : lines(text))
+        block.rows.push_back({{std::string(line)}});
+    return block;
 }
 
-void Document::fold(std::string_view summary, const std::function<void()>& fill)
+Block command(std::string_view line)
 {
-    m_blocks.push_back({.kind = Block::Kind::Fold, .label = clean(summary)});
-    const auto before = m_blocks.size();
-    fill();
-    if (m_blocks.size() == before)
-        m_blocks.pop_back();
-    else
-        m_blocks.push_back({.kind = Block::Kind::EndFold});
+    // One row, even if a quoted name in it holds a line break.
+    return {
+        .kind = Block::Kind::Code, .label = {"$ ", Tone::Muted}, .rows = {{{std::string(line)}}}, .language = "Bash"};
 }
 
-std::vector<SignatureLine> signatureLines(const std::vector<SignatureRow>& rows)
+Block signatures(const FindingSymbol& symbol)
 {
-    std::vector<SignatureLine> result;
-    for (const auto& row : rows) {
-        const bool differs = std::ranges::any_of(row.wanted, &MarkedText::differs)
-            || std::ranges::any_of(row.found, &MarkedText::differs);
-        if (!row.wanted.empty())
-            result.push_back({differs ? '-' : ' ', row.wanted});
-        if (differs && !row.found.empty())
-            result.push_back({'+', row.found});
+    Block block{.kind = Block::Kind::Signatures,
+                .note = {symbol.nearestIn.empty() ? "" : " in " + symbol.nearestIn, Tone::Muted},
+                .symbol = symbol};
+    for (const auto& [wanted, found] : alignSignatures(symbol.name, symbol.nearest)) {
+        const bool differs =
+            std::ranges::any_of(wanted, &MarkedText::differs) || std::ranges::any_of(found, &MarkedText::differs);
+        if (!wanted.empty())
+            block.rows.push_back(differs ? diffLine("- ", wanted, Tone::Error) : diffLine("  ", wanted, Tone::Plain));
+        if (differs && !found.empty())
+            block.rows.push_back(diffLine("+ ", found, Tone::Good));
     }
-    return result;
+    return block;
 }
 
-} // namespace ldscope
+Block more(std::size_t count)
+{
+    return {.kind = Block::Kind::More, .text = {{fmt::format("and {} more", count), Tone::Muted}}};
+}
+
+Block actions(Text links)
+{
+    return {.kind = Block::Kind::Actions, .text = std::move(links)};
+}
+
+Block group(Blocks children)
+{
+    return {.children = std::move(children)};
+}
+
+Block notice(Tone tone, Blocks children)
+{
+    return {.kind = Block::Kind::Notice, .label = {"", tone}, .children = std::move(children)};
+}
+
+Block field(Span label, Blocks children)
+{
+    return {.kind = Block::Kind::Field, .label = std::move(label), .children = std::move(children)};
+}
+
+Block section(Span title, Blocks children, std::string note)
+{
+    return {.kind = Block::Kind::Section,
+            .label = std::move(title),
+            .note = {std::move(note), Tone::Muted},
+            .children = std::move(children)};
+}
+
+Block card(Span label, Span what, std::string summary, Blocks children)
+{
+    return {.kind = Block::Kind::Card,
+            .label = std::move(label),
+            .note = std::move(what),
+            .text = {{std::move(summary), Tone::Strong}},
+            .children = std::move(children)};
+}
+
+Block table(Text columns, std::vector<Text> rows, std::size_t most)
+{
+    const auto count = rows.size();
+    rows.resize(std::min(count, most));
+    Block block{.kind = Block::Kind::Table, .text = std::move(columns), .rows = std::move(rows)};
+    return count > most ? group({std::move(block), more(count - most)}) : block;
+}
+
+Block ranked(Importance importance, Block block)
+{
+    block.importance = importance;
+    return block;
+}
+
+Block folded(Block block, std::size_t count)
+{
+    block.fold = fmt::format("{} ({})", block.label.onPage(), count);
+    return block;
+}
+
+Blocks listOf(const Strings& sentences, std::size_t most)
+{
+    return firstOf(sentences, most, [](const std::string& sentence) { return item({{sentence}}); });
+}
+
+bool isEmpty(const Block& block)
+{
+    if (block.kind == Block::Kind::Table)
+        return block.rows.empty();
+    const auto saysNothing = [](const Span& span) { return span.text.empty() && span.onPage().empty(); };
+    return block.rows.empty() && std::ranges::all_of(block.text, saysNothing)
+        && std::ranges::all_of(block.children, isEmpty);
+}
+
+std::vector<const Block*> inPageOrder(const Blocks& blocks)
+{
+    std::vector<const Block*> order;
+    for (const auto& block : blocks)
+        if (!isEmpty(block))
+            order.push_back(&block);
+    std::ranges::stable_sort(order, {}, &Block::importance);
+    return order;
+}
+
+std::string pageText(const Text& text)
+{
+    std::string joined;
+    for (const auto& span : text)
+        joined += span.onPage();
+    return joined;
+}
+
+Block forSharing(const Document& document)
+{
+    auto whole = section({document.title}, document.blocks);
+    if (!document.appendix.empty())
+        whole.children.push_back(
+            section({"Details"},
+                    {group(document.appendix),
+                     paragraph({{"ldscope read the files and simulated the loader. Nothing was run."}})}));
+    auto homes = document.homes;
+    std::ranges::sort(homes, std::greater<>()); // one may lie inside the other
+    makeShareable(whole, homes);
+    return whole;
+}
+
+} // namespace ldscope::doc

@@ -1,15 +1,14 @@
 #include "core/report/html.h"
 
-#include "core/report/check_document.h"
-
 #include <fmt/format.h>
 
-namespace ldscope {
+#include <array>
+#include <utility>
+
+namespace ldscope::doc {
 namespace {
 
-using Block = Document::Block;
-
-constexpr std::string_view head = R"(<!DOCTYPE html>
+constexpr std::string_view pageHead = R"(<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
@@ -27,69 +26,102 @@ table { border-collapse: collapse; margin: .7rem 0; }
 th, td { border: 1px solid var(--line); padding: .2rem .6rem; text-align: left; vertical-align: top; }
 th { background: var(--shade); }
 summary { cursor: pointer; margin: .4rem 0; }
-del, ins { font-weight: bold; text-decoration: none; }
-del { background: #f004; }
-ins { background: #0b04; }
+.strong, .error { font-weight: bold; }
+.muted { opacity: .7; }
+pre .error { background: #f004; }
+pre .good { background: #0b04; font-weight: bold; }
 </style>
 )";
 
-std::string element(std::string_view tag, std::string_view text)
+std::string element(std::string_view tag, std::string_view html)
 {
-    return fmt::format("<{0}>{1}</{0}>", tag, escapeHtml(text));
+    return html.empty() ? "" : fmt::format("<{0}>{1}</{0}>\n", tag, html);
 }
 
-std::string table(const std::vector<Strings>& rows)
+std::string htmlOf(const Text& text)
 {
-    std::string html = "<table>\n";
-    for (const auto& row : rows) {
-        html += "<tr>";
-        for (const auto& cell : row)
-            html += element(&row == &rows.front() ? "th" : "td", cell);
-        html += "</tr>\n";
-    }
-    return html + "</table>";
-}
-
-std::string signatures(const Block& block)
-{
-    std::string html = "<pre>";
-    for (const auto& line : signatureLines(block.signatures)) {
-        html += {line.sign, ' '};
-        for (const auto& piece : line.pieces)
-            html += piece.differs ? element(line.sign == '+' ? "ins" : "del", piece.text) : escapeHtml(piece.text);
-        html += '\n';
-    }
-    return html + "</pre>";
-}
-
-std::string render(const Block& block)
-{
-    std::string html = block.label.empty() ? "" : fmt::format("<p>{}</p>\n", element("strong", block.label));
-    switch (block.kind) {
-    case Block::Kind::Heading:
-        return element(fmt::format("h{}", block.level), block.label);
-    case Block::Kind::Paragraph:
-        return fmt::format("<p>{}{}</p>", block.label.empty() ? "" : element("strong", block.label + ":") + " ",
-                           escapeHtml(block.items.front()));
-    case Block::Kind::List:
-    case Block::Kind::Steps: {
-        std::string items;
-        for (const auto& item : block.items)
-            items += element("li", item) + "\n";
-        return html + fmt::format("<{0}>\n{1}</{0}>", block.kind == Block::Kind::List ? "ul" : "ol", items);
-    }
-    case Block::Kind::Code:
-        return html + element("pre", join(block.items, "\n"));
-    case Block::Kind::Table:
-        return table(block.rows);
-    case Block::Kind::Signatures:
-        return html + signatures(block);
-    case Block::Kind::Fold:
-        return "<details>" + element("summary", block.label);
-    case Block::Kind::EndFold:
-        return "</details>";
-    }
+    static constexpr std::array classes{"", "strong", "muted", "error", "warning", "note", "good", "advice"};
+    std::string html;
+    for (const auto& span : text)
+        html += span.tone == Tone::Plain || span.onPage().empty()
+            ? escapeHtml(span.onPage())
+            : fmt::format("<span class=\"{}\">{}</span>", classes.at(std::to_underlying(span.tone)),
+                          escapeHtml(span.onPage()));
     return html;
+}
+
+std::string preformatted(const std::vector<Text>& rows)
+{
+    Strings html;
+    for (const auto& row : rows)
+        html.push_back(htmlOf(row));
+    return element("pre", join(html, "\n"));
+}
+
+std::string htmlTable(const Block& block)
+{
+    const auto line = [](std::string_view tag, const Text& cells) {
+        std::string html;
+        for (const auto& cell : cells)
+            html += fmt::format("<{0}>{1}</{0}>", tag, htmlOf({cell}));
+        return element("tr", html);
+    };
+    auto html = line("th", block.text);
+    for (const auto& row : block.rows)
+        html += line("td", row);
+    return element("table", html);
+}
+
+std::string htmlOf(const Block& block, std::size_t level);
+
+// `level` is that of the headings among the blocks.
+std::string htmlOf(const Blocks& blocks, std::size_t level)
+{
+    std::string html;
+    std::string items;
+    for (const auto* block : inPageOrder(blocks)) {
+        if (block->kind == Block::Kind::Item)
+            items += htmlOf(*block, level);
+        else
+            html += element("ul", std::exchange(items, {})) + htmlOf(*block, level);
+    }
+    return html + element("ul", items);
+}
+
+std::string htmlOf(const Block& block, std::size_t level)
+{
+    using enum Block::Kind;
+    const auto& label = block.label.onPage();
+    const auto heading = [&](const std::string& title) {
+        return element(fmt::format("h{}", level), escapeHtml(title));
+    };
+    if (!block.fold.empty())
+        return element("details", element("summary", escapeHtml(block.fold)) + htmlOf(block.children, level));
+    switch (block.kind) {
+    case Paragraph:
+    case More:
+        return element("p", htmlOf(block.text));
+    case Item:
+        return element("li", escapeHtml(label) + htmlOf(block.text) + htmlOf(block.children, level));
+    case Code:
+        return preformatted(block.rows);
+    case Table:
+        return htmlTable(block);
+    case Signatures:
+        return element("p", "Wanted (-) and found (+)" + escapeHtml(block.note.onPage())) + preformatted(block.rows);
+    case Actions:
+        return {};
+    case Card:
+        return heading(fmt::format("{} ({}: {})", block.note.onPage(), label, block.note.text))
+            + element("p", htmlOf(block.text)) + htmlOf(block.children, level + 1);
+    case Section:
+        return heading(label + block.note.onPage()) + htmlOf(block.children, label.empty() ? level : level + 1);
+    case Field:
+    case Group:
+    case Notice:
+        break;
+    }
+    return element("p", element("strong", escapeHtml(label))) + htmlOf(block.children, level);
 }
 
 } // namespace
@@ -102,22 +134,9 @@ std::string escapeHtml(std::string_view text)
 
 std::string toHtml(const Document& document)
 {
-    const auto& blocks = document.blocks();
-    std::string html(head);
-    html += element("title", blocks.empty() ? "" : blocks.front().label) + "\n</head>\n<body>\n";
-    for (const auto& block : blocks)
-        html += render(block) + "\n";
-    return html + "</body>\n</html>\n";
+    const auto whole = forSharing(document);
+    return fmt::format("{}<title>{}</title>\n</head>\n<body>\n{}</body>\n</html>\n", pageHead,
+                       escapeHtml(whole.label.onPage()), htmlOf(whole, 1));
 }
 
-std::string toHtml(const Finding& finding, std::string_view home)
-{
-    return toHtml(findingDocument(finding, home));
-}
-
-std::string checkHtml(const Analysis& analysis)
-{
-    return toHtml(checkDocument(analysis));
-}
-
-} // namespace ldscope
+} // namespace ldscope::doc

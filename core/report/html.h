@@ -1,16 +1,12 @@
 #pragma once
 
-#include "core/analysis/analysis.h"
+#include "core/report/document.h"
 
-// One self-contained page, with no script and nothing to fetch. The home folder is masked.
-namespace ldscope {
+namespace ldscope::doc {
 
-class Document;
-
+// One self-contained page, with no script and nothing to fetch. The home folders are masked.
 std::string toHtml(const Document& document);
-std::string toHtml(const Finding& finding, std::string_view home); // Environment::home
-std::string checkHtml(const Analysis& analysis);
 
 std::string escapeHtml(std::string_view text);
 
-} // namespace ldscope
+} // namespace ldscope::doc

@@ -1,16 +1,13 @@
 #include "core/report/markdown.h"
 
-#include "core/report/check_document.h"
 #include "core/report/html.h"
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <utility>
 
-namespace ldscope {
+namespace ldscope::doc {
 namespace {
-
-using Block = Document::Block;
 
 // A run of backticks that nothing in `text` can close.
 std::string fenceFor(std::string_view text, std::size_t shortest)
@@ -74,83 +71,109 @@ std::string inertLine(std::string_view text)
     return line;
 }
 
-std::string fenced(std::string_view language, const Strings& rows)
-{
-    const auto text = join(rows, "\n");
-    return fmt::format("{0}{1}\n{2}\n{0}\n", fenceFor(text, 3), language, text);
-}
-
-std::string table(const std::vector<Strings>& rows)
+std::string fenced(std::string_view language, const std::vector<Text>& rows)
 {
     std::string text;
-    for (const auto& row : rows) {
-        for (const auto& cell : row)
-            text += fmt::format("| {} ", replaceAll(inert(cell), "|", "\\|"));
-        text += "|\n";
-        if (&row == &rows.front())
-            text += fmt::format("|{}|\n", join(Strings(row.size(), "---"), "|"));
+    for (const auto& row : rows)
+        text += pageText(row) + '\n';
+    return fmt::format("{0}{1}\n{2}{0}\n", fenceFor(text, 3), language, text);
+}
+
+std::string markdownTable(const Block& block)
+{
+    const auto line = [](const Text& cells) {
+        std::string text;
+        for (const auto& cell : cells)
+            text += fmt::format("| {} ", replaceAll(inert(cell.onPage()), "|", "\\|"));
+        return text + "|\n";
+    };
+    const auto columns = block.rows.front().size();
+    auto text = line(block.text.empty() ? Text(columns) : block.text) + line(Text(columns, {"---"}));
+    for (const auto& row : block.rows)
+        text += line(row);
+    return text;
+}
+
+std::string markdownOf(const Block& block, std::size_t level);
+
+// Blank lines part blocks, but not the items of one list. `level` is that of the headings among them.
+std::string markdownOf(const Blocks& blocks, std::size_t level)
+{
+    std::string text;
+    bool afterItem = false;
+    for (const auto* block : inPageOrder(blocks)) {
+        const auto part = markdownOf(*block, level);
+        const bool isItem = block->kind == Block::Kind::Item;
+        if (!text.empty() && !part.empty() && !(isItem && afterItem))
+            text += '\n';
+        text += part;
+        afterItem = isItem;
     }
     return text;
 }
 
-std::string signatures(const Block& block)
+std::string markdownItem(const Block& block, std::size_t level)
 {
-    Strings rows;
-    for (const auto& line : signatureLines(block.signatures)) {
-        rows.push_back({line.sign, ' '});
-        for (const auto& piece : line.pieces)
-            rows.back() += piece.text;
-    }
-    return fenced("diff", rows);
+    const auto& marker = block.label.onPage();
+    const bool isNumber = matchesGlob("[0-9]*. ", marker);
+    const auto bullet = isNumber ? marker : "- ";
+    const auto line = (isNumber ? "" : marker) + pageText(block.text);
+    const bool isCode = block.text.size() == 1 && block.text.front().face == Face::Code;
+    auto text = bullet + (isCode ? codeSpan(line) : inertLine(line)) + '\n';
+    const auto children = markdownOf(block.children, level);
+    for (const auto row : lines(children))
+        text += fmt::format("{:{}}{}\n", "", bullet.size(), row);
+    return text;
 }
 
-std::string render(const Block& block)
+std::string markdownOf(const Block& block, std::size_t level)
 {
-    std::string text = block.label.empty() ? "" : fmt::format("**{}**\n\n", inert(block.label));
+    using enum Block::Kind;
+    const auto& label = block.label.onPage();
+    const auto heading = [&](const std::string& title) {
+        return fmt::format("{:#<{}} {}\n\n", "", level, inert(title));
+    };
+    if (!block.fold.empty())
+        return fmt::format("<details><summary>{}</summary>\n\n{}\n</details>\n", escapeHtml(block.fold),
+                           markdownOf(block.children, level));
     switch (block.kind) {
-    case Block::Kind::Heading:
-        return fmt::format("{} {}\n", std::string(static_cast<std::size_t>(block.level), '#'), inert(block.label));
-    case Block::Kind::Paragraph:
-        return block.label.empty() ? inertLine(block.items.front()) + "\n"
-                                   : fmt::format("**{}:** {}\n", inert(block.label), inert(block.items.front()));
-    case Block::Kind::List:
-    case Block::Kind::Steps:
-        for (std::size_t i = 0; i < block.items.size(); ++i)
-            text += fmt::format("{} {}\n", block.kind == Block::Kind::List ? "-" : fmt::format("{}.", i + 1),
-                                inertLine(block.items[i]));
-        return text;
-    case Block::Kind::Code:
-        return text + fenced("text", block.items);
-    case Block::Kind::Table:
-        return table(block.rows);
-    case Block::Kind::Signatures:
-        return text + signatures(block);
-    case Block::Kind::Fold:
-        return fmt::format("<details><summary>{}</summary>\n", escapeHtml(block.label));
-    case Block::Kind::EndFold:
-        return "</details>\n";
+    case Paragraph:
+    case More: {
+        const auto text = inertLine(pageText(block.text));
+        return text.empty() ? text : text + '\n';
     }
-    return text;
+    case Item:
+        return markdownItem(block, level);
+    case Code:
+        return fenced("text", block.rows);
+    case Table:
+        return markdownTable(block);
+    case Signatures:
+        return inert("Wanted (-) and found (+)" + block.note.onPage()) + "\n\n" + fenced("diff", block.rows);
+    case Actions:
+        return {};
+    case Card:
+        return heading(fmt::format("{} ({}: {})", block.note.onPage(), label, block.note.text))
+            + inertLine(pageText(block.text)) + "\n\n" + markdownOf(block.children, level + 1);
+    case Section:
+    case Field:
+    case Group:
+    case Notice:
+        break;
+    }
+    if (label.empty())
+        return markdownOf(block.children, level);
+    if (block.kind == Section)
+        return heading(label + block.note.onPage()) + markdownOf(block.children, level + 1);
+    return fmt::format("**{}**\n\n{}", inert(label), markdownOf(block.children, level));
 }
 
 } // namespace
 
 std::string toMarkdown(const Document& document)
 {
-    Strings blocks;
-    for (const auto& block : document.blocks())
-        blocks.push_back(render(block));
-    return join(blocks, "\n");
+    // What has no title is pasted under someone else's headings.
+    return markdownOf(forSharing(document), document.title.empty() ? 3 : 1);
 }
 
-std::string toMarkdown(const Finding& finding, std::string_view home)
-{
-    return toMarkdown(findingDocument(finding, home));
-}
-
-std::string checkMarkdown(const Analysis& analysis)
-{
-    return toMarkdown(checkDocument(analysis));
-}
-
-} // namespace ldscope
+} // namespace ldscope::doc

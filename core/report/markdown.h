@@ -1,15 +1,11 @@
 #pragma once
 
-#include "core/analysis/analysis.h"
+#include "core/report/document.h"
 
-// GitHub's Markdown, for a bug report. The home folder is masked, and text from inspected files cannot become
+namespace ldscope::doc {
+
+// GitHub's Markdown, for a bug report. The home folders are masked, and text from inspected files cannot become
 // markup, a link or a mention.
-namespace ldscope {
-
-class Document;
-
 std::string toMarkdown(const Document& document);
-std::string toMarkdown(const Finding& finding, std::string_view home); // Environment::home
-std::string checkMarkdown(const Analysis& analysis);
 
-} // namespace ldscope
+} // namespace ldscope::doc

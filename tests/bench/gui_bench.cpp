@@ -2,9 +2,9 @@
 // Times the explorer from main() to the painted problem list, then visits each page and the largest file, changes
 // the theme and cancels a rescan. For each, it gives the longest time that the GUI thread was away from its events.
 #include "app/gui/base/settings.h"
-#include "app/gui/base/theme.h"
+#include "app/gui/base/style.h"
 #include "app/gui/frame/main_window.h"
-#include "app/gui/frame/page.h"
+#include "app/gui/launch/pages.h"
 
 #include <QApplication>
 #include <QElapsedTimer>
@@ -67,7 +67,7 @@ void measure(const std::string& name, const std::function<void()>& action,
 
 void visitPages(MainWindow& window)
 {
-    const AnalysisPtr analysis = window.document().analysis();
+    const AnalysisPtr analysis = window.workspace().analysis();
     const auto visit = [&window](const std::string& name, const Location& place) {
         measure(name, [&] { window.navigate(place); });
     };
@@ -84,15 +84,15 @@ void visitPages(MainWindow& window)
 }
 
 // Stops rescans at several points, and gives the longest wait until their workers had ended.
-void cancelRescans(Document& document)
+void cancelRescans(Workspace& workspace)
 {
     double longest = 0;
     for (const int delay : {10, 40, 80, 160, 320}) {
-        document.rescan();
+        workspace.rescan();
         QThread::msleep(delay);
         QElapsedTimer timer;
         timer.start();
-        document.cancel();
+        workspace.cancel();
         Task::drain();
         longest = std::max(longest, millisecondsOf(timer));
     }
@@ -119,9 +119,9 @@ int main(int argc, char** argv)
 
     int exitCode = 0;
     {
-        MainWindow window;
-        Document& document = window.document();
-        QObject::connect(&document, &Document::failed, &window, [&exitCode](const QString& message) {
+        MainWindow window(allPages());
+        Workspace& workspace = window.workspace();
+        QObject::connect(&workspace, &Workspace::failed, &window, [&exitCode](const QString& message) {
             fmt::print(stderr, "{}\n", message.toStdString());
             exitCode = 2;
         });
@@ -130,13 +130,13 @@ int main(int argc, char** argv)
         QApplication::processEvents();
         fmt::print("{:<32}{:>11}{:>19}{:>15}\n", "", "time", "longest block", "in CPU time");
         fmt::print("{:<32}{:>8.0f} ms\n", "launch to window", millisecondsOf(sinceLaunch));
-        measure("window to problem list", [] {}, [&document] { return !document.isLoading(); });
+        measure("window to problem list", [] {}, [&workspace] { return !workspace.isLoading(); });
         fmt::print("{:<32}{:>8.0f} ms\n", "launch to problem list", millisecondsOf(sinceLaunch));
         if (exitCode == 0) {
             measure("settling", [] {});
             visitPages(window);
             measure("dark theme, all pages made", [] { applyTheme(ThemeChoice::Dark); });
-            cancelRescans(document);
+            cancelRescans(workspace);
         }
     }
     Task::drain();

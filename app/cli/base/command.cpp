@@ -1,6 +1,6 @@
 #include "app/cli/base/command.h"
 
-#include <fmt/format.h>
+#include "app/options/target_options.h"
 
 namespace ldscope::cli {
 
@@ -37,36 +37,20 @@ Parameter jsonFlag()
 std::vector<Parameter> withTargetOptions(std::vector<Parameter> own)
 {
     using enum Parameter::Kind;
-    own.insert(own.end(),
-               {jsonFlag(),
-                {"--import", Values, "A,B", "Import these modules into one process, in this order"},
-                {"--env", Values, "NAME=VALUE", "Set a variable that the loader reads; an empty value unsets it"},
-                {"--with", Values, "WHEEL", "As if this wheel were installed; nothing is changed"},
-                {"--sysroot", Value, "DIR", "Take DIR as /, for an unpacked container image"},
-                {"--platform", Value, "TAG", "Judge for this wheel platform, such as macosx_12_0_arm64"},
-                {"--sdk", Value, "DIR", "A macOS SDK, whose .tbd files stand for the system libraries"},
-                {"--no-cache", Flag, "", "Read every file afresh. ldscope keeps no cache, so it always does"}});
+    own.push_back(jsonFlag());
+    for (const auto& [name, valueName, repeatable, help] : targetOptions()) {
+        const auto withValue = repeatable ? Values : Value;
+        own.push_back(
+            {std::string(name), valueName.empty() ? Flag : withValue, std::string(valueName), std::string(help)});
+    }
     return own;
 }
 
 Result<Request> requestFor(const Arguments& arguments, std::string_view targetName)
 {
-    Request request{.target = arguments.value(targetName),
-                    .sysroot = arguments.value("--sysroot"),
-                    .sdk = arguments.value("--sdk"),
-                    .platform = arguments.value("--platform"),
-                    .caller = processVariables(),
-                    .withWheels = arguments.values("--with")};
-    for (const auto& setting : arguments.values("--env")) {
-        const auto equals = setting.find('=');
-        if (equals == 0 || equals == std::string::npos)
-            return fail(Error::Kind::Invalid, fmt::format("--env {}: expected NAME=VALUE", setting));
-        request.variables[setting.substr(0, equals)] = setting.substr(equals + 1);
-    }
-    for (const auto& list : arguments.values("--import"))
-        for (const auto name : split(list, ','))
-            if (!trim(name).empty())
-                request.imports.emplace_back(trim(name));
+    auto request = requestFromOptions([&](std::string_view name) { return arguments.values(name); });
+    if (request)
+        request->target = arguments.value(targetName);
     return request;
 }
 

@@ -2,8 +2,6 @@
 
 #include "core/report/json.h"
 
-#include <initializer_list>
-
 namespace ldscope::cli {
 
 enum class Style : std::uint8_t { Plain, Bold, Dim, Red, Yellow, Green, Blue, Cyan, Magenta };
@@ -12,6 +10,7 @@ struct Span {
     std::string text;
     Style style = Style::Plain;
 };
+using Spans = std::vector<Span>;
 
 // Standard output. Every span is made printable, so text from inspected files cannot drive the terminal.
 class Terminal {
@@ -21,10 +20,10 @@ public:
     std::size_t width() const { return m_width; }
 
     void line(std::string_view text = {}, Style style = Style::Plain);
-    void spans(const std::vector<Span>& spans); // one line
+    void spans(const Spans& spans); // one line
     // `lead`, then `text` wrapped to the terminal's width and indented to match. Not wrapped in a pipe.
-    void paragraph(const Span& lead, std::string_view text, Style style = Style::Plain);
-    void table(const std::vector<std::vector<Span>>& rows, std::string_view indent = {});
+    void paragraph(Spans lead, const Spans& text);
+    void table(const std::vector<Spans>& rows, std::string_view indent = {});
     void json(const Json& report);
     void raw(std::string_view bytes); // for formats that do their own escaping
     bool flush();                     // false if any output was lost

@@ -49,7 +49,7 @@ void printAnatomy(Terminal& terminal, const std::string& name)
         Span lead{fmt::format("  {:<{}}  ", part.text, width), styleOf(part.kind)};
         if (part.text.size() > width)
             terminal.spans({std::exchange(lead, {std::string(width + 4, ' ')})});
-        terminal.paragraph(lead, part.meaning);
+        terminal.paragraph({lead}, {{std::string(part.meaning)}});
     }
 }
 

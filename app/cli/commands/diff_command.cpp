@@ -1,9 +1,8 @@
-#include "app/cli/base/command.h"
-#include "app/cli/base/print_comparison.h"
+#include "app/cli/base/print_document.h"
+#include "app/cli/base/terminal.h"
 #include "core/compare/repair.h"
-#include "core/report/diff_report.h"
-#include "core/report/html.h"
-#include "core/report/markdown.h"
+#include "core/report/diff_document.h"
+#include "core/report/diff_json.h"
 
 #include <nlohmann/json.hpp>
 
@@ -40,12 +39,8 @@ Result<int> runDiff(const Arguments& arguments, Terminal& terminal)
         return std::unexpected(comparison.error());
     if (arguments.has("--json"))
         terminal.json(diffReport(*comparison, arguments.job));
-    else if (arguments.has("--markdown"))
-        terminal.raw(toMarkdown(diffDocument(*comparison)));
-    else if (arguments.has("--html"))
-        terminal.raw(toHtml(diffDocument(*comparison)));
     else
-        printComparison(terminal, *comparison, arguments.has("--all"));
+        printDocument(terminal, doc::diffDocument(*comparison, extentFor(arguments)), arguments);
     return comparison->hasNewErrors() ? exitErrorsFound : exitClean;
 }
 

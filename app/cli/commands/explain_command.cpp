@@ -1,20 +1,17 @@
-#include "app/cli/base/command.h"
-#include "app/cli/base/print_findings.h"
-#include "core/explain/explain.h"
-#include "core/report/markdown.h"
+#include "app/cli/base/print_document.h"
+#include "app/cli/base/terminal.h"
+#include "app/options/target_options.h"
+#include "core/host/terminal.h"
+#include "core/host/this_process.h"
+#include "core/report/explain_document.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
-#include <unistd.h>
 
 #include <cstdio>
-#include <ranges>
 
 namespace ldscope::cli {
 namespace {
-
-constexpr std::size_t mostGuesses = 10;
-constexpr std::size_t mostLines = 4;
 
 Json reportOf(const Explanation& explanation)
 {
@@ -34,63 +31,6 @@ Json reportOf(const Explanation& explanation)
     return report;
 }
 
-Span gutter(const LogLine& line)
-{
-    static constexpr std::array signs{' ', '~', '|', '>'};
-    static constexpr std::array styles{Style::Dim, Style::Dim, Style::Yellow, Style::Red};
-    const auto mark = std::to_underlying(line.mark);
-    return {fmt::format("{} {:>5}  ", signs.at(mark), line.number), styles.at(mark)};
-}
-
-void printLine(Terminal& terminal, const LogLine& line)
-{
-    terminal.spans(
-        {gutter(line),
-         {replaceAll(line.text, "\t", "    "), line.mark == LogLine::Mark::Probe ? Style::Dim : Style::Plain}});
-}
-
-void printGuess(Terminal& terminal, const Guess& guess, const Explanation& explanation, bool everything)
-{
-    const auto shown = everything ? guess.lines.size() : std::min(guess.lines.size(), mostLines);
-    for (const auto line : guess.lines | std::views::take(shown))
-        printLine(terminal, explanation.lines[line]);
-    if (shown < guess.lines.size())
-        terminal.line(fmt::format("{:9}and {}", "", counted(guess.lines.size() - shown, "more line")), Style::Dim);
-
-    std::vector<std::pair<std::string, std::string>> rows{
-        {"How sure", fmt::format("{}. {}", nameOf(guess.confidence), meaningOf(guess.confidence))}};
-    if (!guess.inTarget.empty())
-        rows.emplace_back("Target", guess.inTarget);
-    else if (!guess.wouldSettle.empty())
-        rows.emplace_back(guess.confidence == Confidence::Certain ? "For more" : "To settle", guess.wouldSettle);
-    auto finding = guess.finding;
-    finding.loaderMessage.clear(); // the lines above are the message
-    printFinding(terminal, finding, everything, rows);
-}
-
-void print(Terminal& terminal, const Explanation& explanation, const Arguments& arguments)
-{
-    if (arguments.has("--annotate")) {
-        for (const auto& line : explanation.lines)
-            printLine(terminal, line);
-        terminal.line();
-    }
-    const bool everything = arguments.has("--all");
-    const auto& guesses = explanation.guesses;
-    for (const auto& guess : guesses | std::views::take(everything ? guesses.size() : mostGuesses))
-        printGuess(terminal, guess, explanation, everything);
-    if (!everything && guesses.size() > mostGuesses)
-        terminal.line(fmt::format("--all lists {} more.", guesses.size() - mostGuesses), Style::Dim);
-    if (explanation.leftOut > 0)
-        terminal.line(fmt::format("{} past the limit were not looked into.", counted(explanation.leftOut, "message")));
-    if (!explanation.facts.empty())
-        terminal.paragraph({"The text tells of: ", Style::Dim}, join(explanation.facts, "; "));
-    if (!explanation.hasError())
-        terminal.line("No native error was found in this text.", Style::Bold);
-    else if (!arguments.has("--in") && guesses.front().wouldSettle.contains("file"))
-        terminal.line("Add --in ENVIRONMENT to check this against the files.", Style::Dim);
-}
-
 Result<int> runExplain(const Arguments& arguments, Terminal& terminal)
 {
     const auto path = arguments.has("FILE") ? arguments.value("FILE") : "-";
@@ -98,10 +38,10 @@ Result<int> runExplain(const Arguments& arguments, Terminal& terminal)
         error.message = fmt::format("{} {}", path == "-" ? "the input" : path, error.message);
         return std::unexpected(std::move(error));
     };
-    for (const auto* option : {"--sysroot", "--platform", "--env", "--import", "--with", "--sdk"})
-        if (arguments.has(option) && !arguments.has("--in"))
-            return fail(Error::Kind::Invalid, fmt::format("{} applies to a target: name one with --in", option));
-    if (path == "-" && ::isatty(STDIN_FILENO) != 0)
+    for (const auto& option : targetOptions())
+        if (!option.valueName.empty() && arguments.has(option.name) && !arguments.has("--in"))
+            return fail(Error::Kind::Invalid, fmt::format("{} applies to a target: name one with --in", option.name));
+    if (path == "-" && host::isTerminal(host::Stream::Input))
         std::fputs("Paste the error, then press Ctrl-D on a line of its own.\n", stderr);
     const auto bytes = readLogFile(path, arguments.job);
     if (!bytes)
@@ -115,12 +55,14 @@ Result<int> runExplain(const Arguments& arguments, Terminal& terminal)
 
     if (arguments.has("--json")) {
         terminal.json(reportOf(*explanation));
-    } else if (arguments.has("--markdown") && !explanation->guesses.empty()) {
-        const auto home = *target ? (*target)->environment.home : processVariables()["HOME"];
-        for (const auto& guess : explanation->guesses)
-            terminal.raw(toMarkdown(guess.finding, home) + "\n");
     } else {
-        print(terminal, *explanation, arguments);
+        auto document = doc::explainDocument(*explanation,
+                                             {.extent = extentFor(arguments),
+                                              .quotesLines = !arguments.has("--markdown"),
+                                              .annotates = arguments.has("--annotate"),
+                                              .hasTarget = *target != nullptr});
+        document.homes = {*target ? (*target)->environment.home : host::variable("HOME").value_or("")};
+        printDocument(terminal, document, arguments);
     }
     return explanation->hasError() ? exitErrorsFound : exitClean;
 }

@@ -1,7 +1,8 @@
-#include "app/cli/base/command.h"
-#include "app/cli/base/print_link.h"
+#include "app/cli/base/print_document.h"
+#include "app/cli/base/terminal.h"
 #include "core/base/paths.h"
 #include "core/link/needed_names.h"
+#include "core/link_report/link_document.h"
 #include "core/link_report/link_json.h"
 #include "core/source/folder_source.h"
 
@@ -85,10 +86,14 @@ Result<int> runLink(const Arguments& arguments, Terminal& terminal)
     if (const auto extracted = extracts ? extractMembers(link, *advice) : Result<void>(); !extracted)
         return std::unexpected(extracted.error());
 
+    const doc::LinkLayout layout{.extent = extentFor(arguments),
+                                 .why = *why,
+                                 .workingDirectory = here,
+                                 .howToExtract = extracts ? "" : "Run this again with --out-dir DIR to extract them."};
     if (arguments.has("--json"))
         terminal.json(linkReport(link, *advice));
     else
-        printLink(terminal, link, *advice, {arguments.has("--all"), extracts, *why, here});
+        printDocument(terminal, doc::linkDocument(link, *advice, layout), arguments);
     return countOf(advice->findings, Severity::Error) > 0 ? exitErrorsFound : exitClean;
 }
 

@@ -89,7 +89,7 @@ private:
         });
         if (!story.nearest.empty()) {
             m_terminal.spans({label("Nearest"), {readableName(story.nearest)}});
-            m_terminal.paragraph(label(""), "The import wants " + describeDifference(name, story.nearest) + '.');
+            m_terminal.paragraph({label("")}, {{"The import wants " + describeDifference(name, story.nearest) + '.'}});
         }
         m_terminal.line();
     }

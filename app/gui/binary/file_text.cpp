@@ -78,7 +78,7 @@ QString place(const Analysis& analysis, const BinaryResult& file)
             {"Module", file.module.empty() ? QString() : html::mono(file.module)},
             {"Loaded", loadable ? QString(needs.at(std::to_underlying(file.need))) : QString()},
             {"Pulled in by", loader == BinaryId::None ? QString() : html::fileLink(analysis.display(loader))},
-            {"BinaryResult", html::escaped(file.context)},
+            {"Judged", html::escaped(file.context)},
         });
 }
 

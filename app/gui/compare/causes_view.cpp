@@ -1,10 +1,10 @@
 #include "app/gui/compare/causes_view.h"
 
 #include "app/gui/base/theme.h"
-#include "app/gui/compare/compare_text.h"
 #include "app/gui/widgets/card_delegate.h"
 #include "app/gui/widgets/finding_view.h"
 #include "app/gui/widgets/rich_text.h"
+#include "core/report/diff_document.h"
 
 #include <QListView>
 #include <QStandardItemModel>
@@ -72,7 +72,7 @@ void CausesView::setComparison(ComparisonPtr comparison, AnalysisPtr explored)
     m_list->setVisible(!isEmpty);
     setFocusProxy(isEmpty ? static_cast<QWidget*>(m_view) : m_list);
     if (isEmpty)
-        m_view->setContent([result = m_comparison] { return summaryHtml(*result); });
+        m_view->setBlock([result = m_comparison](doc::Extent extent) { return doc::diffSummaryCard(*result, extent); });
     else
         m_list->setCurrentIndex(m_model->index(row, 0));
 }
@@ -93,14 +93,15 @@ void CausesView::showRow(std::size_t row)
         return item;
     };
     const auto showFinding = [this](const Finding& finding, const AnalysisPtr& side, const QString& where) {
-        m_view->setFinding(finding, side == m_explored ? side : nullptr, "<p>" + where + "</p>");
+        m_view->setFinding(finding, side == m_explored ? side : nullptr, {doc::paragraph({{where.toStdString()}})});
     };
     if (const Suspect* const suspect = itemOf(result->suspects))
-        m_view->setContent([result, suspect] { return suspectHtml(*result, *suspect); });
+        m_view->setBlock([result, suspect](doc::Extent extent) { return doc::suspectCard(*result, *suspect, extent); });
     else if (const Finding* const added = itemOf(result->newFindings))
         showFinding(*added, result->broken, tr("Only the broken side has this."));
     else if (const SilentChange* const change = itemOf(result->silentChanges))
-        m_view->setContent([result, change] { return silentChangeHtml(*result, *change); });
+        m_view->setBlock(
+            [result, change](doc::Extent extent) { return doc::silentChangeCard(*result, *change, extent); });
     else if (const Finding* const fixed = itemOf(result->fixedFindings))
         showFinding(*fixed, result->good, tr("Only the good side has this."));
 }

@@ -9,7 +9,7 @@
 #include "app/gui/widgets/rich_text.h"
 #include "core/compare/repair.h"
 #include "core/compare/wording.h"
-#include "core/report/diff_report.h"
+#include "core/report/diff_document.h"
 #include "core/report/markdown.h"
 #include "core/report/marked_graph.h"
 
@@ -205,10 +205,12 @@ private:
     void addExports(QMenu& menu)
     {
         menu.addAction(tr("Save as &HTML or Markdown…"), this, [this] {
-            saveDocument(this, "ldscope-diff", [comparison = m_comparison] { return diffDocument(*comparison); });
+            saveDocument(this, "ldscope-diff",
+                         [comparison = m_comparison] { return doc::diffDocument(*comparison, doc::Extent::report()); });
         });
-        menu.addAction(icon("copy"), tr("&Copy as Markdown"), this,
-                       [this] { copyText(this, QString::fromStdString(toMarkdown(diffDocument(*m_comparison)))); });
+        menu.addAction(icon("copy"), tr("&Copy as Markdown"), this, [this] {
+            copyText(this, QString::fromStdString(toMarkdown(doc::diffDocument(*m_comparison, doc::Extent::report()))));
+        });
         menu.addAction(icon("graph"), tr("Save the &Graph…"), m_graph, &GraphView::exportAs)
             ->setEnabled(m_tabs->currentWidget() == m_graph);
     }

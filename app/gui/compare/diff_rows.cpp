@@ -46,8 +46,8 @@ public:
     {
         DiffRow top;
         std::vector<DiffRow> rows;
-        rows.reserve(m_comparison.settings.size());
-        for (const SettingPair& setting : m_comparison.settings)
+        rows.reserve(m_comparison.properties.size());
+        for (const PropertyPair& setting : m_comparison.properties)
             rows.push_back({Kind::Setting,
                             setting.change,
                             {{{setting.good.empty() ? "" : setting.name, setting.good},

@@ -1,7 +1,7 @@
 #include "app/gui/compare/side_by_side.h"
 
 #include "app/gui/base/theme.h"
-#include "app/gui/compare/compare_text.h"
+#include "app/gui/compare/row_text.h"
 #include "app/gui/widgets/rich_text.h"
 #include "app/gui/widgets/rich_view.h"
 

@@ -5,37 +5,11 @@
 #include "app/gui/widgets/finding_list.h"
 #include "app/gui/widgets/finding_view.h"
 #include "app/gui/widgets/rich_text.h"
+#include "core/report/explain_document.h"
 
 #include <QSplitter>
 
 namespace ldscope::gui {
-namespace {
-
-QString howSure(const Guess& guess, const Explanation& explanation)
-{
-    const bool sure = guess.confidence <= Confidence::Certain;
-    QString text = html::badge(nameOf(guess.confidence), sure ? theme().success : theme().accent,
-                               sure ? theme().successTint : theme().accentTint)
-        + "&nbsp; " + html::escaped(meaningOf(guess.confidence));
-    const auto add = [&](const QString& line) {
-        text += "<p style='margin-top:6px; margin-bottom:0'>" + line + "</p>";
-    };
-    if (!guess.inTarget.empty())
-        add(html::escaped(guess.inTarget));
-    else if (!guess.wouldSettle.empty())
-        add(html::muted(sure ? AnswerView::tr("To learn more: ") : AnswerView::tr("To settle it: "))
-            + html::escaped(guess.wouldSettle));
-    if (guess.finding.kind == FindingKind::InitializerDropped)
-        add(html::link(guess.need.empty() ? Location::ofPage("link") : Location::ofNeed(guess.need),
-                       AnswerView::tr("Find the members to keep in the link lab")));
-    if (!explanation.facts.empty())
-        add(html::muted(AnswerView::tr("The text tells of: ")) + html::escaped(join(explanation.facts, "; ")));
-    if (explanation.leftOut > 0)
-        add(html::escaped(counted(explanation.leftOut, "message") + " past the limit were not looked into."));
-    return html::box(text);
-}
-
-} // namespace
 
 AnswerView::AnswerView(QWidget* parent)
     : QStackedWidget(parent)
@@ -91,7 +65,7 @@ void AnswerView::showCurrent()
     const Guess* const guess = current();
     if (guess == nullptr)
         return;
-    m_view->setFinding(guess->finding, m_target, howSure(*guess, *m_explanation));
+    m_view->setFinding(guess->finding, m_target, {doc::guessNotice(*m_explanation, *guess)});
     emit lineChosen(guess->lines.front());
 }
 

@@ -23,13 +23,16 @@ Task& oneOffTask(QWidget* owner)
 
 void chooseReportFile(QWidget* from, const AnalysisPtr& analysis)
 {
-    saveDocument(from, "ldscope-report", [analysis] { return checkDocument(*analysis); });
+    saveDocument(from, "ldscope-report", [analysis] { return doc::checkDocument(*analysis, doc::Extent::report()); });
 }
 
 void copyReport(QWidget* from, const AnalysisPtr& analysis)
 {
-    oneOffTask(from).run([analysis](const Job&) { return QString::fromStdString(checkMarkdown(*analysis)); },
-                         [from](const QString& text) { copyText(from, text); });
+    oneOffTask(from).run(
+        [analysis](const Job&) {
+            return QString::fromStdString(toMarkdown(doc::checkDocument(*analysis, doc::Extent::report())));
+        },
+        [from](const QString& text) { copyText(from, text); });
 }
 
 } // namespace ldscope::gui

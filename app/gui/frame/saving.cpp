@@ -4,7 +4,6 @@
 #include "app/gui/widgets/rich_text.h"
 #include "core/base/paths.h"
 #include "core/host/atomic_file.h"
-#include "core/report/document.h"
 #include "core/report/html.h"
 #include "core/report/markdown.h"
 #include "core/snapshot/snapshot.h"
@@ -77,7 +76,7 @@ void saveSnapshot(QWidget* from, const AnalysisPtr& analysis)
                 });
 }
 
-void saveDocument(QWidget* from, const QString& name, std::function<Document()> make)
+void saveDocument(QWidget* from, const QString& name, std::function<doc::Document()> make)
 {
     askAndWrite(
         from, QObject::tr("Export the Report"), name, {QObject::tr("Markdown (*.md)"), QObject::tr("HTML (*.html)")},

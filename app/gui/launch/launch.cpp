@@ -6,6 +6,8 @@
 #include "app/gui/frame/bundle.h"
 #include "app/gui/frame/main_window.h"
 #include "app/gui/launch/pages.h"
+#include "app/options/target_options.h"
+#include "core/host/terminal.h"
 
 #include <QApplication>
 #include <QCommandLineParser>
@@ -45,6 +47,11 @@ std::string pageNames()
     return join(names, ", ");
 }
 
+QString qtName(std::string_view option)
+{
+    return QString::fromUtf8(option.substr(2)); // without the dashes
+}
+
 void describeOptions(QCommandLineParser& parser)
 {
     parser.setApplicationDescription("Explores the native dependencies of a Python environment.");
@@ -58,33 +65,10 @@ void describeOptions(QCommandLineParser& parser)
         {"screenshot", "Wait for the analysis, save the window and exit.", "FILE.png"},
         {"size", "The window's size, such as 1280x720.", "WxH"},
         {"theme", "light or dark, for this run.", "NAME"},
-        {"import", "Load these modules into one process, in this order.", "a,b"},
-        {"env", "Set a loader variable; an empty value unsets it.", "NAME=VALUE"},
-        {"with", "As if this wheel were installed.", "WHEEL"},
-        {"sysroot", "Treat this folder as the root of the file system.", "DIR"},
-        {"platform", "A wheel's platform tag to judge by.", "TAG"},
-        {"sdk", "A macOS SDK, for the system libraries' symbols.", "DIR"},
-        {"no-cache", "Read every file afresh."},
     });
-}
-
-Result<Request> readRequest(const QCommandLineParser& parser)
-{
-    Request request{.sysroot = parser.value("sysroot").toStdString(),
-                    .sdk = parser.value("sdk").toStdString(),
-                    .platform = parser.value("platform").toStdString(),
-                    .caller = processVariables()};
-    for (const QString& setting : parser.values("env")) {
-        const qsizetype equals = setting.indexOf('=');
-        if (equals < 1)
-            return fail(Error::Kind::Invalid, "--env takes NAME=VALUE, not " + setting.toStdString());
-        request.variables[setting.left(equals).toStdString()] = setting.mid(equals + 1).toStdString();
-    }
-    for (const QString& module : parser.values("import").join(',').split(',', Qt::SkipEmptyParts))
-        request.imports.push_back(module.trimmed().toStdString());
-    for (const QString& wheel : parser.values("with"))
-        request.withWheels.push_back(wheel.toStdString());
-    return request;
+    for (const TargetOption& option : targetOptions())
+        parser.addOption(
+            {qtName(option.name), QString::fromUtf8(option.help) + '.', QString::fromUtf8(option.valueName)});
 }
 
 // As it was given: a path need not be UTF-8.
@@ -120,7 +104,13 @@ Result<Options> readOptions(const QCommandLineParser& parser, std::span<char*> a
             return fail(Error::Kind::Invalid, "--theme takes light or dark");
         options.theme = parser.value("theme") == "dark" ? ThemeChoice::Dark : ThemeChoice::Light;
     }
-    return readRequest(parser).transform([&options](Request request) {
+    const auto valuesOf = [&](std::string_view name) {
+        Strings values;
+        for (const QString& value : parser.values(qtName(name)))
+            values.push_back(rawWord(value, arguments));
+        return values;
+    };
+    return requestFromOptions(valuesOf).transform([&options](Request request) {
         options.request = std::move(request);
         return options;
     });
@@ -208,16 +198,6 @@ void printUnlessOffscreenNoise(QtMsgType /*type*/, const QMessageLogContext& /*c
         complain(message.toStdString());
 }
 
-bool hasDisplay()
-{
-#ifdef Q_OS_LINUX
-    return !qEnvironmentVariableIsEmpty("DISPLAY") || !qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY")
-        || !qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM");
-#else
-    return true;
-#endif
-}
-
 } // namespace
 
 int launch(int argc, char** argv)
@@ -240,7 +220,7 @@ int launch(int argc, char** argv)
     const Result<Options> options = readOptions(parser, std::span(argv, argc));
     if (!options)
         return complain(options.error().message);
-    if (!hasDisplay()) {
+    if (!host::hasDisplay() && qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) {
         if (options->screenshot.isEmpty())
             return complain("there is no display. `ldscope check TARGET` gives the same findings as text.");
         qputenv("QT_QPA_PLATFORM", "offscreen");

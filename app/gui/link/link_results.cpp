@@ -6,6 +6,7 @@
 #include "app/gui/widgets/link_table.h"
 #include "app/gui/widgets/rich_text.h"
 #include "app/gui/widgets/splitter.h"
+#include "core/link_report/link_document.h"
 
 #include <QBoxLayout>
 #include <QLabel>
@@ -93,7 +94,7 @@ LinkResults::LinkResults()
     , m_keep(new QPushButton)
     , m_extract(new QPushButton(tr("Extract Members…")))
     , m_tabs(new QTabWidget)
-    , m_advice(new RichView)
+    , m_advice(new DocumentView)
     , m_findings(new FindingList)
     , m_finding(new FindingView)
     , m_archives(new LinkTable(tr("Archives"),
@@ -114,7 +115,7 @@ LinkResults::LinkResults()
                                {tr("Initializer"), 6},
                                {tr("Bytes it would add"), 3},
                                {tr("Members it pulls in"), 3}}))
-    , m_detail(new RichView)
+    , m_detail(new DocumentView)
 {
     m_headline->setObjectName("headline");
     m_headline->setFont(headingFont(1.3));
@@ -181,7 +182,7 @@ void LinkResults::setResult(const LinkResultPtr& result, const std::vector<UnitI
     const bool isListing = result->link->isListing();
     m_headline->setText(linkHeadline(*result));
     m_extract->setVisible(advice.proposal.extracts() || (advice.smaller && advice.smaller->extracts()));
-    m_advice->setContent([result] { return adviceHtml(*result); });
+    m_advice->setBlocksHtml([result](doc::Extent extent) { return adviceHtml(*result, extent); });
     m_findings->setFindings(advice.findings);
     m_archives->setRows(archiveRows(*result));
     m_members->setRows(memberRows(result));
@@ -222,7 +223,8 @@ void LinkResults::describe(UnitId id)
     m_keep->setText(isPicked ? tr("Stop Keeping It") : tr("Keep This Member"));
     if (id == none)
         return;
-    m_detail->setContent([result = m_result, id] { return memberHtml(*result, id); });
+    m_detail->setBlock(
+        [link = m_result->link, id](doc::Extent extent) { return doc::memberDetails(*link, id, extent); });
     // A view that is shown before it has its size scrolls its margin away.
     QTimer::singleShot(0, m_detail, [this] { m_detail->verticalScrollBar()->setValue(0); });
 }

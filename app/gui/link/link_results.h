@@ -14,7 +14,7 @@ namespace ldscope::gui {
 class FindingList;
 class FindingView;
 class LinkTable;
-class RichView;
+class DocumentView;
 
 // A replayed link, in tabs: the advice, the findings, and sizes by archive and by member.
 class LinkResults : public QWidget {
@@ -40,13 +40,13 @@ private:
     QPushButton* m_keep;
     QPushButton* m_extract;
     QTabWidget* m_tabs;
-    RichView* m_advice;
+    DocumentView* m_advice;
     FindingList* m_findings;
     FindingView* m_finding;
     LinkTable* m_archives;
     LinkTable* m_members;
     LinkTable* m_dropped;
-    RichView* m_detail;
+    DocumentView* m_detail;
 };
 
 } // namespace ldscope::gui

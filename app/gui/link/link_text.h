@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/link/advice.h"
+#include "core/report/document.h"
 
 #include <QString>
 
@@ -16,7 +17,6 @@ struct LinkResult {
 using LinkResultPtr = std::shared_ptr<const LinkResult>;
 
 QString linkHeadline(const LinkResult& result);
-QString adviceHtml(const LinkResult& result);
-QString memberHtml(const LinkResult& result, linking::UnitId id);
+QString adviceHtml(const LinkResult& result, doc::Extent extent);
 
 } // namespace ldscope::gui

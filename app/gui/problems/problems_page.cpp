@@ -8,6 +8,7 @@
 #include "app/gui/widgets/link_menu.h"
 #include "app/gui/widgets/rich_text.h"
 #include "app/gui/widgets/splitter.h"
+#include "core/report/finding_document.h"
 #include "core/report/markdown.h"
 
 #include <QBoxLayout>
@@ -108,8 +109,8 @@ private:
     {
         if (const int row = m_list->currentRow(); row >= 0)
             copyText(this,
-                     QString::fromStdString(
-                         toMarkdown(m_shown->findings.at(static_cast<std::size_t>(row)), m_shown->environment.home)));
+                     QString::fromStdString(toMarkdown(doc::findingDocument(
+                         m_shown->findings.at(static_cast<std::size_t>(row)), m_shown->environment.home))));
     }
 
     void addFindingActions(QMenu& menu, const Finding& finding)

@@ -1,28 +1,34 @@
 #pragma once
 
+#include "app/gui/widgets/block_html.h"
 #include "app/gui/widgets/rich_view.h"
-#include "core/analysis/analysis.h"
 
 namespace ldscope::gui {
 
-// One finding in full: what is wrong, the fix with commands to copy, the signatures aligned, the evidence,
-// the loader's message, and links to its files, packages, symbols and lesson.
-class FindingView : public RichView {
+// Shows a part of a document. Long lists are cut, and grow when the user clicks on "and 12 more".
+class DocumentView : public RichView {
+    Q_OBJECT
+public:
+    explicit DocumentView(QWidget* parent = nullptr);
+
+    // Each function is called now, and again when the theme changes or the lists grow.
+    void setBlock(std::function<doc::Block(doc::Extent)> layOut, LinkTargets targets = {});
+    void setBlocksHtml(std::function<QString(doc::Extent)> draw); // for blockHtml() mixed with other rich text
+
+private:
+    doc::Extent m_extent;
+};
+
+// One finding in full.
+class FindingView : public DocumentView {
     Q_OBJECT
 public:
     explicit FindingView(QWidget* parent = nullptr);
 
-    // Files, packages and symbols become links if `analysis` holds them: pass the one that the window shows,
-    // or null. `preface` is HTML that goes under the summary, such as how sure a guess is.
-    void setFinding(const Finding& finding, const AnalysisPtr& analysis = {}, const QString& preface = {});
+    // Files, packages and symbols become links if `analysis` holds them: pass the one that the window shows, or null.
+    // `preface` goes under the summary.
+    void setFinding(const Finding& finding, const AnalysisPtr& analysis = {}, const doc::Blocks& preface = {});
     void clearFinding();
-
-private:
-    std::size_t m_extra = 0; // how many more files and symbols the user asked to see
 };
-
-// Two of its pieces, as HTML: a command with a link to copy it, and the table rows of two aligned signatures.
-QString commandBox(std::string_view command);
-QString signatureRows(std::string_view wanted, std::string_view found);
 
 } // namespace ldscope::gui

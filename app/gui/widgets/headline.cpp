@@ -1,6 +1,7 @@
 #include "app/gui/widgets/headline.h"
 
 #include "app/gui/widgets/rich_text.h"
+#include "core/report/finding_document.h"
 
 #include <QObject>
 
@@ -25,15 +26,10 @@ bool hasVerdict(const BinaryResult& file, Verdict verdict)
 
 QString headlineOf(const Analysis& analysis)
 {
-    Strings parts;
-    for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note})
-        if (const std::size_t count = countOf(analysis.findings, severity))
-            parts.push_back(counted(count, nameOf(severity)));
-    if (parts.empty())
+    if (analysis.findings.empty())
         return QObject::tr("No problems found");
-    if (countOf(analysis.findings, Severity::Error) == 0)
-        parts.insert(parts.begin(), "No errors");
-    return shown(join(parts, ", "));
+    const bool hasErrors = countOf(analysis.findings, Severity::Error) > 0;
+    return shown((hasErrors ? "" : "No errors, ") + doc::countFindings(analysis.findings));
 }
 
 QString verdictCounts(const Analysis& analysis)

@@ -1,0 +1,2 @@
+add_library(ldscope_options STATIC target_options.cpp target_options.h)
+target_link_libraries(ldscope_options PUBLIC ldscope_core)
