@@ -3,7 +3,7 @@
 #include "core/analysis/new_findings.h"
 #include "core/compare/file_changes.h"
 #include "core/compare/pairing.h"
-#include "core/compare/settings.h"
+#include "core/compare/properties.h"
 #include "core/compare/silent_changes.h"
 #include "core/compare/suspects.h"
 
@@ -43,7 +43,7 @@ Result<Comparison> compare(AnalysisPtr good, AnalysisPtr broken, const Job& job)
     Comparison comparison{.good = std::move(good), .broken = std::move(broken)};
     comparison.newFindings = newFindings(*comparison.good, *comparison.broken);
     comparison.fixedFindings = fixedFindings(*comparison.good, *comparison.broken);
-    comparison.properties = compareSettings(*comparison.good, *comparison.broken);
+    comparison.properties = compareProperties(*comparison.good, *comparison.broken);
     pairPackagesAndFiles(comparison);
     compareFiles(comparison, job);
     if (job.stopped())

@@ -2,14 +2,22 @@
 
 #include "core/analysis/analysis.h"
 
-// How a broken target differs from a good one, and which of the differences matter. All text is plain and
-// unescaped.
+// How a broken target differs from a good one, and which of the differences matter. compare() goes in steps:
+//
+//   1. pairing.h pairs the packages and the files of the two sides, even where paths, versions and hashes differ.
+//   2. file_changes.h and properties.h find what differs in each pair, and in what holds for a whole side.
+//   3. silent_changes.h picks the differences that break nothing, but make other code run.
+//   4. suspects.h follows each new finding back to the differences that explain it, and ranks them.
+//
+// repair.h then proves suspects, by taking them back in memory and analysing the broken side again.
+//
+// A pair is named by its index in Comparison::packages, files or properties. All text is plain and unescaped.
 namespace ldscope {
 
 enum class Change : std::uint8_t { Same, Added, Removed, Changed };
 inline constexpr std::size_t noPair = SIZE_MAX;
 
-// Something that holds for a whole side. A value is empty where that side has none.
+// Something that holds for a whole side, such as its Python version. A value is empty where that side has none.
 struct PropertyPair {
     enum class Kind : std::uint8_t { Interpreter, Platform, Variable, Runtime };
     Kind kind = Kind::Variable;
@@ -17,6 +25,7 @@ struct PropertyPair {
     std::string good;
     std::string broken;
     Change change = Change::Same;
+    bool onlyGrew = false; // of a runtime: the good side's copies are all still loaded
 };
 
 struct PackagePair {
@@ -73,7 +82,7 @@ struct SilentChange {
 struct Subject {
     enum class Kind : std::uint8_t { Package, Library, Variable, Interpreter, Platform };
     Kind kind = Kind::Package;
-    std::size_t index = 0; // into Comparison::packages, files, or else settings
+    std::size_t index = 0; // into Comparison::packages, files, or else properties
     auto operator<=>(const Subject&) const = default;
 };
 

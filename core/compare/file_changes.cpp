@@ -22,7 +22,7 @@ Strings onlyIn(const Strings& one, const Strings& other)
     return names;
 }
 
-Strings dependenciesOf(const Binary& binary, const Places& places)
+Strings dependenciesOf(const Binary& binary, const PortablePaths& places)
 {
     Strings names;
     for (const auto& dependency : binary.dependencies)
@@ -57,8 +57,8 @@ class FileComparer {
 public:
     explicit FileComparer(const Comparison& comparison)
         : m_comparison(comparison)
-        , m_goodPlaces(comparison.good->environment)
-        , m_brokenPlaces(comparison.broken->environment)
+        , m_goodPaths(comparison.good->environment)
+        , m_brokenPaths(comparison.broken->environment)
     {
     }
 
@@ -83,7 +83,7 @@ public:
 private:
     bool differ(const std::string& good, const std::string& broken) const
     {
-        return good != broken && m_goodPlaces.portable(good) != m_brokenPlaces.portable(broken);
+        return good != broken && m_goodPaths.portable(good) != m_brokenPaths.portable(broken);
     }
 
     void compareFacts(FilePair& pair, const Binary& good, const Binary& broken) const
@@ -106,8 +106,8 @@ private:
         if (good.defect != broken.defect)
             return;
         noteValue("calls itself ", good.soname, broken.soname);
-        const auto needed = dependenciesOf(good, m_goodPlaces);
-        const auto needs = dependenciesOf(broken, m_brokenPlaces);
+        const auto needed = dependenciesOf(good, m_goodPaths);
+        const auto needs = dependenciesOf(broken, m_brokenPaths);
         if (good.dependencies != broken.dependencies) {
             noteNames("now needs", onlyIn(needs, needed));
             noteNames("no longer needs", onlyIn(needed, needs));
@@ -212,8 +212,8 @@ private:
     }
 
     const Comparison& m_comparison;
-    Places m_goodPlaces;
-    Places m_brokenPlaces;
+    PortablePaths m_goodPaths;
+    PortablePaths m_brokenPaths;
 };
 
 } // namespace

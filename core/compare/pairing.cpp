@@ -8,7 +8,11 @@
 namespace ldscope {
 namespace {
 
-// Pairs two lists in rounds, each with a looser key than the one before. An empty key takes no part.
+// What a round does where several items of one side have the same key.
+enum class Ties : std::uint8_t { PairInOrder, Leave };
+
+// Pairs the items of two lists in rounds. Each round gives a key to the items that are still single, and pairs those
+// whose keys are equal; so the strictest key goes first. The two items of a pair are called twins.
 class Matcher {
 public:
     Matcher(std::size_t goodCount, std::size_t brokenCount)
@@ -28,8 +32,8 @@ public:
         return true;
     }
 
-    // `key(isGood, index)`. Several with one key are paired in order, unless the key is `onlyIfUnique`.
-    template <class Key> void round(Key key, bool onlyIfUnique = false)
+    // `key(isGood, index)` returns a string. An item with an empty key sits the round out.
+    template <class Key> void round(Key key, Ties ties = Ties::PairInOrder)
     {
         StringMap<std::array<std::vector<std::size_t>, 2>> groups;
         for (const bool isGood : {true, false}) {
@@ -40,7 +44,7 @@ public:
                         groups[std::move(name)].at(isGood ? 0 : 1).push_back(i);
         }
         for (const auto& [name, sides] : groups)
-            if (!onlyIfUnique || (sides[0].size() == 1 && sides[1].size() == 1))
+            if (ties == Ties::PairInOrder || (sides[0].size() == 1 && sides[1].size() == 1))
                 for (std::size_t i = 0; i < std::min(sides[0].size(), sides[1].size()); ++i)
                     join(sides[0][i], sides[1][i]);
     }
@@ -75,7 +79,7 @@ Change presence(std::size_t good, std::size_t broken)
     return broken == noPair ? Change::Removed : Change::Same;
 }
 
-// pip and uv install the same wheels.
+// pip and uv install the same wheels, so only conda counts as another installer.
 bool isSameRelease(const Package& good, const Package& broken)
 {
     const auto sorted = [](Strings tags) {
@@ -119,7 +123,8 @@ std::vector<PackagePair> pairPackages(const std::vector<Package>& good, const st
     return pairs;
 }
 
-// Two libraries are twins, whatever their names, if twins get them by asking for the same thing.
+// If two twins have the same dependency, the files that the loader finds for it are twins too, whatever their paths.
+// Each new pair can lead to more, so this repeats until none is added.
 void pairByLoader(Matcher& matcher, const Analysis& good, const Analysis& broken)
 {
     for (bool grew = true; std::exchange(grew, false);) {
@@ -137,69 +142,85 @@ void pairByLoader(Matcher& matcher, const Analysis& good, const Analysis& broken
     }
 }
 
-std::size_t ownerPair(const Comparison& comparison, bool isGood, std::size_t file)
+// One side, as pairFiles() needs it.
+struct PairedSide {
+    const Comparison& comparison;
+    const Analysis& analysis;
+    PackageId PackagePair::* packageMember;
+    PortablePaths paths{analysis.environment};
+
+    std::size_t ownerOf(const BinaryResult& file) const
+    {
+        return findPackagePair(comparison, packageMember, file.package);
+    }
+    std::string folderAndFamily(const BinaryResult& file) const
+    {
+        return paths.folderOf(file.path) + "/" + libraryFamily(file);
+    }
+};
+
+// libfoo.a is never the twin of libfoo.so.
+std::string archiveMark(const BinaryResult& file)
 {
-    const auto owner = (isGood ? comparison.good : comparison.broken)->binaries[file].package;
-    return findPackagePair(comparison, isGood ? &PackagePair::good : &PackagePair::broken, owner);
+    return file.role == Role::Archive ? " a" : "";
 }
 
-void pairFiles(Comparison& comparison)
+Matcher matchFiles(const PairedSide& good, const PairedSide& broken)
 {
-    const auto& good = *comparison.good;
-    const auto& broken = *comparison.broken;
-    const Places goodPlaces(good.environment);
-    const Places brokenPlaces(broken.environment);
-    const auto file = [&](bool isGood, std::size_t i) -> const BinaryResult& {
-        return (isGood ? good : broken).binaries[i];
+    Matcher matcher(good.analysis.binaries.size(), broken.analysis.binaries.size());
+    const auto pairBy = [&](auto key, Ties ties = Ties::PairInOrder) {
+        const auto keyOfFile = [&](bool isGood, std::size_t i) {
+            const auto& side = isGood ? good : broken;
+            return std::string(key(side, side.analysis.binaries[i]));
+        };
+        matcher.round(keyOfFile, ties);
     };
-    const auto places = [&](bool isGood) -> const Places& { return isGood ? goodPlaces : brokenPlaces; };
-    const auto looseKey = [&](bool isGood, std::size_t i) {
-        return places(isGood).folderOf(file(isGood, i).path) + "/" + familyOf(file(isGood, i));
+    using Side = const PairedSide&;
+    using Item = const BinaryResult&;
+    // The two files that the user named.
+    pairBy([](Side side, Item file) { return file.path == side.analysis.environment.focus ? "focus" : ""; });
+    // The same place: within the installation, and then in the file system.
+    pairBy([](Side side, Item file) { return side.paths.portable(file.path); });
+    pairBy([](Side, Item file) { return file.path; });
+    // The same folder, with another hash or version in the name.
+    pairBy([](Side side, Item file) { return side.folderAndFamily(file) + " " + file.facts->soname; }, Ties::Leave);
+    pairBy([](Side side, Item file) { return side.folderAndFamily(file) + archiveMark(file); });
+    // The same job, wherever the file is.
+    pairBy([](Side, Item file) { return file.module; });
+    pairBy([](Side, Item file) { return file.role == Role::Interpreter ? "interpreter" : ""; });
+    pairByLoader(matcher, good.analysis, broken.analysis);
+    // The only library of its family that is left: in one package, and then in all.
+    const auto packageAndFamily = [](Side side, Item file) {
+        const auto owner = side.ownerOf(file);
+        return owner == noPair ? "" : std::to_string(owner) + " " + libraryFamily(file) + archiveMark(file);
     };
-    const auto isArchive = [&](bool isGood, std::size_t i) {
-        return file(isGood, i).role == Role::Archive ? " a" : "";
-    };
+    pairBy(packageAndFamily, Ties::Leave);
+    pairBy([](Side, Item file) { return file.role == Role::Library ? libraryFamily(file) : ""; }, Ties::Leave);
+    return matcher;
+}
 
-    Matcher matcher(good.binaries.size(), broken.binaries.size());
-    matcher.round([&](bool isGood, std::size_t i) {
-        return std::string(file(isGood, i).path == (isGood ? good : broken).environment.focus ? "focus" : "");
-    });
-    matcher.round([&](bool isGood, std::size_t i) { return places(isGood).portable(file(isGood, i).path); });
-    matcher.round([&](bool isGood, std::size_t i) { return file(isGood, i).path; });
-    matcher.round([&](bool isGood, std::size_t i) { return looseKey(isGood, i) + " " + file(isGood, i).facts->soname; },
-                  true);
-    matcher.round([&](bool isGood, std::size_t i) { return looseKey(isGood, i) + isArchive(isGood, i); });
-    matcher.round([&](bool isGood, std::size_t i) { return file(isGood, i).module; });
-    matcher.round([&](bool isGood, std::size_t i) {
-        return std::string(file(isGood, i).role == Role::Interpreter ? "interpreter" : "");
-    });
-    pairByLoader(matcher, good, broken);
-    matcher.round(
-        [&](bool isGood, std::size_t i) {
-            const auto owner = ownerPair(comparison, isGood, i);
-            return owner == noPair ? ""
-                                   : std::to_string(owner) + " " + familyOf(file(isGood, i)) + isArchive(isGood, i);
-        },
-        true);
-    matcher.round([&](bool isGood,
-                      std::size_t i) { return file(isGood, i).role == Role::Library ? familyOf(file(isGood, i)) : ""; },
-                  true);
-
-    for (const auto& [before, after] : matcher.pairs()) {
+std::vector<FilePair> pairFiles(const Comparison& comparison)
+{
+    const PairedSide good{comparison, *comparison.good, &PackagePair::good};
+    const PairedSide broken{comparison, *comparison.broken, &PackagePair::broken};
+    std::vector<FilePair> pairs;
+    for (const auto& [before, after] : matchFiles(good, broken).pairs()) {
         FilePair pair{
             .good = idOf<BinaryId>(before), .broken = idOf<BinaryId>(after), .change = presence(before, after)};
         if (after != noPair)
-            pair.package = ownerPair(comparison, false, after);
+            pair.package = broken.ownerOf(broken.analysis.binaries[after]);
         if (before != noPair && pair.package == noPair)
-            pair.package = ownerPair(comparison, true, before);
+            pair.package = good.ownerOf(good.analysis.binaries[before]);
         if (pair.change == Change::Same) {
-            const auto& was = file(true, before);
-            const auto& is = file(false, after);
-            pair.moved = was.path != is.path && goodPlaces.portable(was.path) != brokenPlaces.portable(is.path)
-                && looseKey(true, before) != looseKey(false, after) && is.path != broken.environment.focus;
+            const auto& was = good.analysis.binaries[before];
+            const auto& is = broken.analysis.binaries[after];
+            pair.moved = was.path != is.path && good.paths.portable(was.path) != broken.paths.portable(is.path)
+                && good.folderAndFamily(was) != broken.folderAndFamily(is)
+                && is.path != broken.analysis.environment.focus;
         }
-        comparison.files.push_back(std::move(pair));
+        pairs.push_back(std::move(pair));
     }
+    return pairs;
 }
 
 } // namespace
@@ -217,7 +238,7 @@ std::vector<const Edge*> pairEdges(const LoadedObject& good, const LoadedObject&
     Matcher matcher(good.edges.size(), broken.edges.size());
     const auto name = [&](bool isGood, std::size_t i) { return (isGood ? good : broken).edges[i].name; };
     matcher.round(name);
-    matcher.round([&](bool isGood, std::size_t i) { return familyOf(name(isGood, i)); });
+    matcher.round([&](bool isGood, std::size_t i) { return libraryFamily(name(isGood, i)); });
     std::vector<const Edge*> twins(broken.edges.size());
     for (std::size_t i = 0; i < twins.size(); ++i)
         if (const auto twin = matcher.twinOfBroken(i); twin != noPair)
@@ -228,7 +249,7 @@ std::vector<const Edge*> pairEdges(const LoadedObject& good, const LoadedObject&
 void pairPackagesAndFiles(Comparison& comparison)
 {
     comparison.packages = pairPackages(comparison.good->environment.packages, comparison.broken->environment.packages);
-    pairFiles(comparison);
+    comparison.files = pairFiles(comparison);
     std::ranges::stable_sort(comparison.files, {}, [&](const FilePair& pair) { return comparison.pathOf(pair); });
     comparison.pairOfGood.resize(comparison.good->binaries.size());
     comparison.pairOfBroken.resize(comparison.broken->binaries.size());

@@ -35,13 +35,14 @@ std::string_view prefixOfSite(std::string_view site)
 
 } // namespace
 
-Places::Places(const Environment& environment)
+PortablePaths::PortablePaths(const Environment& environment)
+    : m_listSeparator(environment.platform.traits().listSeparator)
 {
     const auto add = [this](std::string_view folder, std::string_view mask) {
         // These hold the system's libraries too, which are in the same place on the other side.
         if (folder.size() <= 1 || folder == "/usr" || folder == "/usr/local")
             return;
-        m_homes.emplace_back(mask, folder);
+        m_meanings.emplace_back(mask, folder);
         m_folders.emplace_back(folder, mask);
     };
     for (const auto& site : environment.sitePackages)
@@ -58,7 +59,7 @@ Places::Places(const Environment& environment)
     std::ranges::stable_sort(m_folders, std::greater<>(), [](const auto& folder) { return folder.first.size(); });
 }
 
-std::string Places::portable(std::string_view text) const
+std::string PortablePaths::portable(std::string_view text) const
 {
     std::string masked(text);
     for (const auto& [folder, mask] : m_folders)
@@ -67,7 +68,7 @@ std::string Places::portable(std::string_view text) const
     return masked;
 }
 
-std::string Places::folderOf(std::string_view path) const
+std::string PortablePaths::folderOf(std::string_view path) const
 {
     // A conda prefix holds the Python that a venv has elsewhere.
     const auto folder = replaceAll(portable(parentPath(path)), pythonMask, prefixMask);
@@ -77,23 +78,23 @@ std::string Places::folderOf(std::string_view path) const
     return join(parts, "/");
 }
 
-std::string Places::adopt(std::string_view text, const Places& other) const
+std::string PortablePaths::adopt(std::string_view text, const PortablePaths& other) const
 {
     const auto masked = other.portable(text);
     Strings entries;
-    for (const auto entry : split(masked, ':')) {
-        const auto unmask = [&](const Places& side) -> std::optional<std::string> {
-            for (const auto& [mask, folder] : side.m_homes)
+    for (const auto entry : split(masked, m_listSeparator)) {
+        const auto unmask = [&](const PortablePaths& side) -> std::optional<std::string> {
+            for (const auto& [mask, folder] : side.m_meanings)
                 if (isInside(entry, mask))
                     return folder + std::string(entry.substr(mask.size()));
             return std::nullopt;
         };
         entries.push_back(unmask(*this).or_else([&] { return unmask(other); }).value_or(std::string(entry)));
     }
-    return join(entries, ":");
+    return join(entries, {&m_listSeparator, 1});
 }
 
-std::string familyOf(std::string_view name)
+std::string libraryFamily(std::string_view name)
 {
     const auto lower = lowercase(fileName(name));
     const auto parts = split(stemOf(lower), '-');
@@ -106,11 +107,12 @@ std::string familyOf(std::string_view name)
     return family.empty() ? lower : family;
 }
 
-std::string familyOf(const BinaryResult& file)
+std::string libraryFamily(const BinaryResult& file)
 {
-    // The soname knows that ld-2.31.so is ld-linux-x86-64.so.2. A module's is whatever its build left there.
+    // A library's soname is the better name: ld-2.31.so has ld-linux-x86-64.so.2. An extension module's soname is
+    // whatever its build left there.
     const bool bySoname = file.role == Role::Library && !file.facts->soname.empty();
-    return familyOf(bySoname ? file.facts->soname : file.path);
+    return libraryFamily(bySoname ? file.facts->soname : file.path);
 }
 
 } // namespace ldscope

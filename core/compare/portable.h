@@ -6,22 +6,23 @@
 namespace ldscope {
 
 // Takes out of paths, and of text that holds paths, where one side happens to be installed.
-class Places {
+class PortablePaths {
 public:
-    explicit Places(const Environment& environment);
+    explicit PortablePaths(const Environment& environment);
 
     std::string portable(std::string_view text) const; // "$SITE/torch/lib", "$PREFIX/lib", "~/lib"
     std::string folderOf(std::string_view path) const; // the same, and without Python's version
-    // Where this side would hold what `other` holds at `path`.
-    std::string adopt(std::string_view text, const Places& other) const;
+    // Where this side would hold what `other` holds at a path, or at each of a variable's paths.
+    std::string adopt(std::string_view text, const PortablePaths& other) const;
 
 private:
-    std::vector<std::pair<std::string, std::string_view>> m_folders; // and their masks, the longest first
-    std::vector<std::pair<std::string_view, std::string>> m_homes;   // what each mask stands for above all
+    std::vector<std::pair<std::string, std::string_view>> m_folders;  // and their masks, the longest first
+    std::vector<std::pair<std::string_view, std::string>> m_meanings; // each mask and its folders, the usual one first
+    char m_listSeparator;
 };
 
 // A library's name without its hash, version, ABI tag and ending: "libgfortran" for libgfortran-040039e1.so.5.
-std::string familyOf(std::string_view name);
-std::string familyOf(const BinaryResult& file);
+std::string libraryFamily(std::string_view name);
+std::string libraryFamily(const BinaryResult& file);
 
 } // namespace ldscope

@@ -5,41 +5,50 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <ranges>
+#include <set>
 
 namespace ldscope {
 namespace {
 
-using Plan = std::vector<Undo>;
+using RepairPlan = std::vector<Undo>;
 
 constexpr int mostRounds = 6;
 constexpr int mostTries = 20;
 
+bool takesBack(const RepairPlan& plan, const SubjectName& subject)
+{
+    return std::ranges::contains(plan, subject, &Undo::subject);
+}
+
 // For each new error, the likeliest suspect that the plan does not take back yet.
-Plan nextSteps(const Comparison& comparison, const Plan& plan)
+RepairPlan nextSteps(const Comparison& comparison, const RepairPlan& plan)
 {
     std::vector<bool> covered(comparison.newFindings.size());
-    Plan steps;
+    RepairPlan steps;
     for (const auto& suspect : comparison.suspects) {
         const auto isOpen = [&](std::size_t finding) {
             return !covered[finding] && comparison.newFindings[finding].severity == Severity::Error;
         };
         if (std::ranges::none_of(suspect.findings, isOpen))
             continue;
-        auto undo = undoOf(comparison, suspect.remedy);
-        if (std::ranges::contains(plan, undo.step, &Undo::step))
+        const auto subject = subjectName(comparison, suspect.remedy);
+        if (takesBack(plan, subject))
             continue;
         for (const auto finding : suspect.findings)
             covered[finding] = true;
-        if (!std::ranges::contains(steps, undo.step, &Undo::step))
-            steps.push_back(std::move(undo));
+        if (!takesBack(steps, subject))
+            steps.push_back(undoOf(comparison, suspect.remedy));
     }
     return steps;
 }
 
-class Search {
+// Looks for a plan by simulation. grow() adds suspects until no new error is left, and shrink() then drops those that
+// turn out not to be needed. Each try is a whole analysis, so their number is limited.
+class RepairSearch {
 public:
-    Search(const Comparison& comparison, const Job& job)
+    RepairSearch(const Comparison& comparison, const Job& job)
         : m_comparison(comparison)
         , m_job(job)
     {
@@ -47,26 +56,26 @@ public:
 
     bool ranOutOfTries() const { return m_tries > mostTries; }
 
-    // What a change breaks once the failures in front of it are mended. Null if the first try took it back.
-    const Strings* laterChainOf(const std::string& step) const
+    // A failure can hide another. This is the chain of a change whose failure showed only in a try; null for others.
+    const Strings* laterChainOf(const SubjectName& subject) const
     {
-        const auto found = m_laterChains.find(step);
+        const auto found = m_laterChains.find(subject);
         return found == m_laterChains.end() ? nullptr : &found->second;
     }
 
     // Taking one package back can break another that needs it, so each try is searched for suspects in turn.
-    std::optional<Plan> grow(Plan plan)
+    std::optional<RepairPlan> grow(RepairPlan plan)
     {
         for (int round = 0; round < mostRounds && std::ranges::all_of(plan, &Undo::canBeSimulated); ++round) {
-            const auto outcome = simulate(plan);
-            if (!outcome)
+            const auto result = simulate(plan);
+            if (!result)
                 break;
-            if (!outcome->hasNewErrors())
+            if (!result->hasNewErrors())
                 return plan;
-            auto more = nextSteps(*outcome, plan);
-            for (const auto& suspect : outcome->suspects)
-                if (auto step = stepOf(*outcome, suspect.remedy); std::ranges::contains(more, step, &Undo::step))
-                    m_laterChains.try_emplace(std::move(step), suspect.chain);
+            auto more = nextSteps(*result, plan);
+            for (const auto& suspect : result->suspects)
+                if (auto subject = subjectName(*result, suspect.remedy); takesBack(more, subject))
+                    m_laterChains.try_emplace(std::move(subject), suspect.chain);
             if (more.empty())
                 more = nextSteps(m_comparison, plan);
             if (more.empty())
@@ -76,7 +85,7 @@ public:
         return std::nullopt;
     }
 
-    Plan shrink(Plan plan)
+    RepairPlan shrink(RepairPlan plan)
     {
         for (auto i = plan.size(); i-- > 0 && plan.size() > 1;) {
             auto fewer = plan;
@@ -84,39 +93,40 @@ public:
             if (works(fewer))
                 plan = std::move(fewer);
         }
-        // One change that several failures share may do what the first suspect of each does together.
+        // The plan holds the first suspect of each error. A lesser suspect that the errors share may mend them all
+        // alone.
         constexpr int mostAlternatives = 4;
         for (const auto& suspect :
              m_comparison.suspects | std::views::take(plan.size() > 1 ? plan.size() + mostAlternatives : 0))
-            if (Plan single{undoOf(m_comparison, suspect.remedy)}; single.front().canBeSimulated() && works(single))
+            if (RepairPlan single{undoOf(m_comparison, suspect.remedy)};
+                single.front().canBeSimulated() && works(single))
                 return single;
         return plan;
     }
 
 private:
-    static Strings keyOf(const Plan& plan)
+    static std::set<SubjectName> subjectsOf(const RepairPlan& plan)
     {
-        Strings steps;
+        std::set<SubjectName> subjects;
         for (const auto& undo : plan)
-            steps.push_back(undo.step);
-        std::ranges::sort(steps);
-        return steps;
+            subjects.insert(undo.subject);
+        return subjects;
     }
 
-    bool works(const Plan& plan)
+    bool works(const RepairPlan& plan)
     {
-        if (std::ranges::contains(m_tried, keyOf(plan)))
+        if (m_tried.contains(subjectsOf(plan)))
             return false; // one that had worked would have been kept
-        const auto outcome = simulate(plan);
-        return outcome && !outcome->hasNewErrors();
+        const auto result = simulate(plan);
+        return result && !result->hasNewErrors();
     }
 
-    std::optional<Comparison> simulate(const Plan& plan)
+    std::optional<Comparison> simulate(const RepairPlan& plan)
     {
         if (m_job.stopped() || ++m_tries > mostTries)
             return std::nullopt;
         m_job.report("Trying a repair");
-        m_tried.push_back(keyOf(plan));
+        m_tried.insert(subjectsOf(plan));
         const auto& broken = *m_comparison.broken;
         auto request = broken.request;
         Strings hidden;
@@ -130,20 +140,20 @@ private:
         auto target = broken.target;
         target.source = overlay(target.source, std::move(mounts), hidden);
         const Job quiet{m_job.stop};
-        auto outcome = analyze(std::move(target), request, quiet).and_then([&](AnalysisPtr repaired) {
+        auto result = analyze(std::move(target), request, quiet).and_then([&](AnalysisPtr repaired) {
             return compare(m_comparison.good, std::move(repaired), quiet);
         });
-        return outcome ? std::optional(*std::move(outcome)) : std::nullopt;
+        return result ? std::optional(*std::move(result)) : std::nullopt;
     }
 
     const Comparison& m_comparison;
     const Job& m_job;
     int m_tries = 0;
-    std::vector<Strings> m_tried;
-    StringMap<Strings> m_laterChains;
+    std::set<std::set<SubjectName>> m_tried;
+    std::map<SubjectName, Strings> m_laterChains;
 };
 
-Repair describe(const Plan& plan, Repair::Status status, std::string note)
+Repair repairOf(const RepairPlan& plan, Repair::Status status, std::string note)
 {
     Repair repair{.status = status, .note = std::move(note)};
     Strings heads;
@@ -171,11 +181,11 @@ Result<Comparison> withRepair(Comparison comparison, const Job& job)
 {
     if (!comparison.hasNewErrors())
         return comparison;
-    Search search(comparison, job);
+    RepairSearch search(comparison, job);
     const auto guess = nextSteps(comparison, {});
     const auto plan = guess.empty()
         ? std::nullopt
-        : search.grow(guess).transform([&](const Plan& found) { return search.shrink(found); });
+        : search.grow(guess).transform([&](const RepairPlan& found) { return search.shrink(found); });
     if (job.stopped())
         return cancelled();
     if (!plan) {
@@ -184,7 +194,7 @@ Result<Comparison> withRepair(Comparison comparison, const Job& job)
             note = "No change was found that explains the new errors.";
         else if (!std::ranges::all_of(guess, &Undo::canBeSimulated))
             note = "Not proven: another interpreter or platform cannot be simulated.";
-        comparison.repair = describe(guess, Repair::Status::Unproven, note);
+        comparison.repair = repairOf(guess, Repair::Status::Unproven, note);
         return comparison;
     }
     std::string note = plan->size() == 1
@@ -192,11 +202,11 @@ Result<Comparison> withRepair(Comparison comparison, const Job& job)
         : fmt::format("Checked by simulation: with these {} changes, no new error is left.", plan->size());
     if (plan->size() > 1)
         note += search.ranOutOfTries() ? " Fewer may do." : " Each of them is needed.";
-    comparison.repair = describe(*plan, Repair::Status::Works, std::move(note));
+    comparison.repair = repairOf(*plan, Repair::Status::Works, std::move(note));
     for (auto& suspect : comparison.suspects) {
-        const auto step = stepOf(comparison, suspect.remedy);
-        suspect.confirmed = std::ranges::contains(*plan, step, &Undo::step);
-        if (const auto* chain = search.laterChainOf(step); chain != nullptr && suspect.confirmed) {
+        const auto subject = subjectName(comparison, suspect.remedy);
+        suspect.confirmed = takesBack(*plan, subject);
+        if (const auto* chain = search.laterChainOf(subject); chain != nullptr && suspect.confirmed) {
             suspect.chain = *chain;
             suspect.chain.back() += " (this shows once the other changes are taken back)";
         }

@@ -17,9 +17,7 @@ std::string runtimeSummary(const PropertyPair& runtime)
         return fmt::format("{} is now loaded: {}.", runtime.name, runtime.broken);
     if (runtime.broken.empty())
         return fmt::format("{} is no longer loaded; it was {}.", runtime.name, runtime.good);
-    const bool onlyGrew = std::ranges::all_of(
-        split(runtime.good, ','), [&](std::string_view copy) { return runtime.broken.contains(trim(copy)); });
-    if (onlyGrew)
+    if (runtime.onlyGrew)
         return fmt::format("{} is there more than once now: {}.", runtime.name, runtime.broken);
     return fmt::format("{} is now {}; it was {}.", runtime.name, runtime.broken, runtime.good);
 }
@@ -44,9 +42,9 @@ void addFile(SilentChange& change, std::size_t file)
 std::vector<SilentChange> findSilentChanges(const Comparison& comparison)
 {
     std::vector<SilentChange> changes;
-    for (const auto& setting : comparison.properties)
-        if (setting.kind == PropertyPair::Kind::Runtime && setting.change != Change::Same)
-            changes.push_back({SilentChange::Kind::Runtime, runtimeSummary(setting)});
+    for (const auto& property : comparison.properties)
+        if (property.kind == PropertyPair::Kind::Runtime && property.change != Change::Same)
+            changes.push_back({SilentChange::Kind::Runtime, runtimeSummary(property)});
 
     std::map<Ends, SilentChange> copies;
     std::map<Ends, SilentChange> bindings;

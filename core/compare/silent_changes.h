@@ -4,7 +4,7 @@
 
 namespace ldscope {
 
-// What loads on both sides and yet runs other code. Needs the settings and the files' differences.
+// What loads on both sides and yet runs other code. Needs the properties and the files' differences.
 std::vector<SilentChange> findSilentChanges(const Comparison& comparison);
 
 } // namespace ldscope

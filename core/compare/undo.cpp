@@ -22,8 +22,9 @@ std::string withRealFolder(const Source& source, std::string_view path)
     return joinPath(folder ? *folder : withRealFolder(source, parentPath(path)), fileName(path));
 }
 
-// Its metadata and its files, but for those that no import reads. Without a manifest, all in its folders.
-Strings pathsOf(const Analysis& side, PackageId id)
+// A package's metadata and files. Bytecode and headers are left out, since no analysis reads them, but for CUDA's
+// headers. A package that has no manifest is taken to own its top-level modules and folders.
+Strings packagePaths(const Analysis& side, PackageId id)
 {
     const auto& environment = side.environment;
     const auto& package = environment.package(id);
@@ -77,7 +78,7 @@ Undo undoPackage(const Comparison& comparison, const PackagePair& pair)
     const auto* present = pair.broken == PackageId::None ? nullptr : &broken.package(pair.broken);
     Undo undo{.step = packageStep(comparison, pair)};
     if (present != nullptr)
-        undo.hidden = pathsOf(*comparison.broken, pair.broken);
+        undo.hidden = packagePaths(*comparison.broken, pair.broken);
     if (pair.good == PackageId::None) {
         undo.command = present->installer == Installer::Conda
             ? fmt::format("conda remove --prefix {} --force", shellWord(broken.root))
@@ -86,9 +87,9 @@ Undo undoPackage(const Comparison& comparison, const PackagePair& pair)
         return undo;
     }
     chooseInstall(undo, broken, good.package(pair.good), present);
-    const Places from(good);
-    const Places to(broken);
-    for (auto& path : pathsOf(*comparison.good, pair.good))
+    const PortablePaths from(good);
+    const PortablePaths to(broken);
+    for (auto& path : packagePaths(*comparison.good, pair.good))
         undo.mounts.push_back({withRealFolder(*broken.source, to.adopt(path, from)), good.source, std::move(path)});
     return undo;
 }
@@ -122,8 +123,9 @@ Undo undoFile(const Comparison& comparison, const FilePair& pair)
     const auto source = versionsOf(comparison, pair).first + (fromSystem ? ", from " + owner->label() : "");
     std::string at;
     if (pair.broken == BinaryId::None) {
-        at = withRealFolder(*broken.environment.source,
-                            Places(broken.environment).adopt(pathAskedFor(good, pair.good), Places(good.environment)));
+        at = withRealFolder(
+            *broken.environment.source,
+            PortablePaths(broken.environment).adopt(pathAskedFor(good, pair.good), PortablePaths(good.environment)));
         undo.step = fmt::format("Provide {} ({})", broken.display(at), source);
         if (fromSystem && broken.environment.source->isDirectory("/var/lib/dpkg")) {
             undo.command = installPrefix(broken.environment, Installer::Dpkg, "");
@@ -141,29 +143,22 @@ Undo undoFile(const Comparison& comparison, const FilePair& pair)
     return undo;
 }
 
-Undo undoVariable(const Comparison& comparison, const PropertyPair& setting)
+Undo undoVariable(const Comparison& comparison, const PropertyPair& property)
 {
-    const auto value = Places(comparison.broken->environment).adopt(setting.good, Places(comparison.good->environment));
+    const auto value =
+        PortablePaths(comparison.broken->environment).adopt(property.good, PortablePaths(comparison.good->environment));
     if (value.empty())
-        return {.step = "Unset " + setting.name,
+        return {.step = "Unset " + property.name,
                 .command = "unset",
-                .argument = setting.name,
-                .variables = {{setting.name, ""}}};
-    return {.step = fmt::format("Set {} to {}", setting.name, value),
+                .argument = property.name,
+                .variables = {{property.name, ""}}};
+    return {.step = fmt::format("Set {} to {}", property.name, value),
             .command = "export",
-            .argument = setting.name + "=" + value,
-            .variables = {{setting.name, value}}};
+            .argument = property.name + "=" + value,
+            .variables = {{property.name, value}}};
 }
 
-} // namespace
-
-std::string stepOf(const Comparison& comparison, Subject subject)
-{
-    return subject.kind == Subject::Kind::Package ? packageStep(comparison, comparison.packages[subject.index])
-                                                  : undoOf(comparison, subject).step;
-}
-
-Undo undoOf(const Comparison& comparison, Subject subject)
+Undo undoByKind(const Comparison& comparison, Subject subject)
 {
     switch (subject.kind) {
     case Subject::Kind::Package:
@@ -181,6 +176,24 @@ Undo undoOf(const Comparison& comparison, Subject subject)
     }
     return {.step = fmt::format("Use {}, or install builds for {}", comparison.properties[subject.index].good,
                                 comparison.properties[subject.index].broken)};
+}
+
+} // namespace
+
+SubjectName subjectName(const Comparison& comparison, Subject subject)
+{
+    if (subject.kind == Subject::Kind::Package)
+        return {subject.kind, comparison.packages[subject.index].name};
+    if (subject.kind == Subject::Kind::Library)
+        return {subject.kind, comparison.pathOf(comparison.files[subject.index])};
+    return {subject.kind, comparison.properties[subject.index].name};
+}
+
+Undo undoOf(const Comparison& comparison, Subject subject)
+{
+    auto undo = undoByKind(comparison, subject);
+    undo.subject = subjectName(comparison, subject);
+    return undo;
 }
 
 } // namespace ldscope

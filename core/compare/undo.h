@@ -5,9 +5,15 @@
 
 namespace ldscope {
 
+// A Subject's index holds in one comparison only. This names the same subject in any comparison with the same good
+// side.
+using SubjectName = std::pair<Subject::Kind, std::string>;
+SubjectName subjectName(const Comparison& comparison, Subject subject);
+
 // Taking one change back: in words, as a command, and as an edit of the broken side in memory.
 struct Undo {
-    std::string step; // also tells one from another
+    SubjectName subject;
+    std::string step;
     std::string command;
     std::string argument;    // those of one command go on one line
     bool otherBuild = false; // the command installs the same version, but not the files that the edit uses
@@ -20,7 +26,5 @@ struct Undo {
 };
 
 Undo undoOf(const Comparison& comparison, Subject subject);
-// Undo::step alone, for which no manifest is read.
-std::string stepOf(const Comparison& comparison, Subject subject);
 
 } // namespace ldscope

@@ -42,7 +42,7 @@ Strings descriptionsOf(const Analysis& side, PackageId id)
 
 std::string releaseOf(const BinaryResult& file)
 {
-    const auto family = familyOf(file);
+    const auto family = libraryFamily(file);
     if (const auto gcc = family == "libstdc++" ? gccOfLibstdcxx(*file.facts) : ""; !gcc.empty())
         return "GCC " + gcc;
     if (const auto glibc = family == "libc" ? glibcOf(*file.facts, file.path) : ""; !glibc.empty())

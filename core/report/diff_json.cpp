@@ -111,11 +111,11 @@ Json diffReport(const Comparison& comparison, const Job& job)
     report["fixed_findings"] = toJson(comparison.fixedFindings);
     report["silent_changes"] = silentJson(comparison);
     auto settings = Json::array();
-    for (const auto& setting : comparison.properties)
-        if (setting.change != Change::Same)
-            settings.push_back({{"name", setting.name},
-                                {"good", stringOrNull(setting.good)},
-                                {"broken", stringOrNull(setting.broken)}});
+    for (const auto& property : comparison.properties)
+        if (property.change != Change::Same)
+            settings.push_back({{"name", property.name},
+                                {"good", stringOrNull(property.good)},
+                                {"broken", stringOrNull(property.broken)}});
     report["settings"] = std::move(settings);
     report["packages"] = packagesJson(comparison);
     auto libraries = Json::array();

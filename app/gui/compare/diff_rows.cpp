@@ -10,7 +10,7 @@
 namespace ldscope::gui {
 namespace {
 
-using Kind = DiffRow::Kind;
+using RowKind = DiffRow::Kind;
 
 bool differs(const DiffRow& row)
 {
@@ -47,11 +47,11 @@ public:
         DiffRow top;
         std::vector<DiffRow> rows;
         rows.reserve(m_comparison.properties.size());
-        for (const PropertyPair& setting : m_comparison.properties)
-            rows.push_back({Kind::Setting,
-                            setting.change,
-                            {{{setting.good.empty() ? "" : setting.name, setting.good},
-                              {setting.broken.empty() ? "" : setting.name, setting.broken}}}});
+        for (const PropertyPair& property : m_comparison.properties)
+            rows.push_back({RowKind::Property,
+                            property.change,
+                            {{{property.good.empty() ? "" : property.name, property.good},
+                              {property.broken.empty() ? "" : property.name, property.broken}}}});
         addGroup(top, "Interpreter, variables and runtimes", std::exchange(rows, {}));
         for (const PackagePair& package : m_comparison.packages)
             top.children.push_back(packageRow(package));
@@ -66,7 +66,7 @@ private:
     DiffRow packageRow(const PackagePair& pair) const
     {
         const auto [was, is] = versionsOf(m_comparison, pair);
-        DiffRow row{Kind::Package, pair.change};
+        DiffRow row{RowKind::Package, pair.change};
         if (pair.good != PackageId::None)
             row.sides[0] = {m_good.environment.package(pair.good).name, was};
         if (pair.broken != PackageId::None)
@@ -97,7 +97,7 @@ private:
     DiffRow fileRow(std::size_t index) const
     {
         const FilePair& file = m_comparison.files[index];
-        DiffRow row{Kind::File,
+        DiffRow row{RowKind::File,
                     file.change == Change::Same && file.differs() ? Change::Changed : file.change,
                     {fileSide(m_good, file.good), fileSide(m_broken, file.broken)},
                     index};
@@ -128,11 +128,11 @@ private:
             if (std::ranges::contains(file.reroutes, edge, &Reroute::broken)
                 || (twins[i] != nullptr && fileName(twins[i]->name) != fileName(edge->name)))
                 change = Change::Changed;
-            rows.push_back({Kind::Dependency, change, {sideOf(m_good, twins[i]), sideOf(m_broken, edge)}, index});
+            rows.push_back({RowKind::Dependency, change, {sideOf(m_good, twins[i]), sideOf(m_broken, edge)}, index});
         }
         for (const Edge& edge : was->edges)
             if (!std::ranges::contains(twins, &edge))
-                rows.push_back({Kind::Dependency, Change::Removed, {sideOf(m_good, &edge), {}}, index});
+                rows.push_back({RowKind::Dependency, Change::Removed, {sideOf(m_good, &edge), {}}, index});
         return rows;
     }
 
@@ -148,13 +148,13 @@ private:
             for (const Failure& failure : object->failures)
                 if (failure.kind == Failure::Kind::SymbolMissing
                     && !m_good.binary(file.good).facts->importsSymbol(failure.name))
-                    rows.push_back({Kind::Import,
+                    rows.push_back({RowKind::Import,
                                     Change::Added,
                                     {{{}, {failure.name, "from nothing", true}}},
                                     index,
                                     nearestTo(failure.name)});
         for (const auto& [symbol, was, is] : file.rebindings)
-            rows.push_back({Kind::Import,
+            rows.push_back({RowKind::Import,
                             Change::Changed,
                             {{{std::string(symbol), "from " + providerName(m_good, was)},
                               {std::string(symbol), "from " + providerName(m_broken, is), is == BinaryId::None}}},
@@ -170,7 +170,7 @@ private:
             Strings files;
             for (const BinaryId id : change.neededBy)
                 files.emplace_back(fileName(m_broken.binary(id).path));
-            rows.push_back({Kind::Export,
+            rows.push_back({RowKind::Export,
                             change.change(),
                             {{{std::string(change.good), files.empty() ? "" : "still needed by " + listInWords(files),
                                !files.empty()},
@@ -192,7 +192,7 @@ void prune(DiffRow& row, bool onlyDifferences, std::string_view text)
 {
     std::erase_if(row.children, [&](const DiffRow& child) { return onlyDifferences && !differs(child); });
     const auto matches = [&](const DiffRow& child) {
-        return text.empty() || (child.kind != Kind::Group && std::ranges::any_of(child.sides, [&](const auto& side) {
+        return text.empty() || (child.kind != RowKind::Group && std::ranges::any_of(child.sides, [&](const auto& side) {
                                     return lowercase(side.name).contains(text);
                                 }));
     };

@@ -7,7 +7,7 @@ namespace ldscope::gui {
 
 // One line of the two panes. A side's name is empty where that side has no such thing.
 struct DiffRow {
-    enum class Kind : std::uint8_t { Group, Setting, Package, File, Dependency, Import, Export };
+    enum class Kind : std::uint8_t { Group, Property, Package, File, Dependency, Import, Export };
     struct Side {
         std::string name; // a symbol's is as stored
         std::string value;

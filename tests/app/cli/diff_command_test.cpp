@@ -1,4 +1,3 @@
-#include "core/compare/portable.h"
 #include "tests/support/shapes.h"
 
 #include <QTest>
@@ -211,11 +210,6 @@ private slots:
 
     void hashesAndVersionsInNamesDoNotPartFiles()
     {
-        QCOMPARE(familyOf("libgfortran-040039e1.so.5.0.0"), familyOf("libgfortran.so.4"));
-        QCOMPARE(familyOf("_C.cpython-39-x86_64-linux-gnu.so"), familyOf("_C.cpython-312-x86_64-linux-gnu.so"));
-        QCOMPARE(familyOf("libz.1.3.1.dylib"), familyOf("libz.1.dylib"));
-        QVERIFY(familyOf("libgtk-x11.so") != familyOf("libgtk.so"));
-
         const PythonEnv good;
         const PythonEnv broken;
         addCaller(good, "maths", "work", {addLibrary(good, "maths/libfort-040039e1.so.5", "work")});

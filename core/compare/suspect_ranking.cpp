@@ -1,4 +1,4 @@
-#include "core/compare/lineup.h"
+#include "core/compare/suspect_ranking.h"
 
 #include "core/base/paths.h"
 #include "core/compare/pairing.h"
@@ -40,51 +40,48 @@ std::string whatBecameOf(const Comparison& comparison, const FilePair& file)
     return path + " is another build";
 }
 
-std::string settingInWords(const PropertyPair& setting)
+std::string propertyInWords(const PropertyPair& property)
 {
-    if (setting.good.empty())
-        return fmt::format("{} is now {}", setting.name, setting.broken);
-    if (setting.broken.empty())
-        return fmt::format("{} is no longer {}", setting.name, setting.good);
-    return changeInWords(setting.kind == PropertyPair::Kind::Platform ? "the platform" : setting.name, setting.good,
-                         setting.broken);
+    if (property.good.empty())
+        return fmt::format("{} is now {}", property.name, property.broken);
+    if (property.broken.empty())
+        return fmt::format("{} is no longer {}", property.name, property.good);
+    return changeInWords(property.kind == PropertyPair::Kind::Platform ? "the platform" : property.name, property.good,
+                         property.broken);
 }
 
 } // namespace
 
-Lineup::Lineup(const Comparison& comparison)
+SuspectRanking::SuspectRanking(const Comparison& comparison)
     : m_comparison(comparison)
 {
 }
 
-void Lineup::beginFinding(std::size_t finding)
+void SuspectRanking::beginFinding(std::size_t finding)
 {
     m_finding = finding;
 }
 
-void Lineup::add(Suspect suspect, Weight weight, const Strings& effects)
+void SuspectRanking::add(Suspect suspect, Weight weight, const Strings& effects)
 {
-    // Any cause of an error outranks every cause of a warning.
-    const bool isError = m_comparison.newFindings[m_finding].severity == Severity::Error;
-    const int score = std::to_underlying(weight) + (isError ? 100 : 0);
-    auto entry =
-        std::ranges::find(m_entries, suspect.subject, [](const Entry& known) { return known.suspect.subject; });
-    if (entry == m_entries.end())
-        entry = m_entries.emplace(entry);
-    auto findings = entry->suspect.findings;
-    if (score > entry->score) {
-        suspect.chain.insert(suspect.chain.end(), effects.begin(), effects.end());
-        *entry = {std::move(suspect), score};
-        std::erase(findings, m_finding);
-        findings.insert(findings.begin(), m_finding);
-    } else if (weight > Weight::Near && !std::ranges::contains(findings, m_finding)) {
-        findings.push_back(m_finding);
+    const Score score{m_comparison.newFindings[m_finding].severity == Severity::Error, weight};
+    suspect.chain.insert(suspect.chain.end(), effects.begin(), effects.end());
+    suspect.findings = {m_finding};
+    const auto known =
+        std::ranges::find(m_entries, suspect.subject, [](const Entry& entry) { return entry.suspect.subject; });
+    if (known == m_entries.end()) {
+        m_entries.push_back({std::move(suspect), score});
+    } else if (score > known->score) {
+        std::ranges::remove_copy(known->suspect.findings, std::back_inserter(suspect.findings), m_finding);
+        *known = {std::move(suspect), score};
+    } else if (weight > Weight::Nearby && !std::ranges::contains(known->suspect.findings, m_finding)) {
+        known->suspect.findings.push_back(m_finding);
     }
-    entry->suspect.findings = std::move(findings);
 }
 
-// A system package is not the user's to pin, and a leftover is no part of its package: those files stand alone.
-std::size_t Lineup::packageBehind(const FilePair& file) const
+// The changed package that brought a file's change, or noPair. A system package does not count, since the user cannot
+// pin it. Nor does the owner of a leftover: a new file in a package's folder that its manifest does not list.
+std::size_t SuspectRanking::packageBehind(const FilePair& file) const
 {
     for (const bool isGood : {false, true}) {
         const auto& side = *(isGood ? m_comparison.good : m_comparison.broken);
@@ -103,7 +100,7 @@ std::size_t Lineup::packageBehind(const FilePair& file) const
     return noPair;
 }
 
-void Lineup::accuseFile(std::size_t file, Weight weight, const Strings& effects)
+void SuspectRanking::addFileSuspect(std::size_t file, Weight weight, const Strings& effects)
 {
     const auto& pair = m_comparison.files[file];
     if (pair.change == Change::Same)
@@ -111,7 +108,7 @@ void Lineup::accuseFile(std::size_t file, Weight weight, const Strings& effects)
     Strings chain{whatBecameOf(m_comparison, pair)};
     if (const auto package = packageBehind(pair); package != noPair) {
         chain.insert(chain.end(), effects.begin(), effects.end());
-        accusePackage(package, weight, chain, file);
+        addPackageSuspect(package, weight, chain, file);
         return;
     }
     const Subject subject{Subject::Kind::Library, file};
@@ -122,10 +119,17 @@ void Lineup::accuseFile(std::size_t file, Weight weight, const Strings& effects)
             chain.clear();
         chain.insert(chain.begin(), changeInWords(pair.moved ? name : m_comparison.pathOf(pair), good, broken));
     }
-    add({subject, subject, std::move(name), good, broken, std::move(chain), {}, file}, weight, effects);
+    add({.subject = subject,
+         .remedy = subject,
+         .name = std::move(name),
+         .good = good,
+         .broken = broken,
+         .chain = std::move(chain),
+         .file = file},
+        weight, effects);
 }
 
-void Lineup::accusePackage(std::size_t package, Weight weight, const Strings& effects, std::size_t file)
+void SuspectRanking::addPackageSuspect(std::size_t package, Weight weight, const Strings& effects, std::size_t file)
 {
     if (package == noPair || m_comparison.packages[package].change == Change::Same)
         return;
@@ -138,60 +142,59 @@ void Lineup::accusePackage(std::size_t package, Weight weight, const Strings& ef
     };
     const Subject subject{Subject::Kind::Package, package};
     const auto [good, broken] = versionsOf(m_comparison, pair);
-    add({subject,
-         subject,
-         pair.name,
-         versionIn(*m_comparison.good, pair.good),
-         versionIn(*m_comparison.broken, pair.broken),
-         {changeInWords(pair.name, good, broken)},
-         {},
-         file},
+    add({.subject = subject,
+         .remedy = subject,
+         .name = pair.name,
+         .good = versionIn(*m_comparison.good, pair.good),
+         .broken = versionIn(*m_comparison.broken, pair.broken),
+         .chain = {changeInWords(pair.name, good, broken)},
+         .file = file},
         weight, effects);
 }
 
-void Lineup::accuseSetting(std::size_t setting, Weight weight, const Strings& effects)
+void SuspectRanking::addPropertySuspect(std::size_t property, Weight weight, const Strings& effects)
 {
-    if (setting == noPair || m_comparison.properties[setting].change == Change::Same)
+    if (property == noPair || m_comparison.properties[property].change == Change::Same)
         return;
-    const auto& value = m_comparison.properties[setting];
-    Subject subject{Subject::Kind::Variable, setting};
+    const auto& value = m_comparison.properties[property];
+    Subject subject{Subject::Kind::Variable, property};
     if (value.kind != PropertyPair::Kind::Variable)
         subject.kind =
             value.kind == PropertyPair::Kind::Platform ? Subject::Kind::Platform : Subject::Kind::Interpreter;
-    add({subject,
-         subject,
-         value.kind == PropertyPair::Kind::Variable ? value.name : lowercase(value.name),
-         value.good,
-         value.broken,
-         {settingInWords(value)}},
+    add({.subject = subject,
+         .remedy = subject,
+         .name = value.kind == PropertyPair::Kind::Variable ? value.name : lowercase(value.name),
+         .good = value.good,
+         .broken = value.broken,
+         .chain = {propertyInWords(value)}},
         weight, effects);
 }
 
-void Lineup::accuseCopy(std::size_t goodFile, std::size_t brokenFile, std::size_t setting, const Strings& effects)
+void SuspectRanking::addCopySuspect(std::size_t goodFile, std::size_t brokenFile, std::size_t property,
+                                    const Strings& effects)
 {
     const FilePair copies{.good = m_comparison.files[goodFile].good, .broken = m_comparison.files[brokenFile].broken};
     const auto [good, broken] = versionsOf(m_comparison, copies);
     const auto name = libraryName(m_comparison, copies);
     const auto cause = fmt::format("{} is {} ({}) instead of {} ({})", name, m_comparison.pathOf(copies), broken,
                                    m_comparison.good->display(copies.good), good);
-    add({{Subject::Kind::Library, brokenFile},
-         {Subject::Kind::Variable, setting},
-         name,
-         good,
-         broken,
-         {fmt::format("{}, by way of {}", cause, m_comparison.properties[setting].name)},
-         {},
-         brokenFile},
+    add({.subject = {Subject::Kind::Library, brokenFile},
+         .remedy = {Subject::Kind::Variable, property},
+         .name = name,
+         .good = good,
+         .broken = broken,
+         .chain = {fmt::format("{}, by way of {}", cause, m_comparison.properties[property].name)},
+         .file = brokenFile},
         Weight::Certain, effects);
     Strings chain{cause};
     chain.insert(chain.end(), effects.begin(), effects.end());
-    accuseSetting(setting, Weight::Likely, chain);
+    addPropertySuspect(property, Weight::Likely, chain);
 }
 
-std::vector<Suspect> Lineup::ranked() &&
+std::vector<Suspect> SuspectRanking::ranked() &&
 {
-    // Mere nearness is worth telling only about a finding that nothing else explains.
-    const auto isNear = [](const Entry& entry) { return entry.score % 100 == std::to_underlying(Weight::Near); };
+    // A change that is merely nearby is kept only if nothing better explains its finding.
+    const auto isNear = [](const Entry& entry) { return entry.score.weight == Weight::Nearby; };
     std::vector<bool> explained(m_comparison.newFindings.size());
     for (const auto& entry : m_entries)
         for (const auto finding : entry.suspect.findings)

@@ -1,4 +1,4 @@
-#include "core/compare/settings.h"
+#include "core/compare/properties.h"
 
 #include "core/base/paths.h"
 #include "core/binary/runtime_release.h"
@@ -11,8 +11,8 @@
 namespace ldscope {
 namespace {
 
-PropertyPair settingOf(PropertyPair::Kind kind, std::string name, std::string good, std::string broken,
-                       bool same = false)
+PropertyPair propertyOf(PropertyPair::Kind kind, std::string name, std::string good, std::string broken,
+                        bool same = false)
 {
     auto change = Change::Changed;
     if (same || good == broken)
@@ -36,16 +36,21 @@ struct RuntimeKind {
     std::vector<std::string> exports;
 };
 
-// What is shown, and the same without what a rebuild changes.
-std::pair<std::string, Strings> copiesOf(const RuntimeKind& runtime, const Analysis& side)
+// The copies of one runtime that a side loads.
+struct RuntimeCopies {
+    Strings shown;
+    Strings families; // the same without what a rebuild changes, sorted
+};
+
+RuntimeCopies copiesOf(const RuntimeKind& runtime, const Analysis& side)
 {
     Strings shown;
     Strings families;
+    const std::string prefix(side.environment.platform.traits().symbolPrefix);
     for (const auto id : side.ids()) {
         const auto& file = side.binary(id);
-        const std::string underscore = file.facts->format == Format::MachO ? "_" : "";
         const auto defines = [&](const std::string& name) {
-            const auto* symbol = file.facts->findExport(underscore + name);
+            const auto* symbol = file.facts->findExport(prefix + name);
             return symbol != nullptr && symbol->forward == 0;
         };
         if (file.role != Role::Library || file.need == Need::Unused || std::ranges::none_of(runtime.exports, defines))
@@ -53,34 +58,34 @@ std::pair<std::string, Strings> copiesOf(const RuntimeKind& runtime, const Analy
         const auto gcc = gccOfLibstdcxx(*file.facts);
         const auto owner = gcc.empty() ? std::string(side.packageName(id)) : "GCC " + gcc;
         shown.push_back(std::string(fileName(file.path)) + (owner.empty() ? "" : " (" + owner + ")"));
-        families.push_back(familyOf(file) + gcc);
+        families.push_back(libraryFamily(file) + gcc);
     }
     std::ranges::sort(families);
-    return {join(shown, ", "), families};
+    return {shown, families};
 }
 
 } // namespace
 
-std::vector<PropertyPair> compareSettings(const Analysis& good, const Analysis& broken)
+std::vector<PropertyPair> compareProperties(const Analysis& good, const Analysis& broken)
 {
     using enum PropertyPair::Kind;
-    std::vector<PropertyPair> settings{
-        settingOf(Interpreter, "Python", pythonOf(good), pythonOf(broken)),
-        settingOf(Platform, "Platform", describe(good.environment.platform), describe(broken.environment.platform))};
+    std::vector<PropertyPair> properties{
+        propertyOf(Interpreter, "Python", pythonOf(good), pythonOf(broken)),
+        propertyOf(Platform, "Platform", describe(good.environment.platform), describe(broken.environment.platform))};
 
     std::set<std::string> names;
     for (const auto* side : {&good, &broken})
         for (const auto& variable : side->environment.variables)
             names.insert(variable.first);
-    const Places goodPlaces(good.environment);
-    const Places brokenPlaces(broken.environment);
+    const PortablePaths goodPaths(good.environment);
+    const PortablePaths brokenPaths(broken.environment);
     for (const auto& name : names) {
         const auto valueIn = [&](const Analysis& side) {
             const auto found = side.environment.variables.find(name);
             return found == side.environment.variables.end() ? std::string() : found->second;
         };
-        settings.push_back(settingOf(Variable, name, valueIn(good), valueIn(broken),
-                                     goodPlaces.portable(valueIn(good)) == brokenPlaces.portable(valueIn(broken))));
+        properties.push_back(propertyOf(Variable, name, valueIn(good), valueIn(broken),
+                                        goodPaths.portable(valueIn(good)) == brokenPaths.portable(valueIn(broken))));
     }
 
     static const std::array<RuntimeKind, 3> runtimes{{
@@ -89,13 +94,16 @@ std::vector<PropertyPair> compareSettings(const Analysis& good, const Analysis& 
         {"OpenMP", {"omp_get_max_threads", "GOMP_parallel", "__kmpc_fork_call"}},
     }};
     for (const auto& runtime : runtimes) {
-        auto [was, goodFamilies] = copiesOf(runtime, good);
-        auto [is, brokenFamilies] = copiesOf(runtime, broken);
-        settings.push_back(
-            settingOf(Runtime, runtime.name, std::move(was), std::move(is), goodFamilies == brokenFamilies));
+        const auto was = copiesOf(runtime, good);
+        const auto is = copiesOf(runtime, broken);
+        properties.push_back(propertyOf(Runtime, runtime.name, join(was.shown, ", "), join(is.shown, ", "),
+                                        was.families == is.families));
+        properties.back().onlyGrew = std::ranges::all_of(
+            was.shown, [&](const std::string& copy) { return std::ranges::contains(is.shown, copy); });
     }
-    std::erase_if(settings, [](const PropertyPair& setting) { return setting.good.empty() && setting.broken.empty(); });
-    return settings;
+    std::erase_if(properties,
+                  [](const PropertyPair& property) { return property.good.empty() && property.broken.empty(); });
+    return properties;
 }
 
 } // namespace ldscope
