@@ -47,14 +47,14 @@ Block membersSection(const Link& link)
     return section({"Members"}, {table({{"MEMBER"}, {"SIZE"}, {"WHY"}}, std::move(rows))});
 }
 
-Block chainSection(const Link& link, UnitId member)
+Block chainSection(const Link& link, UnitId member, std::size_t most = SIZE_MAX)
 {
     std::vector<Text> rows;
     for (const auto id : link.chain(member))
         rows.push_back({memberSpan(link, id), {link.reason(id), Tone::Muted}});
     const std::string state = link.outcome.isLinked(member) ? "linked" : "not linked";
     return section(worded(fmt::format("Why {} is {}", link.unit(member).label(), state), "Why it is " + state),
-                   {table({}, std::move(rows))});
+                   {table({}, std::move(rows), most)});
 }
 
 Block droppedSection(const Link& link, Extent extent)
@@ -232,7 +232,7 @@ Block memberDetails(const Link& link, UnitId id, Extent extent)
                      {initializer.onlyIostreams ? " only sets up iostreams" : "", Tone::Muted}});
     };
     return group({paragraph({{link.unit(id).path(), Tone::Strong}}),
-                  !link.isListing() || !object.problem.empty() ? chainSection(link, id) : Block(),
+                  !link.isListing() || !object.problem.empty() ? chainSection(link, id, extent.limit(60)) : Block(),
                   field({"Static initializers"}, firstOf(object.initializers, extent.limit(30), describeInitializer)),
                   field({"Defines"}, symbolItems(object, true, extent.limit(30))),
                   field({"Needs"}, symbolItems(object, false, extent.limit(30)))});

@@ -23,13 +23,16 @@ Text diffLine(const char* sign, const std::vector<MarkedText>& pieces, Tone tone
 
 void makeShareable(Block& block, const Strings& homes)
 {
-    const auto clean = [&](Span& span) {
-        for (auto* text : {&span.text, &span.pageText.emplace(std::string(span.onPage()))}) {
-            for (const auto& home : homes)
-                *text = maskHome(*text, home);
-            *text = printable(*text);
-        }
+    const auto shareable = [&](std::string text) {
+        for (const auto& home : homes)
+            text = maskHome(text, home);
+        return printable(text);
     };
+    const auto clean = [&](Span& span) {
+        span.text = shareable(span.text);
+        span.pageText = span.pageText.transform(shareable);
+    };
+    block.fold = shareable(block.fold);
     clean(block.label);
     clean(block.note);
     std::ranges::for_each(block.text, clean);

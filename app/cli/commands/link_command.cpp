@@ -14,9 +14,7 @@
 namespace ldscope::cli {
 namespace {
 
-using namespace linking;
-
-Result<LinkPtr> openLink(const Arguments& arguments, const SourcePtr& source, const std::string& here)
+Result<linking::LinkPtr> openLink(const Arguments& arguments, const SourcePtr& source, const std::string& here)
 {
     const auto words = arguments.values("COMMAND");
     for (const auto* own : {"--need", "--need-from", "--out-dir", "--json"})
@@ -25,10 +23,10 @@ Result<LinkPtr> openLink(const Arguments& arguments, const SourcePtr& source, co
     const auto directory = normalPath(joinPath(here, arguments.value("--directory")));
     if (!source->isDirectory(directory))
         return fail(Error::Kind::NotFound, directory + ": no such folder");
-    if (namesOnlyArchives(*source, words, directory))
-        return listArchives(source, words, directory, arguments.job);
-    return parseLinkCommand(*source, words, directory).and_then([&](LinkCommand command) {
-        return replayLink(source, std::move(command), !arguments.has("--no-compiler"), arguments.job);
+    if (linking::namesOnlyArchives(*source, words, directory))
+        return linking::listArchives(source, words, directory, arguments.job);
+    return linking::parseLinkCommand(*source, words, directory).and_then([&](linking::LinkCommand command) {
+        return linking::replayLink(source, std::move(command), !arguments.has("--no-compiler"), arguments.job);
     });
 }
 
@@ -36,12 +34,12 @@ Result<Strings> neededNames(const Arguments& arguments, const SourcePtr& source,
 {
     Strings names;
     for (const auto& text : arguments.values("--need")) {
-        if (neededName(text).empty())
+        if (linking::neededName(text).empty())
             return fail(Error::Kind::Invalid, "--need was given no name");
-        addUnique(names, neededName(text));
+        addUnique(names, linking::neededName(text));
     }
     for (const auto& file : arguments.values("--need-from")) {
-        const auto listed = readNeededNames(source, joinPath(here, file), arguments.job);
+        const auto listed = linking::readNeededNames(source, joinPath(here, file), arguments.job);
         if (!listed)
             return listed;
         for (const auto& name : *listed)
@@ -50,9 +48,9 @@ Result<Strings> neededNames(const Arguments& arguments, const SourcePtr& source,
     return names;
 }
 
-Result<std::vector<UnitId>> membersNamed(const Link& link, const Strings& names)
+Result<std::vector<linking::UnitId>> membersNamed(const linking::Link& link, const Strings& names)
 {
-    std::vector<UnitId> units;
+    std::vector<linking::UnitId> units;
     for (const auto& name : names) {
         const auto found = link.membersNamed(name);
         if (found.empty())

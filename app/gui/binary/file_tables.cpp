@@ -67,7 +67,7 @@ Cell usersCell(const Analysis& analysis, const Binary& facts, std::uint32_t row,
     return {listInWords(names, 1), linkTo(analysis, users->second.front()), Cell::Tone::Plain, listInWords(names, 20)};
 }
 
-Cell verdictCell(const BinaryResult& file)
+Cell fileVerdictCell(const BinaryResult& file)
 {
     using enum Cell::Tone;
     if (file.role == Role::Archive)
@@ -190,7 +190,7 @@ TableRows fileRows(const AnalysisPtr& analysis, PackageId package)
                 const BinaryResult& file = analysis->binary(files[row]);
                 if (column == 0)
                     return fileCell(*analysis, files[row]);
-                return column == 1 ? Cell{std::string(nameOf(file.role))} : verdictCell(file);
+                return column == 1 ? Cell{std::string(nameOf(file.role))} : fileVerdictCell(file);
             }};
 }
 

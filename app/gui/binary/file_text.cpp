@@ -3,6 +3,7 @@
 #include "app/gui/base/theme.h"
 #include "app/gui/widgets/rich_text.h"
 #include "core/base/paths.h"
+#include "core/environment/packages/requirements.h"
 #include "core/inspect/outcome.h"
 #include "core/inspect/usage.h"
 
@@ -173,7 +174,7 @@ QString requirements(const Environment& environment, Strings written)
     for (const std::string& line : written) {
         if (line.contains("extra ==") || std::cmp_greater_equal(items.size(), mostListed))
             continue;
-        const std::string name = line.substr(0, line.find_first_of(" <>=!~;[("));
+        const std::string_view name = requirementName(line);
         const PackageId installed = environment.findPackage(name);
         items << (installed == PackageId::None ? html::escaped(line)
                                                : html::packageLink(name) + html::escaped(line.substr(name.size()))

@@ -16,7 +16,7 @@ namespace {
 
 using Content = std::function<Result<std::string>(const std::string& path, const Job&)>;
 
-void write(MainWindow* window, const QString& file, const Content& content)
+void writeInBackground(MainWindow* window, const QString& file, const Content& content)
 {
     // Owns the work: closing it, or the window, stops the work and leaves any old file whole.
     auto* const progress = new QProgressDialog(QObject::tr("Saving…"), QObject::tr("Cancel"), 0, 0, window);
@@ -53,8 +53,9 @@ void askAndWrite(QWidget* from, const QString& title, const QString& name, const
     useEnding(filters.front());
     dialog->selectFile(name);
     QObject::connect(dialog, &QFileDialog::filterSelected, dialog, useEnding);
-    QObject::connect(dialog, &QFileDialog::fileSelected, window,
-                     [window, make = std::move(content)](const QString& file) { write(window, file, make); });
+    QObject::connect(
+        dialog, &QFileDialog::fileSelected, window,
+        [window, make = std::move(content)](const QString& file) { writeInBackground(window, file, make); });
     dialog->open();
 }
 

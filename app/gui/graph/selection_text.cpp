@@ -29,7 +29,7 @@ QString groupLink(const Analysis& analysis, const std::string& group)
     return location.isValid() ? html::link(location, html::escaped(group)) : html::escaped(group);
 }
 
-QString findingLinks(const Analysis& analysis, const std::function<bool(const std::string&)>& concerns)
+QString findingsAbout(const Analysis& analysis, const std::function<bool(const std::string&)>& concerns)
 {
     QString text;
     for (std::size_t index = 0; index < analysis.findings.size(); ++index) {
@@ -52,7 +52,7 @@ QString describeFile(const FileGraph& files, std::size_t index)
         return paragraph("<b>" + nameLink(node) + "</b>: " + html::escaped(node.detail) + ". Needed by " + users + ".");
     const auto& file = analysis.binary(node.binary);
     const auto verdict = html::colored(html::escaped(nameOf(file.verdict)), theme().colorOf(file.verdict));
-    const auto findings = findingLinks(analysis, [&](const std::string& path) { return path == node.key; });
+    const auto findings = findingsAbout(analysis, [&](const std::string& path) { return path == node.key; });
     return paragraph("<b>" + nameLink(node) + "</b> " + verdict + "<br>" + html::muted(html::escaped(node.key)))
         + paragraph(QString("%1 of %2. Needs %3; needed by %4.")
                         .arg(html::escaped(nameOf(file.role)).replace(0, 1, QChar(nameOf(file.role)[0]).toUpper()),
@@ -76,7 +76,8 @@ QString describePackage(const FileGraph& files, const std::string& key)
     return paragraph("<b>" + groupLink(files.analysis(), group) + "</b><br>"
                      + html::escaped(counted(members.size(), "file")
                                      + (modules > 0 ? ", " + counted(modules, "module") : "")))
-        + findingLinks(files.analysis(), [&](const std::string& path) { return std::ranges::contains(members, path); });
+        + findingsAbout(files.analysis(),
+                        [&](const std::string& path) { return std::ranges::contains(members, path); });
 }
 
 QString describeLinks(const FileGraph& files, std::vector<std::size_t> links)

@@ -16,8 +16,6 @@
 namespace ldscope::gui {
 namespace {
 
-using Kind = LessonBlock::Kind;
-
 QByteArray lessonFile(std::string_view lesson, const QString& name)
 {
     QFile file(QDir::cleanPath(":/lessons/" + QString::fromUtf8(lesson) + '/' + name));
@@ -51,19 +49,19 @@ LessonBlock blockOf(const std::string& lesson, const QString& paragraph)
 {
     static const QRegularExpression fileLink(R"(^\[(.+)\]\(([^:]+)\.(\w+)\)$)");
     if (paragraph.startsWith('#'))
-        return {Kind::Heading, paragraph.section(' ', 1)};
+        return {LessonBlock::Kind::Heading, paragraph.section(' ', 1)};
     if (paragraph.startsWith("```"))
-        return {Kind::Code, paragraph.section('\n', 1, -2), {}, {}, paragraph.section('\n', 0, 0).mid(3)};
+        return {LessonBlock::Kind::Code, paragraph.section('\n', 1, -2), {}, {}, paragraph.section('\n', 0, 0).mid(3)};
     if (paragraph.startsWith("- "))
-        return {Kind::Bullets, {}, paragraph.mid(2).split("\n- ")};
+        return {LessonBlock::Kind::Bullets, {}, paragraph.mid(2).split("\n- ")};
     const auto link = fileLink.match(paragraph);
     if (!link.hasMatch())
-        return {Kind::Paragraph, paragraph};
+        return {LessonBlock::Kind::Paragraph, paragraph};
     const auto suffix = link.captured(3);
     if (suffix == "ldscope")
-        return {Kind::Outcome, link.captured(2)};
+        return {LessonBlock::Kind::Outcome, link.captured(2)};
     const auto source = QString::fromUtf8(lessonFile(lesson, link.captured(2) + '.' + suffix));
-    return {Kind::Code, source.trimmed(), {}, link.captured(1), suffix == "c" ? "C" : "C++"};
+    return {LessonBlock::Kind::Code, source.trimmed(), {}, link.captured(1), suffix == "c" ? "C" : "C++"};
 }
 
 void readText(Lesson& lesson)

@@ -10,7 +10,7 @@
 namespace ldscope::gui {
 namespace {
 
-QString paragraph(const QString& inner)
+QString lessonParagraph(const QString& inner)
 {
     return "<p style='line-height:125%; margin-top:10px; margin-bottom:8px'>" + inner + "</p>";
 }
@@ -23,7 +23,7 @@ QString heading(const QString& inner, qreal scale, int above)
         .arg(inner);
 }
 
-QString anchor(const QString& target, const QString& inner, const QColor& color)
+QString lessonAnchor(const QString& target, const QString& inner, const QColor& color)
 {
     return QStringLiteral("<a href='%1' style='text-decoration:none; color:%2'>%3</a>")
         .arg(target, color.name(), inner);
@@ -46,7 +46,7 @@ QString inlineHtml(const QString& markdown)
         else if (match.hasCaptured(3))
             result += "<i>" + inlineHtml(match.captured(3)) + "</i>";
         else
-            result += anchor(match.captured(5), inlineHtml(match.captured(4)), theme().accent);
+            result += lessonAnchor(match.captured(5), inlineHtml(match.captured(4)), theme().accent);
     }
     return result + text.mid(done).toHtmlEscaped();
 }
@@ -75,7 +75,7 @@ QString blockHtml(const Reading& reading, const LessonBlock& block)
     case LessonBlock::Kind::Heading:
         return heading((block.text == "Predict" ? "<a name='question'></a>" : "") + inlineHtml(block.text), 1.2, 22);
     case LessonBlock::Kind::Paragraph:
-        return paragraph(inlineHtml(block.text));
+        return lessonParagraph(inlineHtml(block.text));
     case LessonBlock::Kind::Bullets: {
         QStringList items;
         for (const auto& item : block.items)
@@ -99,7 +99,8 @@ QString choiceHtml(const Reading& reading, std::size_t index)
     const auto& choice = reading.lesson->choices[index];
     const auto text = QStringLiteral("<b>%1</b>&nbsp;&nbsp;&nbsp;").arg(index + 1) + inlineHtml(choice.text);
     if (!reading.choice)
-        return html::box(anchor(QStringLiteral("choice:%1").arg(index), text, theme().accent), theme().accentTint);
+        return html::box(lessonAnchor(QStringLiteral("choice:%1").arg(index), text, theme().accent),
+                         theme().accentTint);
     const bool chosen = reading.choice == index;
     const auto reply = inlineHtml(choice.reply);
     if (choice.right) {

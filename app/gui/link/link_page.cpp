@@ -19,8 +19,6 @@
 namespace ldscope::gui {
 namespace {
 
-using namespace linking;
-
 class LinkPage final : public Page {
 public:
     explicit LinkPage(Workspace& workspace)
@@ -73,7 +71,7 @@ public:
     void open(const Location& location) override
     {
         if (location.kind == Location::Kind::Need) {
-            m_form->addNeeds({neededName(location.subject)});
+            m_form->addNeeds({linking::neededName(location.subject)});
             m_link ? updateAdvice() : showInvitation();
         } else if (location.kind == Location::Kind::Lesson) {
             if (const auto* const lesson = findLesson(location.subject)) {
@@ -86,8 +84,9 @@ public:
                 listArchive(analysis()->binary(file).path);
         } else if (const auto id = parseNumber(location.detail); id && m_views->currentWidget() == m_results) {
             // The history may hold a member of an earlier link.
-            if (*id < m_link->graph.units().size() && m_link->unit(static_cast<UnitId>(*id)).path() == location.subject)
-                m_results->showMember(static_cast<UnitId>(*id));
+            if (*id < m_link->graph.units().size()
+                && m_link->unit(static_cast<linking::UnitId>(*id)).path() == location.subject)
+                m_results->showMember(static_cast<linking::UnitId>(*id));
         }
     }
 
@@ -106,7 +105,7 @@ private:
     void showInvitation()
     {
         forgetLink();
-        const auto names = namesInList(m_form->neededText());
+        const auto names = linking::namesInList(m_form->neededText());
         showMessage(icon("link"),
                     names.empty() ? tr("What did static linking drop?")
                                   : tr("Which members register %1?").arg(shown(listInWords(names))),
@@ -149,35 +148,35 @@ private:
         const auto source = filesIn(m_form->directory());
         m_task.run(
             [source, words = Strings{m_form->command()},
-             directory = m_form->directory()](const Job&) -> Result<std::optional<LinkCommand>> {
-                if (namesOnlyArchives(*source, words, directory))
+             directory = m_form->directory()](const Job&) -> Result<std::optional<linking::LinkCommand>> {
+                if (linking::namesOnlyArchives(*source, words, directory))
                     return std::nullopt;
-                return parseLinkCommand(*source, words, directory);
+                return linking::parseLinkCommand(*source, words, directory);
             },
             [this, source, text = m_form->command(),
-             directory = m_form->directory()](Result<std::optional<LinkCommand>> command) {
+             directory = m_form->directory()](Result<std::optional<linking::LinkCommand>> command) {
                 if (!command)
                     showError(command.error());
                 else if (!*command)
                     load([source, text, directory](const Job& job) {
-                        return listArchives(source, {text}, directory, job);
+                        return linking::listArchives(source, {text}, directory, job);
                     });
                 else
                     askBeforeRunning(**std::move(command));
             });
     }
 
-    void askBeforeRunning(LinkCommand command)
+    void askBeforeRunning(linking::LinkCommand command)
     {
         m_asked = std::move(command);
         Strings sources;
         for (const auto& argument : m_asked.arguments)
-            if (argument.meaning == Meaning::SourceFile)
+            if (argument.meaning == linking::Meaning::SourceFile)
                 sources.push_back(argument.value);
         Strings purposes;
         if (!sources.empty())
             purposes.push_back("to compile " + listInWords(sources) + " into a temporary folder");
-        if (m_asked.kind == Program::Compiler)
+        if (m_asked.kind == linking::Program::Compiler)
             purposes.emplace_back("with -### to learn which libraries it adds");
         if (purposes.empty() || filesIn(m_asked.directory) == m_lessonFiles)
             return replayAsked(false);
@@ -195,21 +194,21 @@ private:
     void replayAsked(bool mayRunCompiler)
     {
         load([source = filesIn(m_asked.directory), command = m_asked, mayRunCompiler](const Job& job) {
-            return replayLink(source, command, mayRunCompiler, job);
+            return linking::replayLink(source, command, mayRunCompiler, job);
         });
     }
 
     void listArchive(const std::string& path)
     {
         load([source = analysis()->environment.source, path](const Job& job) {
-            return listArchives(source, {path}, "/", job);
+            return linking::listArchives(source, {path}, "/", job);
         });
     }
 
-    void load(std::function<Result<LinkPtr>(const Job&)> loader)
+    void load(std::function<Result<linking::LinkPtr>(const Job&)> loader)
     {
         startWork();
-        m_task.run(std::move(loader), [this](const Result<LinkPtr>& link) {
+        m_task.run(std::move(loader), [this](const Result<linking::LinkPtr>& link) {
             if (!link)
                 return showError(link.error());
             m_link = freedInBackground(*link);
@@ -226,7 +225,7 @@ private:
         m_task.run(
             [link = m_link, text = m_form->neededText(), picked = m_picked,
              outDir](const Job& job) -> Result<LinkResultPtr> {
-                auto advice = advise(*link, {namesInList(text), picked, outDir}, job);
+                auto advice = advise(*link, {linking::namesInList(text), picked, outDir}, job);
                 if (!advice)
                     return std::unexpected(advice.error());
                 if (const auto written = outDir.empty() ? Result<void>() : extractMembers(*link, *advice); !written)
@@ -245,7 +244,7 @@ private:
             });
     }
 
-    void toggleKeep(UnitId id)
+    void toggleKeep(linking::UnitId id)
     {
         if (std::erase(m_picked, id) == 0)
             m_picked.push_back(id);
@@ -266,7 +265,7 @@ private:
     void addNeedsFrom(const QString& path)
     {
         m_namesTask.run(
-            [file = path.toStdString()](const Job& job) { return readNeededNames(openFolder(), file, job); },
+            [file = path.toStdString()](const Job& job) { return linking::readNeededNames(openFolder(), file, job); },
             [this](const Result<Strings>& names) {
                 if (names)
                     m_form->addNeeds(*names);
@@ -282,10 +281,10 @@ private:
     QPushButton* m_run;
     QPushButton* m_runNothing;
     QPushButton* m_cancel;
-    LinkCommand m_asked;
+    linking::LinkCommand m_asked;
     SourcePtr m_lessonFiles;
-    LinkPtr m_link;
-    std::vector<UnitId> m_picked;
+    linking::LinkPtr m_link;
+    std::vector<linking::UnitId> m_picked;
     QTimer m_typingPause;
     Task m_task;
     Task m_namesTask;

@@ -22,15 +22,13 @@
 namespace ldscope::gui {
 namespace {
 
-using namespace linking;
-
 enum Tab : std::uint8_t { AdviceTab, FindingsTab, ArchivesTab, MembersTab, DroppedTab };
 enum MemberColumn : std::uint8_t { Name, Initializer, AsLinked, AsProposed, Whole, Why };
 
 // Plain digits, which the table sorts by value.
 Cell bytesCell(std::uint64_t bytes, bool counts = true)
 {
-    return counts ? Cell{.text = std::to_string(bytes), .tip = sizeInWords(bytes)} : Cell{};
+    return counts ? Cell{.text = std::to_string(bytes), .tip = linking::sizeInWords(bytes)} : Cell{};
 }
 
 std::vector<std::vector<Cell>> archiveRows(const LinkResult& result)
@@ -80,7 +78,7 @@ TableRows droppedRows(const LinkResultPtr& result)
                             .tone = result->advice.proposal.outcome.isLinked(id) ? Cell::Tone::Good : Cell::Tone::Plain,
                             .tip = unit.path()};
                 if (column == 1)
-                    return {readableInitializer(
+                    return {linking::readableInitializer(
                         std::ranges::find(unit.member->object.initializers, false, &ldscope::Initializer::onlyIostreams)
                             ->name)};
                 return column == 2 ? bytesCell(cost.bytes) : Cell{std::to_string(cost.members - 1)};
@@ -153,7 +151,7 @@ LinkResults::LinkResults()
         const auto tab = m_tabs->currentIndex();
         const auto row = (tab == MembersTab ? m_members : m_dropped)->currentRow();
         if (tab < MembersTab || !row)
-            describe(none);
+            describe(linking::none);
         else
             describe(tab == MembersTab ? m_result->members.at(*row) : m_result->link->dropped.at(*row).unit);
     };
@@ -166,7 +164,7 @@ LinkResults::LinkResults()
     connect(m_extract, &QPushButton::clicked, this, &LinkResults::extractRequested);
 }
 
-void LinkResults::setResult(const LinkResultPtr& result, const std::vector<UnitId>& picked)
+void LinkResults::setResult(const LinkResultPtr& result, const std::vector<linking::UnitId>& picked)
 {
     const bool isSameLink = m_result && m_result->link == result->link;
     const auto memberRow = m_members->currentRow();
@@ -176,7 +174,7 @@ void LinkResults::setResult(const LinkResultPtr& result, const std::vector<UnitI
     m_dropped->setRows(TableRows{});
     m_result = result;
     m_picked = picked;
-    describe(none);
+    describe(linking::none);
 
     const auto& advice = result->advice;
     const bool isListing = result->link->isListing();
@@ -203,7 +201,7 @@ void LinkResults::setResult(const LinkResultPtr& result, const std::vector<UnitI
         m_dropped->setCurrentRow(*droppedRow);
 }
 
-void LinkResults::showMember(UnitId id)
+void LinkResults::showMember(linking::UnitId id)
 {
     const auto found = std::ranges::find(m_result->members, id);
     if (found == m_result->members.end())
@@ -213,15 +211,15 @@ void LinkResults::showMember(UnitId id)
     describe(id); // even while the filter hides its row
 }
 
-void LinkResults::describe(UnitId id)
+void LinkResults::describe(linking::UnitId id)
 {
     m_member = id;
-    m_detail->setVisible(id != none);
+    m_detail->setVisible(id != linking::none);
     const bool isPicked = std::ranges::contains(m_picked, id);
-    m_keep->setVisible(id != none && !m_result->link->isListing()
+    m_keep->setVisible(id != linking::none && !m_result->link->isListing()
                        && (isPicked || !m_result->advice.proposal.outcome.isLinked(id)));
     m_keep->setText(isPicked ? tr("Stop Keeping It") : tr("Keep This Member"));
-    if (id == none)
+    if (id == linking::none)
         return;
     m_detail->setBlock(
         [link = m_result->link, id](doc::Extent extent) { return doc::memberDetails(*link, id, extent); });

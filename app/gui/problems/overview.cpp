@@ -11,9 +11,9 @@
 namespace ldscope::gui {
 namespace {
 
-constexpr qsizetype mostListed = 8;
+constexpr qsizetype mostInOverview = 8;
 
-QString section(std::string_view title, QStringList items, qsizetype most = mostListed)
+QString section(std::string_view title, QStringList items, qsizetype most = mostInOverview)
 {
     if (const qsizetype rest = items.size() - most; rest > 1) {
         items.resize(most);

@@ -9,7 +9,7 @@
 namespace ldscope::gui {
 namespace {
 
-QVariant colorOf(const Cell& cell)
+QVariant cellColor(const Cell& cell)
 {
     if (cell.tone == Cell::Tone::Bad)
         return theme().error;
@@ -18,15 +18,15 @@ QVariant colorOf(const Cell& cell)
     return cell.link.isValid() ? QVariant(theme().accent) : QVariant();
 }
 
-QVariant iconOf(Cell::Tone tone)
+QVariant cellIcon(Cell::Tone tone)
 {
     switch (tone) {
     case Cell::Tone::Good:
-        return gui::iconOf(Verdict::Loads);
+        return iconOf(Verdict::Loads);
     case Cell::Tone::Warning:
-        return gui::iconOf(Verdict::Unknown);
+        return iconOf(Verdict::Unknown);
     case Cell::Tone::Bad:
-        return gui::iconOf(Verdict::Fails);
+        return iconOf(Verdict::Fails);
     default:
         return {};
     }
@@ -97,9 +97,9 @@ QVariant LinkTableModel::data(const QModelIndex& index, int role) const
     case Qt::ForegroundRole:
         return m_columns.at(static_cast<std::size_t>(index.column())).style == Column::Style::Code
             ? QVariant()
-            : colorOf(cell(index));
+            : cellColor(cell(index));
     case Qt::DecorationRole:
-        return iconOf(cell(index).tone);
+        return cellIcon(cell(index).tone);
     default:
         return {};
     }

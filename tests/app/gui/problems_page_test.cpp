@@ -120,6 +120,32 @@ private slots:
         QVERIFY(QApplication::clipboard()->text().contains("~/venv/lib"));
     }
 
+    void everyRendererShowsTheSameFinding()
+    {
+        Explorer explorer;
+        open(explorer);
+        const Finding& finding = explorer.workspace().analysis()->findings.at(0);
+        Strings parts{finding.summary, finding.fix, "undefined symbol: _ZN6engine3runEi", "engine::run(", "long"};
+        for (const Strings* const list : {&finding.evidence, &finding.binaries})
+            parts.insert(parts.end(), list->begin(), list->end());
+        for (const FindingPackage& package : finding.packages)
+            parts.push_back(package.name + ' ' + package.version);
+        QVERIFY(!finding.commands.empty());
+        for (const std::string& command : finding.commands)
+            parts.push_back(command.substr(command.find(" -m pip"))); // reports mask the folder before that
+
+        QTextDocument markdown;
+        markdown.setMarkdown(QString::fromStdString(m_env.ldscope({"check", m_env.root(), "--markdown"}).out));
+        QTextDocument page;
+        page.setHtml(QString::fromStdString(m_env.ldscope({"check", m_env.root(), "--html"}).out));
+        for (const std::string& text :
+             {m_env.ldscope({"check", m_env.root()}).out, markdown.toPlainText().toStdString(),
+              page.toPlainText().toStdString(), explorer.find<gui::FindingView>()->toPlainText().toStdString()})
+            for (const std::string& part : parts)
+                QVERIFY2(text.contains(part),
+                         qPrintable(QString::fromStdString(part).append(" is not in ").append(text)));
+    }
+
     void listsTheRestOfAFindingOnRequest()
     {
         auto analysis = std::make_shared<Analysis>(*m_env.check());
