@@ -1,7 +1,7 @@
 #include "core/analysis/analysis.h"
 #include "core/base/paths.h"
 #include "core/diagnosis/diagnose.h"
-#include "core/environment/packages.h"
+#include "core/environment/packages/packages.h"
 #include "core/source/overlay_source.h"
 
 #include <fmt/format.h>
@@ -35,35 +35,49 @@ Result<Environment> readAsRequested(Target& target, const Request& request, cons
     return readEnvironment(without, job);
 }
 
-void addSystemOwners(Analysis& analysis, Simulation& simulation)
+void addSystemOwners(std::vector<BinaryResult>& binaries, Environment& environment, Ownership& ownership)
 {
     Strings unowned;
-    for (const auto& binary : analysis.binaries)
+    for (const auto& binary : binaries)
         if (binary.package == PackageId::None)
             unowned.push_back(binary.path);
-    for (const auto& [path, package] : findDpkgOwners(analysis.environment, unowned))
-        simulation.ownership().add(path, package);
-    for (auto& binary : analysis.binaries)
+    for (const auto& [path, package] : findDpkgOwners(environment, unowned))
+        ownership.add(path, package);
+    for (auto& binary : binaries)
         if (binary.package == PackageId::None)
-            binary.package = simulation.ownership().ownerOf(binary.path);
+            binary.package = ownership.ownerOf(binary.path);
 }
 
 // One file was asked about. Its neighbours were read only as its context.
-void keepOnlyFocus(Analysis& analysis, SimulationResult& judgement)
+void keepOnlyFocus(SimulationResult& simulated, BinaryId focus)
 {
-    const auto focus = analysis.find(analysis.environment.focus);
-    const auto load = analysis.binary(focus).load;
-    for (const auto id : analysis.ids()) {
-        auto& binary = analysis.binaries[static_cast<std::size_t>(id)];
+    const auto load = simulated.binaries.at(static_cast<std::size_t>(focus)).load;
+    for (std::size_t i = 0; i < simulated.binaries.size(); ++i) {
+        const auto id = static_cast<BinaryId>(i);
+        auto& binary = simulated.binaries[i];
         binary.inTarget =
             id == focus || (binary.inTarget && load && std::ranges::contains(load->group, id, &LoadedObject::binary));
         if (!binary.load && id != focus)
             binary.reason = "it was not asked about";
     }
-    std::erase_if(judgement.failureGroups, [&](const FailureGroup& incident) {
-        return !std::ranges::contains(incident.broken, focus) && incident.failures.front().file != focus;
+    std::erase_if(simulated.failureGroups, [&](const FailureGroup& group) {
+        return !std::ranges::contains(group.broken, focus) && group.failures.front().file != focus;
     });
-    judgement.missingModules.clear();
+    simulated.missingModules.clear();
+}
+
+// A verdict is the loader's, unless a finding shows that the import fails after the load.
+void adopt(Analysis& analysis, SimulationResult simulated, Conclusions conclusions)
+{
+    analysis.binaries = std::move(simulated.binaries);
+    analysis.findings = std::move(conclusions.findings);
+    analysis.inventory = std::move(conclusions.inventory);
+    for (auto& [id, reason] : conclusions.failAfterLoading) {
+        if (auto& binary = analysis.binaries.at(static_cast<std::size_t>(id)); binary.verdict != Verdict::Fails) {
+            binary.verdict = Verdict::Fails;
+            binary.reason = std::move(reason);
+        }
+    }
 }
 
 Result<void> checkNotEmpty(const Analysis& analysis)
@@ -94,19 +108,20 @@ Result<AnalysisPtr> analyze(Target target, const Request& request, const Job& jo
     Simulation simulation(analysis->environment, job);
     if (job.stopped())
         return cancelled();
-    const auto& focus = analysis->environment.focus;
-    if (!focus.empty() && static_cast<std::size_t>(simulation.catalog().probe(focus).binary) >= simulation.ownCount())
+    const bool hasFocus = !analysis->environment.focus.empty();
+    const auto focus = hasFocus ? simulation.catalog().probe(analysis->environment.focus).binary : BinaryId::None;
+    if (hasFocus && static_cast<std::size_t>(focus) >= simulation.ownCount())
         return fail(Error::Kind::Invalid,
                     fmt::format("{}: not a library, a program, a wheel or a snapshot", analysis->environment.label));
-    auto judgement = simulate(simulation, request.imports);
-    if (!judgement)
-        return std::unexpected(judgement.error());
-    analysis->binaries = std::move(judgement->binaries);
-    if (!focus.empty())
-        keepOnlyFocus(*analysis, *judgement);
-    addSystemOwners(*analysis, simulation);
+    auto simulated = simulate(simulation, request.imports);
+    if (!simulated)
+        return std::unexpected(simulated.error());
+    if (hasFocus)
+        keepOnlyFocus(*simulated, focus);
+    addSystemOwners(simulated->binaries, analysis->environment, simulation.ownership());
 
-    diagnose(*analysis, simulation, *judgement);
+    auto conclusions = diagnose(simulation, *simulated, request);
+    adopt(*analysis, *std::move(simulated), std::move(conclusions));
     if (job.stopped())
         return cancelled();
     return checkNotEmpty(*analysis).transform([&] { return AnalysisPtr(std::move(analysis)); });

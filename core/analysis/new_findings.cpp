@@ -10,8 +10,8 @@ namespace {
 
 std::pair<FindingKind, std::string> identityOf(const Finding& finding, const Environment& environment)
 {
-    const auto& cause = finding.cause.empty() ? finding.summary : finding.cause;
-    return {finding.kind, maskHome(maskHome(cause, environment.root, "$ROOT"), environment.home)};
+    // A key may hold the path of a file outside the root, and two users' homes differ.
+    return {finding.kind, maskHome(finding.key, environment.home)};
 }
 
 // `countsAnyway` is asked about the findings whose cause `other` has too.

@@ -2,17 +2,31 @@
 
 #include "core/base/paths.h"
 #include "core/environment/file_names.h"
-#include "core/facts/table.h"
+#include "core/environment/wheels/wheel_tags.h"
+#include "core/facts/libraries.h"
 #include "core/loader/elf/system_libraries.h"
-
-#include <fmt/format.h>
+#include "core/simulation/python_abi.h"
 
 #include <algorithm>
-#include <ranges>
 
 namespace ldscope {
+namespace {
 
-BinaryId refusedFile(const FailureGroup& group)
+// Whether the file's package also has a build of it, under the same name, that suits this platform.
+bool hasNativeTwin(const RuleContext& context, BinaryId file)
+{
+    const auto name = context.name(file);
+    const auto owner = context.owner(file);
+    return owner != PackageId::None && std::ranges::any_of(context.binaries(), [&](const BinaryResult& other) {
+               return other.package == owner && stemOf(fileName(other.path)) == stemOf(name)
+                   && other.facts->format == context.platform().format()
+                   && other.facts->machine == context.platform().machine && other.verdict != Verdict::Fails;
+           });
+}
+
+} // namespace
+
+BinaryId refusedFileOf(const FailureGroup& group)
 {
     const auto& failure = group.failures.front();
     if (failure.kind == Failure::Kind::FileRejected || failure.kind == Failure::Kind::ForeignAbiTag)
@@ -23,67 +37,47 @@ BinaryId refusedFile(const FailureGroup& group)
     return BinaryId::None;
 }
 
-PackageId packageOfModule(const RuleContext& context, ModuleId module)
+PackageId packageOfModule(RuleContext& context, ModuleId module)
 {
-    auto& simulation = context.simulation();
-    for (; module != ModuleId::None; module = simulation.modules().at(module).parent)
-        if (const auto& file = simulation.modules().at(module).file; !file.empty())
-            return simulation.ownership().ownerOf(file);
+    for (; module != ModuleId::None; module = context.modules().at(module).parent)
+        if (const auto& file = context.modules().at(module).file; !file.empty())
+            return context.simulation().ownership().ownerOf(file);
     return PackageId::None;
 }
 
-std::string askerOf(const RuleContext& context, const FailureGroup& group)
+std::vector<Failure> failuresWhere(const FailureGroup& group, const std::function<bool(const Failure&)>& matches)
 {
-    if (group.file != BinaryId::None)
-        return context.label(group.file);
-    const auto module = group.attempt.origin.module;
-    return module == ModuleId::None ? "Python" : context.simulation().modules().at(module).name;
+    std::vector<Failure> found;
+    std::ranges::copy_if(group.failures, std::back_inserter(found), matches);
+    return found;
 }
 
-std::string describeChain(const RuleContext& context, const FailureGroup& group)
+std::vector<FindingSymbol> symbolsOf(const RuleContext& context, const std::vector<Failure>& failures)
 {
-    const auto& load = *group.attempt.load;
-    Strings files;
-    for (auto object = load.find(group.file); object && files.size() < load.group.size();
-         object = object->binary == group.attempt.binary ? nullptr : load.find(object->loadedBy))
-        files.insert(files.begin(), context.name(object->binary));
-    auto& modules = context.simulation().modules();
-    const auto& attempt = group.attempt;
-    std::string start;
-    if (attempt.origin.module != ModuleId::None)
-        start = modules.at(attempt.origin.module).name
-            + (attempt.origin.line == 0 ? "" : fmt::format(" (line {})", attempt.origin.line));
-    else if (attempt.imported != ModuleId::None)
-        start = "Importing " + modules.at(attempt.imported).name;
-    if (start.empty())
-        return files.size() < 2
-            ? ""
-            : fmt::format("{} needs {}.", files.front(), join({files.begin() + 1, files.end()}, ", which needs "));
-    if (files.empty() && load.request.name.empty())
-        return "";
-    if (files.empty())
-        files = {std::string(fileName(load.request.name))};
-    const auto* how = group.need == Need::Always || attempt.origin.module == ModuleId::None
-        ? ""
-        : " It does so under a try or a condition, so the import may go on without it.";
-    return fmt::format("{} loads {}.{}", start, join(files, ", which needs "), how);
+    std::vector<FindingSymbol> symbols;
+    for (const auto& failure : failures)
+        if (failure.kind == Failure::Kind::SymbolMissing)
+            symbols.push_back({.name = failure.name, .neededBy = context.path(failure.requester)});
+    return symbols;
 }
 
-std::string describeSearch(const RuleContext& context, const Edge& edge)
+Severity severityOfAbsence(RuleContext& context, const FailureGroup& group)
 {
-    constexpr std::size_t mostPlaces = 6;
-    Strings places;
-    for (const auto& candidate : edge.candidates) {
-        const bool isSystem = candidate.rule == SearchRule::SystemFolder || candidate.rule == SearchRule::Cache;
-        addUnique(places,
-                  isSystem ? "the system's folders"
-                           : fmt::format("{} ({})",
-                                         context.analysis().display(normalPath(joinPath(
-                                             context.environment().workingDirectory, parentPath(candidate.path)))),
-                                         nameOf(candidate.rule)));
-    }
-    return places.empty() ? "The loader had no folder to search."
-                          : fmt::format("The loader tried {}.", listInWords(places, mostPlaces));
+    if (group.need == Need::Always)
+        return Severity::Error;
+    const auto& name = group.failures.front().name;
+    const bool isExpected = group.attempt.origin.module != ModuleId::None || !outsideSupplierOf(name).empty()
+        || findSystemLibrary(name) != nullptr;
+    if (isExpected || group.imports.empty())
+        return Severity::Warning;
+    // A module can count as optional only if its package has another one that works.
+    const auto start = context.modules().at(group.imports.front()).name + '.';
+    const auto owner = context.owner(group.attempt.binary);
+    const auto works = [&](const BinaryResult& binary) {
+        return binary.verdict != Verdict::Fails && (binary.role == Role::Extension || binary.role == Role::Plugin)
+            && (binary.module.starts_with(start) || (owner != PackageId::None && binary.package == owner));
+    };
+    return std::ranges::any_of(context.binaries(), works) ? Severity::Warning : Severity::Error;
 }
 
 const Edge* firstRequestFor(const Load& load, BinaryId library)
@@ -96,77 +90,140 @@ const Edge* firstRequestFor(const Load& load, BinaryId library)
     return edge == asker->edges.end() || edge->candidates.empty() ? nullptr : &*edge;
 }
 
-bool comesFromVariable(SearchRule rule)
+bool comesFromVariable(const Load& load, BinaryId library)
 {
-    using enum SearchRule;
-    return std::ranges::contains(std::array{LibraryPath, Preload, DyldLibraryPath, DyldFrameworkPath, PathVariable},
-                                 rule);
+    // dyld's fallback is searched last, so it displaces nothing.
+    const auto* request = firstRequestFor(load, library);
+    return request != nullptr && request->candidates.back().rule != SearchRule::DyldFallback
+        && !variableOf(request->candidates.back().rule).empty();
 }
 
-std::string whyChosen(const RuleContext& context, const Load& load, BinaryId library)
+bool isCApiName(std::string_view symbol)
 {
-    const auto* edge = firstRequestFor(load, library);
-    if (edge == nullptr)
-        return "it was loaded earlier, by its path";
-    const auto& chosen = edge->candidates.back();
-    auto reason = fmt::format("found through {}", nameOf(chosen.rule));
-    if (chosen.ruleFrom != BinaryId::None)
-        reason = fmt::format("found through the {} of {}", nameOf(chosen.rule), context.name(chosen.ruleFrom));
-    if (std::ranges::contains(load.before, library, &LoadedObject::binary))
-        return fmt::format("{} had loaded it earlier, {}", context.describeFile(load.find(library)->loadedBy), reason);
-    return "it is " + reason;
+    return isPythonApi(symbol) && !symbol.starts_with("PyInit_");
 }
 
-std::string_view outsideSupplierOf(std::string_view library)
+bool isOfOtherStdlib(std::string_view symbol, Os os)
 {
-    static const auto table = factTable("outside_libraries");
-    const auto name = lowercase(fileName(library));
-    const auto row =
-        std::ranges::find_if(table, [&](const auto& one) { return name.starts_with(lowercase(one.front())); });
-    return row == table.end() ? std::string_view() : row->back();
+    return symbol.contains(os == Os::MacOs ? "St7__cxx11" : "St3__1");
 }
 
-Severity severityOfAbsence(const RuleContext& context, const FailureGroup& group)
+bool takesString(std::string_view demangled)
 {
-    if (group.need == Need::Always)
-        return Severity::Error;
-    const auto& name = group.failures.front().name;
-    const bool isExpected = group.attempt.origin.module != ModuleId::None || !outsideSupplierOf(name).empty()
-        || findSystemLibrary(name) != nullptr;
-    if (isExpected || group.imports.empty())
-        return Severity::Warning;
-    // No module is optional in a package that has no other.
-    const auto start = context.simulation().modules().at(group.imports.front()).name + '.';
-    const auto owner = context.owner(group.attempt.binary);
-    const auto works = [&](const BinaryResult& binary) {
-        return binary.verdict != Verdict::Fails && (binary.role == Role::Extension || binary.role == Role::Plugin)
-            && (binary.module.starts_with(start) || (owner != PackageId::None && binary.package == owner));
-    };
-    return std::ranges::any_of(context.analysis().binaries, works) ? Severity::Warning : Severity::Error;
+    return demangled.contains("std::__cxx11::") || demangled.contains("[abi:cxx11]")
+        || demangled.contains("std::string") || demangled.contains("std::basic_string<");
 }
 
-std::string describeWheelTags(const RuleContext& context, BinaryId file)
+Facts factsOfChain(RuleContext& context, const FailureGroup& group)
 {
-    if (context.owner(file) == PackageId::None)
+    const auto& attempt = group.attempt;
+    const auto& load = *attempt.load;
+    std::vector<BinaryId> chain;
+    auto object = load.find(group.file);
+    while (object && chain.size() < load.group.size()) {
+        chain.insert(chain.begin(), object->binary);
+        object = object->binary == attempt.binary ? nullptr : load.find(object->loadedBy);
+    }
+    const auto nameOfModule = [&](ModuleId id) { return id == ModuleId::None ? "" : context.modules().at(id).name; };
+    return {{"asker", group.file},
+            {"opened", attempt.binary},
+            {"openedName", fileName(load.request.name)},
+            {"chain", chain},
+            {"origin", nameOfModule(attempt.origin.module)},
+            {"originLine", attempt.origin.line == 0 ? Fact() : std::uint64_t{attempt.origin.line}},
+            {"imported", nameOfModule(attempt.imported)},
+            {"optional", group.need != Need::Always},
+            {"unused", group.need == Need::Unused}};
+}
+
+Facts factsOfSearch(const RuleContext& context, const Edge& edge)
+{
+    Facts facts;
+    std::set<std::pair<std::string, SearchRule>> seen;
+    for (const auto& candidate : edge.candidates) {
+        const bool isSystem = candidate.rule == SearchRule::SystemFolder || candidate.rule == SearchRule::Cache;
+        const auto folder = isSystem
+            ? ""
+            : context.display(normalPath(joinPath(context.environment().workingDirectory, parentPath(candidate.path))));
+        if (seen.emplace(folder, isSystem ? SearchRule::SystemFolder : candidate.rule).second)
+            facts.add("places", Facts{{"folder", folder}, {"searchRule", nameOf(candidate.rule)}});
+    }
+    return facts;
+}
+
+Facts factsOfChoice(const Load& load, BinaryId library)
+{
+    const auto* request = firstRequestFor(load, library);
+    if (request == nullptr)
         return {};
-    const auto& package = context.environment().package(context.owner(file));
-    if (package.wheelTags.empty())
-        return {};
-    const bool claimsAny = package.wheelTags.front().ends_with("-any");
-    return fmt::format("The wheel of {} is tagged {}{}.", package.label(), listInWords(package.wheelTags),
-                       claimsAny ? ", which claims that it runs on any platform" : "");
+    const auto& chosen = request->candidates.back();
+    const bool cameEarlier = std::ranges::contains(load.before, library, &LoadedObject::binary);
+    return {{"searchRule", nameOf(chosen.rule)},
+            {"ruleFrom", chosen.ruleFrom},
+            {"loadedEarlierBy", cameEarlier ? load.find(library)->loadedBy : BinaryId::None},
+            {"variableFolder", comesFromVariable(load, library) ? parentPath(chosen.path) : ""}};
 }
 
-bool hasNativeTwin(const RuleContext& context, BinaryId file)
+Facts factsOfWheelTags(const RuleContext& context, BinaryId file)
 {
-    const auto& platform = context.environment().platform;
-    const auto name = context.name(file);
-    return context.owner(file) != PackageId::None
-        && std::ranges::any_of(context.analysis().binaries, [&](const BinaryResult& other) {
-               return other.package == context.owner(file) && stemOf(fileName(other.path)) == stemOf(name)
-                   && other.facts->format == platform.format() && other.facts->machine == platform.machine
-                   && other.verdict != Verdict::Fails;
-           });
+    const auto owner = context.owner(file);
+    const auto tags = owner == PackageId::None ? Strings() : context.environment().package(owner).wheelTags;
+    if (tags.empty())
+        return {};
+    return {{"tagged", owner}, {"tags", tags}, {"claimsAny", tags.front().ends_with("-any")}};
+}
+
+Facts factsOfViolation(PackageId package, const Requirement& unmet)
+{
+    return {{"package", package}, {"requirement", unmet.text}, {"installed", unmet.installed}};
+}
+
+void adviseMatchingBuilds(Diagnosis& diagnosis, const RuleContext& context, PackageId package, PackageId provider)
+{
+    if (package == PackageId::None)
+        return;
+    const auto& environment = context.environment();
+    const auto& owner = environment.package(package);
+    const auto project = mainPackageOf(environment, provider);
+    diagnosis.facts.add({{"mismatched", package},
+                         {"mixedBuilds", provider == package},
+                         {"project", project},
+                         {"editable", !owner.editableRoot.empty()},
+                         {"canBuild", owner.installer != Installer::Conda}});
+    if (provider == package)
+        return;
+    auto violated = requirementsOf(environment, owner);
+    std::erase_if(violated, [&](const Requirement& requirement) {
+        return !requirement.violated
+            || (project != PackageId::None && mainPackageOf(environment, requirement.installed) != project);
+    });
+    if (const auto direct = std::ranges::find(violated, project, &Requirement::installed); direct != violated.end())
+        violated = {*direct};
+    Strings ranges;
+    std::set<PackageId> seen;
+    for (const auto& requirement : violated) {
+        addUnique(ranges, requirement.name + requirement.range);
+        diagnosis.facts.add("violations", factsOfViolation(package, requirement));
+        diagnosis.packages.push_back(requirement.installed);
+        if (seen.insert(requirement.installed).second)
+            diagnosis.facts.add("outOfRange", requirement.installed);
+    }
+    diagnosis.facts.add("ranges", ranges);
+}
+
+void adviseNativeBuild(Diagnosis& diagnosis, const RuleContext& context, const FailureGroup& group, BinaryId file)
+{
+    const auto package = context.owner(file);
+    const auto tags = package == PackageId::None ? Strings() : context.environment().package(package).wheelTags;
+    const bool hasTwin = group.need != Need::Always && hasNativeTwin(context, file);
+    if (hasTwin)
+        diagnosis.severity = Severity::Note;
+    diagnosis.packages.push_back(package);
+    diagnosis.facts.add(factsOfWheelTags(context, file));
+    diagnosis.facts.add({{"file", file},
+                         {"platform", describe(context.platform())},
+                         {"hasTwin", hasTwin},
+                         {"tagFits", !tags.empty() && fitsPlatform(parseWheelTags(tags), context.platform())}});
 }
 
 } // namespace ldscope

@@ -1,33 +1,39 @@
 #pragma once
 
 #include "core/diagnosis/rule_context.h"
+#include "core/environment/packages/requirements.h"
 
-// Small questions about an group that several rules ask.
+// Small questions about a failed load that several rules ask. Those that return Facts answer in the terms of the shared
+// phrases in resources/causes/common.txt.
 namespace ldscope {
 
 // The file that the loader or Python found and would not use, or None.
-BinaryId refusedFile(const FailureGroup& group);
-// "torch 2.5.1", or the Python module that asks if no binary does.
-std::string askerOf(const RuleContext& context, const FailureGroup& group);
-PackageId packageOfModule(const RuleContext& context, ModuleId module);
-// "import torchvision loads _C.so, which needs libc10.so", down to the file at fault.
-std::string describeChain(const RuleContext& context, const FailureGroup& group);
-// "The loader tried lib (RUNPATH) and the system's folders."
-std::string describeSearch(const RuleContext& context, const Edge& edge);
+BinaryId refusedFileOf(const FailureGroup& group);
+PackageId packageOfModule(RuleContext& context, ModuleId module);
+std::vector<Failure> failuresWhere(const FailureGroup& group, const std::function<bool(const Failure&)>& matches);
+std::vector<FindingSymbol> symbolsOf(const RuleContext& context, const std::vector<Failure>& failures);
+// For a library that is not found. It is an error only if the package cannot do without it.
+Severity severityOfAbsence(RuleContext& context, const FailureGroup& group);
 
 // The request that brought a library into the process of this load. Null if Python code opened it.
 const Edge* firstRequestFor(const Load& load, BinaryId library);
-// "it is on LD_LIBRARY_PATH", "libfoo.so had loaded it already".
-std::string whyChosen(const RuleContext& context, const Load& load, BinaryId library);
-bool comesFromVariable(SearchRule rule);
+// Whether a variable that the user has set put that library first.
+bool comesFromVariable(const Load& load, BinaryId library);
 
-// For a library that is not found. It is an error only if the package cannot do without it.
-Severity severityOfAbsence(const RuleContext& context, const FailureGroup& group);
-// What an outside library belongs to: "the NVIDIA driver". Empty for one that ldscope does not know.
-std::string_view outsideSupplierOf(std::string_view library);
-// "Its wheel is tagged py3-none-any, which claims that it runs anywhere." Empty without tags.
-std::string describeWheelTags(const RuleContext& context, BinaryId file);
-// Whether the file's package also has a build of it, under the same name, that suits this platform.
-bool hasNativeTwin(const RuleContext& context, BinaryId file);
+bool isCApiName(std::string_view symbol); // of Python, without Mach-O's underscore
+// Whether a symbol is of the C++ standard library that this system does not use.
+bool isOfOtherStdlib(std::string_view symbol, Os os);
+bool takesString(std::string_view demangled); // a std::string of libstdc++, of either ABI
+
+Facts factsOfChain(RuleContext& context, const FailureGroup& group); // from Python's line down to the file at fault
+Facts factsOfSearch(const RuleContext& context, const Edge& edge);   // where the loader looked
+Facts factsOfChoice(const Load& load, BinaryId library);             // why it took this copy
+Facts factsOfWheelTags(const RuleContext& context, BinaryId file);   // what its wheel claimed
+Facts factsOfViolation(PackageId package, const Requirement& unmet);
+
+// Prepares the advice "matching builds", for a package that was built against another build of `provider`.
+void adviseMatchingBuilds(Diagnosis& diagnosis, const RuleContext& context, PackageId package, PackageId provider);
+// Prepares the advice "native build", for a file that was built for another platform, and says how much that matters.
+void adviseNativeBuild(Diagnosis& diagnosis, const RuleContext& context, const FailureGroup& group, BinaryId file);
 
 } // namespace ldscope

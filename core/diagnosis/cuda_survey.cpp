@@ -1,8 +1,9 @@
 #include "core/diagnosis/cuda_survey.h"
 
 #include "core/base/paths.h"
-#include "core/diagnosis/cuda_releases.h"
 #include "core/environment/platform_names.h"
+#include "core/facts/cuda.h"
+#include "core/facts/libraries.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -12,47 +13,39 @@
 namespace ldscope {
 namespace {
 
-bool isTorchLibrary(std::string_view name)
-{
-    static const RE2 library(R"((?:lib)?(?:c10|torch(?:_cpu|_python)?)\.(?:so|dll|dylib))");
-    return RE2::FullMatch(name, library);
-}
-
-// NVIDIA's own packages are the CUDA that others are built for.
-bool isPartOfCuda(const Package& package)
-{
-    static const RE2 own(R"(nvidia-.*|cuda(?:toolkit|-.*)?|cudnn|nccl|lib(?:cu|nv|npp).*)");
-    return RE2::FullMatch(normalPackageName(package.name), own);
-}
-
-void readBinary(CudaBuild& build, const BinaryResult& binary)
+void readDependencies(CudaBuild& build, const BinaryResult& binary)
 {
     const auto own = fileName(binary.path);
-    build.isTorch = build.isTorch || isTorchLibrary(own);
+    if (const auto part = frameworkLibrary(own); part && part->part == FrameworkLibrary::Part::Core)
+        build.framework = part->framework;
     for (const auto& dependency : binary.facts->dependencies) {
         const auto name = fileName(dependency.name);
-        build.extendsTorch = build.extendsTorch || isTorchLibrary(name) || isTorchGpuLibrary(name);
-        if (const auto major = cudaMajorOf(name);
-            !major.empty() && build.majors.insert(major).second && build.shownBy.empty())
-            build.shownBy = fmt::format("{} needs {}", own, name);
+        if (const auto part = frameworkLibrary(name))
+            build.extends = part->framework;
+        const auto major = cudaMajorOf(name);
+        if (major.empty())
+            continue;
+        if (build.majors.empty())
+            build.shownBy = {{"witness", own}, {"witnessNeeds", name}};
+        build.majors.insert(major);
     }
 }
 
-// False where nothing tells what it was built for.
-bool readNames(CudaBuild& build, const Package& package)
+// Returns whether the binaries or the names have told what it was built for.
+bool readBuildNames(CudaBuild& build, const Package& package)
 {
     const auto& name = cudaInBuildName(package.version).empty() ? package.build : package.version;
     build.release = cudaInBuildName(name);
     if (!build.release.empty() && build.majors.empty()) {
         build.majors = {majorOf(build.release)};
-        build.shownBy = "its name says " + name;
+        build.shownBy = {{"buildName", name}};
     } else if (build.majors != std::set{majorOf(build.release)}) {
         build.release.clear();
     }
-    if (build.majors.empty()
-        && (package.version.contains("+cpu") || package.build.starts_with("cpu") || package.build.contains("_cpu")))
-        build.shownBy = "its name says " + (package.version.contains("+cpu") ? package.version : package.build);
-    return !build.shownBy.empty();
+    const auto& cpuName = isCpuBuildName(package.version) ? package.version : package.build;
+    if (build.majors.empty() && isCpuBuildName(cpuName))
+        build.shownBy = {{"buildName", cpuName}};
+    return !build.majors.empty() || build.shownBy.has("buildName");
 }
 
 std::string versionOfToolkit(const Source& source, const std::string& root, const std::string& header)
@@ -100,54 +93,54 @@ CudaToolkit readToolkit(const Environment& environment, const std::string& root)
 
 } // namespace
 
-std::string CudaBuild::target() const
+Facts CudaBuild::facts() const
 {
-    if (majors.empty())
-        return "the CPU";
-    return "CUDA " + (release.empty() ? listInWords({majors.begin(), majors.end()}) : release);
-}
-
-bool isTorchGpuLibrary(std::string_view name)
-{
-    static const RE2 library(R"((?:lib)?(?:c10|torch)_(?:cuda(?:_cu|_cpp)?|hip)\.(?:so|dll))");
-    return RE2::FullMatch(name, library);
+    auto all = shownBy;
+    all.add(
+        {{"package", package}, {"cuda", release.empty() ? Strings(majors.begin(), majors.end()) : Strings{release}}});
+    return all;
 }
 
 std::vector<CudaBuild> findCudaBuilds(const RuleContext& context)
 {
     std::map<PackageId, CudaBuild> byPackage;
-    bool torchHasGpu = false;
+    std::set<std::string_view> withGpuLibrary;
     // The files that always load are the better witnesses.
     for (const bool always : {true, false}) {
-        for (const auto& binary : context.analysis().binaries) {
-            if (binary.inTarget && binary.package != PackageId::None && (binary.need == Need::Always) == always) {
-                readBinary(byPackage[binary.package], binary);
-                torchHasGpu = torchHasGpu || isTorchGpuLibrary(fileName(binary.path));
-            }
+        for (const auto& binary : context.binaries()) {
+            if (!binary.inTarget || binary.package == PackageId::None || (binary.need == Need::Always) != always)
+                continue;
+            readDependencies(byPackage[binary.package], binary);
+            if (const auto part = frameworkLibrary(fileName(binary.path));
+                part && part->part != FrameworkLibrary::Part::Core)
+                withGpuLibrary.insert(part->framework);
         }
     }
     std::vector<CudaBuild> builds;
     for (auto& [id, build] : byPackage) {
         const auto& package = context.environment().package(id);
         build.package = id;
-        if (!readNames(build, package) && build.isTorch && !torchHasGpu)
-            build.shownBy = "it has no GPU library";
-        if (!build.shownBy.empty() && !isPartOfCuda(package))
+        const bool isKnown =
+            readBuildNames(build, package) || (!build.framework.empty() && !withGpuLibrary.contains(build.framework));
+        // NVIDIA's own packages are the CUDA that others are built for.
+        if (isKnown && !isCudaPackage(normalPackageName(package.name)))
             builds.push_back(std::move(build));
     }
     return builds;
 }
 
-const CudaBuild* torchAmong(const std::vector<CudaBuild>& builds)
+const CudaBuild* frameworkAmong(const std::vector<CudaBuild>& builds, std::string_view name)
 {
-    const auto torch = std::ranges::find_if(builds, &CudaBuild::isTorch);
-    return torch == builds.end() ? nullptr : &*torch;
+    const auto found = std::ranges::find_if(builds, [&](const CudaBuild& build) {
+        return !build.framework.empty() && (name.empty() || build.framework == name);
+    });
+    return found == builds.end() ? nullptr : &*found;
 }
 
 std::vector<CudaToolkit> findCudaToolkits(const Environment& environment)
 {
     std::vector<CudaToolkit> toolkits;
-    if (environment.platform.os != Os::Linux || !environment.platform.hasSystem)
+    if (!environment.platform.hasLinuxSystem())
         return toolkits;
     const auto& source = *environment.source;
     const auto add = [&](const std::string& folder, std::string_view variable = {}) {
@@ -173,22 +166,25 @@ std::vector<CudaToolkit> findCudaToolkits(const Environment& environment)
     return toolkits;
 }
 
-std::string obstacleToCompiling(const CudaBuild& build, const std::vector<CudaToolkit>& toolkits)
+std::optional<Facts> obstacleToCompiling(const CudaBuild& build, const std::vector<CudaToolkit>& toolkits)
 {
     if (toolkits.empty())
-        return "there is no toolkit in the usual places, and CUDA_HOME is not set";
+        return Facts();
     const auto& toolkit = toolkits.front();
-    const auto name = toolkit.namedBy.empty() ? "the toolkit in " + toolkit.root
-                                              : fmt::format("{} ({})", toolkit.namedBy, toolkit.root);
-    if (!toolkit.lacks.empty())
-        return fmt::format("{} lacks {}", name, listInWords(toolkit.lacks));
-    if (!toolkit.version.empty() && !build.majors.contains(majorOf(toolkit.version)))
-        return fmt::format("{} is CUDA {}", name, toolkit.version);
-    return {};
+    if (toolkit.lacks.empty() && (toolkit.version.empty() || build.majors.contains(majorOf(toolkit.version))))
+        return std::nullopt;
+    return toolkit.facts();
 }
 
-std::optional<NvidiaDriver> findNvidiaDriver(const RuleContext& context)
+Facts CudaToolkit::facts() const
 {
+    return {{"root", root}, {"release", version}, {"namedBy", namedBy}, {"lacks", lacks}};
+}
+
+std::optional<NvidiaDriver> findNvidiaDriver(RuleContext& context)
+{
+    if (!context.platform().hasLinuxSystem())
+        return std::nullopt;
     const auto load = context.simulation().startedInterpreter().clone()->open({.name = "libcuda.so.1"});
     if (load.request.state != Edge::State::Resolved)
         return std::nullopt;

@@ -12,15 +12,15 @@ struct CudaBuild {
     PackageId package = PackageId::None;
     std::set<std::string> majors; // none for a CPU build; some packages bring a library for each
     std::string release;          // "12.1", where its version or build string says so
-    std::string shownBy;          // "libtorch_cuda.so needs libcudart.so.12"
-    bool isTorch = false;
-    bool extendsTorch = false;
+    Facts shownBy;                // the file and the library that it needs, or the build's name
+    std::string_view framework;   // "torch", if it is that framework
+    std::string_view extends;     // likewise, if it links to one
 
-    std::string target() const; // "CUDA 12.1", "CUDA 11 and 12", "the CPU"
+    Facts facts() const; // for the phrases "target" and "builtFor"
 };
 std::vector<CudaBuild> findCudaBuilds(const RuleContext& context);
-const CudaBuild* torchAmong(const std::vector<CudaBuild>& builds); // null without one
-bool isTorchGpuLibrary(std::string_view name);
+// The build of that framework or, with no name, of any. Null without one.
+const CudaBuild* frameworkAmong(const std::vector<CudaBuild>& builds, std::string_view name = {});
 
 struct CudaToolkit {
     std::string root;
@@ -28,16 +28,21 @@ struct CudaToolkit {
     std::string namedBy; // the variable that points to it, if one does
     Strings lacks;       // "nvcc", "the headers"
     Strings libraryFolders;
+
+    Facts facts() const;
 };
 // The first is the one that a build would take. A variable's folder is listed even if it is empty or absent.
 std::vector<CudaToolkit> findCudaToolkits(const Environment& environment);
-// Why an extension for that build cannot be compiled with the first toolkit. Empty if nothing shows a reason.
-std::string obstacleToCompiling(const CudaBuild& build, const std::vector<CudaToolkit>& toolkits);
+// Why an extension for that build cannot be compiled with the first toolkit. Nothing if no reason shows.
+std::optional<Facts> obstacleToCompiling(const CudaBuild& build, const std::vector<CudaToolkit>& toolkits);
 
 struct NvidiaDriver {
     std::string path;
     std::string version; // from the name of its file; may be empty
 };
-std::optional<NvidiaDriver> findNvidiaDriver(const RuleContext& context); // as the loader would
+std::optional<NvidiaDriver> findNvidiaDriver(RuleContext& context); // as the loader would
+
+// For the catalogue's "CUDA inventory". Nothing for a target that has no use for CUDA.
+std::optional<Facts> cudaInventory(RuleContext& context);
 
 } // namespace ldscope

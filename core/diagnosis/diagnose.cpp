@@ -1,30 +1,16 @@
 #include "core/diagnosis/diagnose.h"
 
-#include "core/diagnosis/clues.h"
+#include "core/diagnosis/cuda_survey.h"
 #include "core/diagnosis/rule.h"
+#include "core/diagnosis/wording.h"
 
-#include <algorithm>
+#include <unordered_set>
 
 namespace ldscope {
-
-#define LDSCOPE_PART(name) Rule name();
-#include "rules.inc"
-#undef LDSCOPE_PART
-
 namespace {
 
-std::vector<Rule> allRules()
-{
-    std::vector<Rule> rules{
-#define LDSCOPE_PART(name) name(),
-#include "rules.inc" // NOLINT(readability-duplicate-include)
-#undef LDSCOPE_PART
-    };
-    std::ranges::stable_sort(rules, {}, &Rule::precedence);
-    return rules;
-}
-
-// What a file lacks may well be supplied by whatever loads it. These causes hold however it is loaded.
+// A file that nothing visibly loads may get what it lacks from whatever does load it. These kinds of fault remain
+// however it is loaded, so only they are reported for such a file.
 bool holdsWhenUnused(FindingKind kind)
 {
     using enum FindingKind;
@@ -33,65 +19,170 @@ bool holdsWhenUnused(FindingKind kind)
     return std::ranges::contains(kinds, kind);
 }
 
-void complete(Finding& finding, const RuleContext& context, const FailureGroup& group, const Failure& first)
+template <class T> void appendAll(std::vector<T>& items, std::vector<T>& more)
 {
-    if (finding.loaderMessage.empty())
-        finding.loaderMessage = first.message;
-    for (const auto id : group.broken)
-        addUnique(finding.binaries, context.path(id));
-    for (const auto id : group.broken)
-        context.addPackage(finding, id);
-    // Imports are what users come for: a broken tool beside them is no error.
-    if (group.need == Need::Unused || (group.program && group.need != Need::Always))
-        finding.severity = std::max(finding.severity, Severity::Warning);
-    if (group.need == Need::Unused)
-        finding.evidence.emplace_back("Nothing that ldscope can see loads this file.");
-    else
-        finding.evidence.push_back(describeChain(context, group));
+    items.insert(items.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
 }
 
-void explain(const std::vector<Rule>& rules, RuleContext& context, const FailureGroup& whole)
+// The worse of the two keeps its cause and its facts, and takes in the other's files, packages and symbols.
+void foldInto(Diagnosis& kept, Diagnosis other)
 {
-    auto rest = whole;
-    for (auto rule = rules.begin(); rule != rules.end() && !rest.failures.empty();) {
-        const auto before = rest.failures;
-        auto finding = rule->explain == nullptr ? std::nullopt : rule->explain(context, rest);
-        if (!finding) {
-            ++rule;
+    if (other.severity < kept.severity)
+        std::swap(kept, other);
+    for (const auto list : {&Diagnosis::binaries, &Diagnosis::related, &Diagnosis::failAfterLoading})
+        appendAll(kept.*list, other.*list);
+    appendAll(kept.relatedPaths, other.relatedPaths);
+    appendAll(kept.packages, other.packages);
+    appendAll(kept.failures, other.failures);
+    std::unordered_set<std::string> names;
+    for (const auto& symbol : kept.symbols)
+        names.insert(symbol.name);
+    for (auto& symbol : other.symbols)
+        if (names.insert(symbol.name).second)
+            kept.symbols.push_back(std::move(symbol));
+}
+
+// Returns whether any diagnosis was there for it to bear on. See Diagnosis::Support.
+bool addAsSupport(Diagnoses& all, const Diagnosis& added)
+{
+    bool found = false;
+    for (auto& other : all) {
+        if (!std::ranges::contains(added.supports.kinds, other.kind())
+            || std::ranges::find_first_of(other.binaries, added.binaries) == other.binaries.end())
             continue;
+        found = true;
+        if (!other.facts.has(added.supports.about)) {
+            other.facts.add("supporting", added);
+            other.facts.add(added.supports.about, true);
         }
-        if (rest.failures.size() == before.size())
-            rest.failures.clear();
-        const auto isKept = [](const Failure& one, const Failure& other) { return one.message == other.message; };
-        complete(*finding, context, whole, *std::ranges::mismatch(before, rest.failures, isKept).in1);
-        if (whole.need != Need::Unused || holdsWhenUnused(finding->kind))
-            context.add(*std::move(finding));
+    }
+    return found;
+}
+
+void addDiagnosis(Diagnoses& all, Diagnosis added)
+{
+    if (addAsSupport(all, added) || !added.supports.standsAlone)
+        return;
+    const auto same = std::ranges::find_if(
+        all, [&](const Diagnosis& other) { return other.key == added.key && other.kind() == added.kind(); });
+    if (same == all.end())
+        all.push_back(std::move(added));
+    else
+        foldInto(*same, std::move(added));
+}
+
+// Adds what every diagnosis of a load has: the files that fail through it, and how Python came to load them.
+void addGroupFacts(Diagnosis& diagnosis, RuleContext& context, const FailureGroup& group)
+{
+    diagnosis.facts.add(factsOfChain(context, group));
+    for (const auto id : group.broken) {
+        diagnosis.binaries.push_back(id);
+        diagnosis.packages.push_back(context.owner(id));
+    }
+    // Imports are what users come for: a broken tool beside them is no error.
+    if (group.need == Need::Unused || (group.program && group.need != Need::Always))
+        diagnosis.severity = std::max(diagnosis.severity, Severity::Warning);
+}
+
+// `explained` is a part of `failures`, in the same order.
+void removeExplained(std::vector<Failure>& failures, const std::vector<Failure>& explained)
+{
+    std::vector<Failure> left;
+    auto next = explained.begin();
+    for (auto& failure : failures) {
+        if (next != explained.end() && failure.sameAs(*next))
+            ++next;
+        else
+            left.push_back(std::move(failure));
+    }
+    failures = std::move(left);
+}
+
+// One file may fail for several causes, such as two runtimes that are both too old. So a rule that has explained some
+// of the failures is asked again about the rest, and later rules see only what is left when it passes.
+void explainGroup(Diagnoses& all, RuleContext& context, FailureGroup group)
+{
+    for (const auto& rule : rules()) {
+        while (rule.fromLoad != nullptr && !group.failures.empty()) {
+            auto diagnosis = rule.fromLoad(context, group);
+            if (!diagnosis)
+                break;
+            if (diagnosis->failures.empty())
+                diagnosis->failures = group.failures;
+            addGroupFacts(*diagnosis, context, group);
+            removeExplained(group.failures, diagnosis->failures);
+            if (group.need != Need::Unused || holdsWhenUnused(diagnosis->kind()))
+                addDiagnosis(all, *std::move(diagnosis));
+        }
     }
 }
 
 } // namespace
 
-std::vector<Failure> take(FailureGroup& group, const std::function<bool(const Failure&)>& matches)
+Conclusions diagnose(Simulation& simulation, const SimulationResult& simulated, const Request& request)
 {
-    const auto taken = std::ranges::stable_partition(group.failures, std::not_fn(matches));
-    std::vector<Failure> moved(std::make_move_iterator(taken.begin()), std::make_move_iterator(taken.end()));
-    group.failures.erase(taken.begin(), taken.end());
-    return moved;
-}
-
-void diagnose(Analysis& analysis, Simulation& simulation, const SimulationResult& simulated)
-{
-    static const auto rules = allRules();
     const auto& job = simulation.job();
-    RuleContext context(analysis, simulation, simulated);
+    Diagnoses all;
+    RuleContext context(simulation, simulated, request, all);
     for (std::size_t i = 0; i < simulated.failureGroups.size() && !job.stopped(); ++i) {
         job.report("Finding causes", i, simulated.failureGroups.size());
-        explain(rules, context, simulated.failureGroups[i]);
+        explainGroup(all, context, simulated.failureGroups[i]);
     }
-    for (const auto& rule : rules)
-        if (rule.survey != nullptr && !job.stopped())
-            rule.survey(context);
-    std::ranges::stable_sort(analysis.findings, {}, &Finding::severity);
+    for (const auto& rule : rules())
+        if (rule.surveyFiles != nullptr && !job.stopped())
+            for (auto& diagnosis : rule.surveyFiles(context))
+                addDiagnosis(all, std::move(diagnosis));
+
+    Conclusions conclusions;
+    for (const auto& diagnosis : all) {
+        conclusions.findings.push_back(wordFinding(diagnosis, Witness::Simulation, &context));
+        for (const auto id : diagnosis.failAfterLoading)
+            conclusions.failAfterLoading.emplace(
+                id, Wording(entryFor(diagnosis.cause), diagnosis.facts).sentence("reason"));
+    }
+    std::ranges::stable_sort(conclusions.findings, {}, &Finding::severity);
+    if (const auto cuda = cudaInventory(context))
+        conclusions.inventory.emplace_back("CUDA",
+                                           Wording(entryNamed("CUDA inventory"), *cuda, &context).sentences("row"));
+    return conclusions;
+}
+
+std::optional<Diagnosis> diagnose(const ReportedFailure& failure, const ReportedMachine& machine)
+{
+    // Every extension leaves Python's C API to the interpreter, so ldd misses it in healthy ones too.
+    if (failure.has(Hint::FromLdd) && isCApiName(failure.symbol))
+        return std::nullopt;
+    auto diagnosis = askRules(failure, machine);
+    if (!diagnosis)
+        return std::nullopt;
+    if (failure.has(Hint::FromLdd))
+        diagnosis->confidence = Confidence::Possible;
+    if (failure.has(Hint::Tolerated))
+        diagnosis->severity = std::max(diagnosis->severity, Severity::Warning);
+    diagnosis->facts.add(failure.facts);
+    diagnosis->facts.add({{"symbol", failure.symbol},
+                          {"version", failure.version},
+                          {"library", failure.library},
+                          {"libraryHasPath", failure.library.contains('/')},
+                          {"file", failure.file},
+                          {"module", failure.module},
+                          {"detail", failure.detail},
+                          {"package", failure.package},
+                          {"packageVersion", machine.versionOf(failure.package)},
+                          {"onMacos", failure.os == Os::MacOs},
+                          {"onWindows", failure.os == Os::Windows},
+                          {"fromLdd", failure.has(Hint::FromLdd)},
+                          {"tolerated", failure.has(Hint::Tolerated)}});
+    return diagnosis;
+}
+
+std::vector<Diagnosis> diagnose(const ReportedMachine& machine, bool buildFailed)
+{
+    Diagnoses all;
+    for (const auto& rule : rules())
+        if (rule.surveyReport != nullptr)
+            std::ranges::move(rule.surveyReport(machine, buildFailed), std::back_inserter(all));
+    return all;
 }
 
 } // namespace ldscope

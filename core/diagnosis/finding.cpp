@@ -66,6 +66,26 @@ std::string_view titleOf(FindingKind kind)
     return kindWords.at(std::to_underlying(kind)).title;
 }
 
+std::string_view nameOf(Confidence confidence)
+{
+    static constexpr std::array names{"confirmed", "certain", "likely", "possible"};
+    return names.at(std::to_underlying(confidence));
+}
+
+std::string_view meaningOf(Confidence confidence)
+{
+    static constexpr std::array meanings{"The target's files show it.", "The message leaves no other reading.",
+                                         "This is the usual cause of such a message.",
+                                         "The text fits other causes too."};
+    return meanings.at(std::to_underlying(confidence));
+}
+
+std::optional<FindingKind> findingKindNamed(std::string_view name)
+{
+    const auto found = std::ranges::find(kindWords, name, &KindWords::name);
+    return found == kindWords.end() ? std::nullopt : std::optional(static_cast<FindingKind>(found - kindWords.begin()));
+}
+
 std::size_t countOf(const std::vector<Finding>& findings, Severity severity)
 {
     return static_cast<std::size_t>(std::ranges::count(findings, severity, &Finding::severity));

@@ -1,10 +1,18 @@
 #pragma once
 
-#include "core/base/text.h"
+#include "core/diagnosis/facts.h"
 
 namespace ldscope {
 
 enum class Severity : std::uint8_t { Error, Warning, Note };
+
+// How sure a cause is. The files of a target confirm one; a text alone may only point to it.
+enum class Confidence : std::uint8_t {
+    Confirmed,
+    Certain, // the message leaves no other reading
+    Likely,
+    Possible,
+};
 
 enum class FindingKind : std::uint8_t {
     LibraryMissing,
@@ -56,7 +64,7 @@ struct FindingPackage {
     bool operator==(const FindingPackage&) const = default;
 };
 
-// One root cause. All text is plain and unescaped; paths are as Analysis::display gives them.
+// One root cause, put into words. All text is plain and unescaped; paths are as Analysis::display gives them.
 struct Finding {
     FindingKind kind = FindingKind::SymbolMissing;
     Severity severity = Severity::Error;
@@ -69,15 +77,23 @@ struct Finding {
     Strings related;  // other files in the story: the library that won, the copy that would work
     std::vector<FindingSymbol> symbols;
     std::vector<FindingPackage> packages; // the one at fault first
-    // Names the cause without versions or the target's root. Findings of one kind and cause are folded into
-    // one, and count as the same in two environments.
-    std::string cause;
-    bool operator==(const Finding&) const = default;
+
+    // The data behind the sentences, which is what code reads. Diagnosis describes each. The ids are those of the
+    // Analysis, and a finding from a text or a link has none.
+    std::string key;
+    Facts facts;
+    std::vector<BinaryId> binaryIds;
+    std::vector<BinaryId> relatedIds;
+    std::vector<PackageId> packageIds;
+    std::vector<Failure> failures;
 };
 
-std::string_view nameOf(Severity severity); // "error"
-std::string_view nameOf(FindingKind kind);  // "signature-drift"
-std::string_view titleOf(FindingKind kind); // "Signature drift"
+std::string_view nameOf(Severity severity);        // "error"
+std::string_view nameOf(FindingKind kind);         // "signature-drift"
+std::string_view titleOf(FindingKind kind);        // "Signature drift"
+std::string_view nameOf(Confidence confidence);    // "likely"
+std::string_view meaningOf(Confidence confidence); // a sentence
+std::optional<FindingKind> findingKindNamed(std::string_view name);
 std::size_t countOf(const std::vector<Finding>& findings, Severity severity);
 
 } // namespace ldscope

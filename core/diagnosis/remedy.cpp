@@ -1,22 +1,16 @@
 #include "core/diagnosis/remedy.h"
 
-#include "core/diagnosis/clues.h"
-#include "core/environment/wheel_tags.h"
-
-#include <fmt/format.h>
-
-#include <algorithm>
-
 namespace ldscope {
 namespace {
 
 // A name from metadata must not turn into an option.
-std::string argument(std::string_view text)
+std::string installerArgument(std::string_view text)
 {
     return shellWord(text.starts_with('-') ? "./" + std::string(text) : std::string(text));
 }
 
-std::string install(const Environment& environment, Installer installer, std::string_view options, const Strings& what)
+std::string installerCall(const Environment& environment, Installer installer, std::string_view options,
+                          const Strings& what, std::string_view condaVerb = "install")
 {
     const auto python = environment.interpreter ? environment.interpreter->path : "";
     std::string command;
@@ -30,7 +24,7 @@ std::string install(const Environment& environment, Installer installer, std::st
         command = "uv pip install" + (python.empty() ? "" : " --python " + shellWord(python));
         break;
     case Installer::Conda:
-        command = "conda install --prefix " + shellWord(environment.root);
+        command = "conda " + std::string(condaVerb) + " --prefix " + shellWord(environment.root);
         break;
     case Installer::Dpkg:
         command = "sudo apt-get install";
@@ -39,7 +33,7 @@ std::string install(const Environment& environment, Installer installer, std::st
     if (!options.empty())
         command.append(" ").append(options);
     for (const auto& item : what)
-        command += " " + argument(item);
+        command += " " + installerArgument(item);
     return command;
 }
 
@@ -60,7 +54,7 @@ std::string reinstallCommand(const Environment& environment, PackageId package)
     if (!owner.editableRoot.empty())
         return rebuildCommand(environment, package);
     const auto* options = owner.installer == Installer::Dpkg ? "--reinstall" : "--force-reinstall --no-deps";
-    return install(environment, owner.installer, options, {pinned(owner)});
+    return installerCall(environment, owner.installer, options, {pinned(owner)});
 }
 
 std::string upgradeCommand(const Environment& environment, const std::vector<PackageId>& packages)
@@ -76,9 +70,8 @@ std::string upgradeCommand(const Environment& environment, const std::vector<Pac
             addUnique(names, environment.package(id).name);
     }
     if (installer == Installer::Conda)
-        return "conda update"
-            + install(environment, installer, "", names).substr(std::string_view("conda install").size());
-    return install(environment, installer, installer == Installer::Dpkg ? "--only-upgrade" : "--upgrade", names);
+        return installerCall(environment, installer, "", names, "update");
+    return installerCall(environment, installer, installer == Installer::Dpkg ? "--only-upgrade" : "--upgrade", names);
 }
 
 std::string rebuildCommand(const Environment& environment, PackageId package)
@@ -89,110 +82,23 @@ std::string rebuildCommand(const Environment& environment, PackageId package)
     if (owner.installer != Installer::Pip && owner.installer != Installer::Uv)
         return {};
     if (!owner.editableRoot.empty())
-        return install(environment, owner.installer, "-v --no-deps --no-build-isolation -e", {owner.editableRoot});
-    return install(environment, owner.installer,
-                   "--force-reinstall --no-deps --no-cache-dir --no-build-isolation --no-binary",
-                   {owner.name, pinned(owner)});
+        return installerCall(environment, owner.installer, "-v --no-deps --no-build-isolation -e",
+                             {owner.editableRoot});
+    return installerCall(environment, owner.installer,
+                         "--force-reinstall --no-deps --no-cache-dir --no-build-isolation --no-binary",
+                         {owner.name, pinned(owner)});
 }
 
 std::string installCommand(const Environment& environment, PackageId like, const Strings& specifications)
 {
     const auto usual = environment.kind == TargetKind::Conda ? Installer::Conda : Installer::Pip;
-    return install(environment, like == PackageId::None ? usual : environment.package(like).installer, "",
-                   specifications);
+    return installerCall(environment, like == PackageId::None ? usual : environment.package(like).installer, "",
+                         specifications);
 }
 
 std::string installPrefix(const Environment& environment, Installer installer, std::string_view options)
 {
-    return install(environment, installer, options, {});
-}
-
-void addCommand(Finding& finding, std::string command)
-{
-    if (!command.empty())
-        addUnique(finding.commands, std::move(command));
-}
-
-std::string describeViolation(const Environment& environment, PackageId package, const Requirement& requirement)
-{
-    const auto asker = environment.package(package).label();
-    if (requirement.installed == PackageId::None)
-        return fmt::format("{} requires {}, which is not installed.", asker, requirement.text);
-    return fmt::format("{} requires {}, but {} is installed.", asker, requirement.text,
-                       environment.package(requirement.installed).label());
-}
-
-void proposeMatchingBuilds(const RuleContext& context, Finding& finding, PackageId package, PackageId provider)
-{
-    const auto& environment = context.environment();
-    if (package == PackageId::None) {
-        finding.fix =
-            "Rebuild the file against the libraries that are installed, or install those that it was built against.";
-        return;
-    }
-    const auto& owner = environment.package(package);
-    if (provider == package) {
-        finding.fix = fmt::format("The files of {} come from different builds. Reinstall it.", owner.label());
-        addCommand(finding, reinstallCommand(environment, package));
-        return;
-    }
-    provider = projectOf(environment, provider);
-    auto violated = requirementsOf(environment, owner);
-    std::erase_if(violated, [&](const Requirement& requirement) {
-        return !requirement.violated
-            || (provider != PackageId::None && projectOf(environment, requirement.installed) != provider);
-    });
-    if (const auto direct = std::ranges::find(violated, provider, &Requirement::installed); direct != violated.end())
-        violated = {*direct};
-    if (!violated.empty()) {
-        Strings ranges;
-        Strings installed;
-        for (const auto& requirement : violated) {
-            addUnique(finding.evidence, describeViolation(environment, package, requirement));
-            context.addPackage(finding, requirement.installed);
-            addUnique(ranges, requirement.name + requirement.range);
-            addUnique(installed, environment.package(requirement.installed).label());
-        }
-        finding.fix = fmt::format("Install a release of {} that is built for {}, or keep {} and install {}.",
-                                  owner.name, listInWords(installed), owner.label(), listInWords(ranges));
-        addCommand(finding, upgradeCommand(environment, {package}));
-        addCommand(finding, installCommand(environment, package, ranges));
-        return;
-    }
-    const auto other =
-        provider == PackageId::None ? "the libraries that are installed" : environment.package(provider).label();
-    if (!owner.editableRoot.empty()) {
-        finding.fix = fmt::format("Rebuild {} against {}.", owner.name, other);
-    } else {
-        finding.fix = fmt::format("Install a release of {} that is built for {}{}.", owner.name, other,
-                                  owner.installer == Installer::Conda ? "" : ", or build it from source here");
-        addCommand(finding, upgradeCommand(environment, {package}));
-    }
-    addCommand(finding, rebuildCommand(environment, package));
-}
-
-void proposeNativeBuild(const RuleContext& context, Finding& finding, const FailureGroup& group, BinaryId file)
-{
-    const auto& environment = context.environment();
-    const auto platform = describe(environment.platform);
-    const auto package = context.owner(file);
-    context.addPackage(finding, package);
-    if (group.need != Need::Always && hasNativeTwin(context, file)) {
-        finding.severity = Severity::Note;
-        finding.fix = "Nothing to do: the package has another build of this file, which suits this platform.";
-    } else if (package == PackageId::None) {
-        finding.fix = fmt::format("Replace the file with a build for {}.", platform);
-    } else if (const auto& owner = environment.package(package);
-               !owner.wheelTags.empty() && fitsPlatform(parseWheelTags(owner.wheelTags), environment.platform)) {
-        finding.fix = fmt::format("This release of {} is packaged wrongly, so installing it again will not help. Take "
-                                  "another release of it or, if another package pulled it in, of that package.",
-                                  owner.name);
-        addCommand(finding, upgradeCommand(environment, {package}));
-    } else {
-        finding.fix = fmt::format("Install {} again on this system, so that its installer picks the build for {}.",
-                                  owner.label(), platform);
-        addCommand(finding, reinstallCommand(environment, package));
-    }
+    return installerCall(environment, installer, options, {});
 }
 
 } // namespace ldscope

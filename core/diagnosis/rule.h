@@ -1,35 +1,54 @@
 #pragma once
 
-#include "core/diagnosis/rule_context.h"
+#include "core/base/paths.h"
+#include "core/diagnosis/clues.h"
+#include "core/diagnosis/reported_failure.h"
+#include "core/facts/libraries.h"
 
+#include <algorithm>
+
+// What the files in rules/ share. rules.cpp lists the rules.
 namespace ldscope {
 
-// Who gets to explain a failure first.
-enum class Precedence : std::uint8_t {
-    WrongLibc, // its symptom is a library that is missing or seems corrupt
-    UnusableFile,
-    NotAsInstalled,
-    Runtime,  // an old system library, another Python, another accelerator
-    Order,    // the right copy exists, and the process does not get it
-    Specific, // a cause that the symbols or the search show
-    Fallback,
+// The build writes this list from the headings of resources/causes.
+enum class Cause : std::uint16_t {
+#include "causes.inc"
 };
 
-// A file core/diagnosis/rules/some_name_rule.cpp defines `Rule someNameRule()`, with either or both functions.
+using Found = std::optional<Diagnosis>;
+using Diagnoses = std::vector<Diagnosis>;
+
+// A rule knows one root cause, or a few that are close, and recognises it from any witness. It has up to four
+// functions. The first two name the cause of a failure, or pass. The surveys look for what no failure shows.
+using FromLoad = Found(RuleContext&, const FailureGroup&);
+using FromReport = Found(const ReportedFailure&, const ReportedMachine&);
+using SurveyOfFiles = Diagnoses(RuleContext&);
+using SurveyOfReport = Diagnoses(const ReportedMachine&, bool buildFailed); // each has the fact "line"
+
 struct Rule {
-    Precedence precedence = Precedence::Specific;
-
-    // Names the cause of an group, or passes. A rule that accounts for only some of the failures takes
-    // them out with `take`, and later rules see the rest. The finding needs a kind, a summary and a cause.
-    // The loader's message and the broken files are filled in, and a file that nothing loads never gets more
-    // than a warning.
-    std::optional<Finding> (*explain)(RuleContext&, FailureGroup&) = nullptr;
-
-    // Looks for what no failed load shows, and reports it through RuleContext::add. Runs after all `explain`s.
-    void (*survey)(RuleContext&) = nullptr;
+    FromLoad* fromLoad = nullptr;
+    FromReport* fromReport = nullptr;
+    SurveyOfFiles* surveyFiles = nullptr;
+    SurveyOfReport* surveyReport = nullptr;
 };
 
-// Moves the failures that match out of the group.
-std::vector<Failure> take(FailureGroup& group, const std::function<bool(const Failure&)>& matches);
+std::span<const Rule> rules();
+Found askRules(const ReportedFailure& failure, const ReportedMachine& machine); // the first answer of any rule
+
+// For a report, whose own fields are added to the facts later.
+inline Diagnosis diagnosed(Confidence confidence, Cause cause, std::string key, Facts facts = {},
+                           Severity severity = Severity::Error)
+{
+    return {.cause = cause,
+            .key = std::move(key),
+            .facts = std::move(facts),
+            .severity = severity,
+            .confidence = confidence};
+}
+
+inline Severity errorIf(bool certain)
+{
+    return certain ? Severity::Error : Severity::Warning;
+}
 
 } // namespace ldscope

@@ -1,39 +1,20 @@
 #include "core/diagnosis/rule_context.h"
 
 #include "core/base/paths.h"
-#include "core/environment/requirements.h"
-
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <unordered_set>
+#include "core/environment/packages/requirements.h"
 
 namespace ldscope {
-namespace {
 
-template <class T, class Key> void appendNew(std::vector<T>& items, std::vector<T>& more, Key key)
-{
-    std::unordered_set<std::string> known;
-    for (const auto& item : items)
-        known.insert(std::invoke(key, item));
-    for (auto& item : more)
-        if (known.insert(std::invoke(key, item)).second)
-            items.push_back(std::move(item));
-}
-
-} // namespace
-
-RuleContext::RuleContext(Analysis& analysis, Simulation& simulation, const SimulationResult& simulated)
-    : m_analysis(analysis)
-    , m_simulation(simulation)
+RuleContext::RuleContext(Simulation& simulation, const SimulationResult& simulated, const Request& request,
+                         const std::vector<Diagnosis>& earlier)
+    : m_simulation(simulation)
     , m_simulated(simulated)
+    , m_request(request)
+    , m_earlier(earlier)
     , m_nearestExports(simulation.catalog())
 {
-}
-
-std::string RuleContext::path(BinaryId id) const
-{
-    return m_analysis.display(realPath(id));
+    for (std::size_t i = 0; i < binaries().size(); ++i)
+        m_ids.push_back(static_cast<BinaryId>(i));
 }
 
 std::string RuleContext::name(BinaryId id) const
@@ -41,76 +22,44 @@ std::string RuleContext::name(BinaryId id) const
     return std::string(fileName(realPath(id)));
 }
 
+std::string RuleContext::soname(BinaryId id) const
+{
+    return facts(id).soname.empty() ? name(id) : std::string(fileName(facts(id).soname));
+}
+
 PackageId RuleContext::owner(BinaryId id) const
 {
     return id == BinaryId::None ? PackageId::None : m_simulation.ownership().ownerOf(realPath(id));
 }
 
-std::string RuleContext::label(BinaryId id) const
+std::vector<PackageId> RuleContext::owners(const std::vector<BinaryId>& ids) const
 {
-    return owner(id) == PackageId::None ? name(id) : environment().package(owner(id)).label();
+    std::vector<PackageId> packages;
+    packages.reserve(ids.size());
+    for (const auto id : ids)
+        packages.push_back(owner(id));
+    return packages;
 }
 
 std::string RuleContext::ownerKey(BinaryId id) const
 {
     if (owner(id) == PackageId::None)
         return path(id);
-    const auto& package = environment().package(projectOf(environment(), owner(id)));
+    const auto& package = environment().package(mainPackageOf(environment(), owner(id)));
     return normalPackageName(package.distribution.empty() ? package.name : package.distribution);
 }
 
 std::string RuleContext::describeFile(BinaryId id) const
 {
-    return owner(id) == PackageId::None ? path(id) : fmt::format("{} in {}", name(id), label(id));
+    return owner(id) == PackageId::None ? path(id) : name(id) + " in " + environment().package(owner(id)).label();
 }
 
-void RuleContext::addPackage(Finding& finding, PackageId package) const
+const std::string& RuleContext::whyInstalled(PackageId package) const
 {
-    if (package == PackageId::None)
-        return;
-    const auto& involved = environment().package(package);
     const auto [why, isNew] = m_whyInstalled.try_emplace(package);
     if (isNew)
-        why->second = whyInstalled(environment(), package);
-    FindingPackage entry{involved.name, involved.version, why->second};
-    if (!std::ranges::contains(finding.packages, entry))
-        finding.packages.push_back(std::move(entry));
-}
-
-void RuleContext::add(Finding finding)
-{
-    std::erase(finding.evidence, "");
-    auto& findings = m_analysis.findings;
-    const auto same = std::ranges::find_if(
-        findings, [&](const Finding& other) { return other.kind == finding.kind && other.cause == finding.cause; });
-    if (same == findings.end()) {
-        findings.push_back(std::move(finding));
-        return;
-    }
-    if (finding.severity < same->severity)
-        std::swap(*same, finding);
-    for (const auto list : {&Finding::binaries, &Finding::related})
-        appendNew((*same).*list, finding.*list, std::identity());
-    appendNew(same->symbols, finding.symbols, &FindingSymbol::name);
-    appendNew(same->packages, finding.packages, &FindingPackage::name);
-}
-
-void RuleContext::markFailing(BinaryId id, std::string reason)
-{
-    if (auto& binary = m_analysis.binaries.at(static_cast<std::size_t>(id)); binary.verdict != Verdict::Fails) {
-        binary.verdict = Verdict::Fails;
-        binary.reason = std::move(reason);
-    }
-}
-
-void RuleContext::addEvidence(std::size_t finding, std::string sentence)
-{
-    addUnique(m_analysis.findings.at(finding).evidence, std::move(sentence));
-}
-
-void RuleContext::addInventory(std::string title, Strings lines)
-{
-    m_analysis.inventory.emplace_back(std::move(title), std::move(lines));
+        why->second = ldscope::whyInstalled(environment(), package);
+    return why->second;
 }
 
 } // namespace ldscope

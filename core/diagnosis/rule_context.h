@@ -1,48 +1,54 @@
 #pragma once
 
-#include "core/analysis/analysis.h"
+#include "core/diagnosis/diagnosis.h"
 #include "core/diagnosis/nearest_exports.h"
+#include "core/environment/target.h"
 #include "core/simulation/simulate.h"
 
 namespace ldscope {
 
-// What a rule can ask, and where it leaves its findings. Rules read files only through the environment's
-// Source, so that they work on wheels and snapshots too.
+// What a rule can ask about a simulated target. Results and earlier diagnoses can only be read. Rules read files only
+// through the environment's Source, so that they work on wheels and snapshots too.
 class RuleContext {
 public:
-    RuleContext(Analysis& analysis, Simulation& simulation, const SimulationResult& simulated);
+    RuleContext(Simulation& simulation, const SimulationResult& simulated, const Request& request,
+                const std::vector<Diagnosis>& earlier);
 
-    const Analysis& analysis() const { return m_analysis; } // with the findings so far
-    const Environment& environment() const { return m_analysis.environment; }
+    const Request& request() const { return m_request; }
+    const Environment& environment() const { return m_simulation.environment(); }
+    const Platform& platform() const { return environment().platform; }
     const SimulationResult& simulated() const { return m_simulated; }
-    Simulation& simulation() const { return m_simulation; } // for a PythonProcess of one's own
+    const std::vector<Diagnosis>& earlier() const { return m_earlier; } // from the rules that have run so far
+
+    const std::vector<BinaryResult>& binaries() const { return m_simulated.binaries; }
+    const BinaryResult& binary(BinaryId id) const { return binaries().at(static_cast<std::size_t>(id)); }
+    const std::vector<BinaryId>& ids() const { return m_ids; }
+
+    // For experiments and look-ups, which read more files but change no result.
+    Simulation& simulation() { return m_simulation; }
+    Modules& modules() { return m_simulation.modules(); }
+    BinaryId binaryAt(const std::string& path) { return m_simulation.catalog().probe(path).binary; }
     NearestExports& nearestExports() { return m_nearestExports; }
 
-    // These also take the files that a rule's own simulation meets, which the analysis does not list.
+    // These also take the files that an experiment meets, which `binaries` does not list.
     const Binary& facts(BinaryId id) const { return m_simulation.catalog().binary(id); }
     const std::string& realPath(BinaryId id) const { return m_simulation.catalog().path(id); }
-    std::string path(BinaryId id) const; // as reports give it
-    std::string name(BinaryId id) const; // the file's name
+    std::string display(std::string_view path) const { return displayPath(environment(), path); }
+    std::string path(BinaryId id) const { return display(realPath(id)); }
+    std::string name(BinaryId id) const;   // the file's name
+    std::string soname(BinaryId id) const; // without any folder; the file's name if it has none
     PackageId owner(BinaryId id) const;
-    std::string label(BinaryId id) const;        // "torch 2.5.1"; the file's name if nothing owns it
-    std::string ownerKey(BinaryId id) const;     // for a cause: the owner's name, else the path
+    std::vector<PackageId> owners(const std::vector<BinaryId>& ids) const;
+    std::string ownerKey(BinaryId id) const;     // for a Diagnosis::key: the owner's name, else the path
     std::string describeFile(BinaryId id) const; // "libc10.so in torch 2.5.1"; the path if nothing owns it
-
-    // Lists a package in a finding, once, with why it is installed. The first is the one at fault.
-    void addPackage(Finding& finding, PackageId package) const;
-    void addPackage(Finding& finding, BinaryId id) const { addPackage(finding, owner(id)); }
-
-    // Folds it into an earlier finding of the same kind and cause.
-    void add(Finding finding);
-    // For a file that the loader accepts, and whose import fails all the same.
-    void markFailing(BinaryId id, std::string reason);
-    void addEvidence(std::size_t finding, std::string sentence); // by its index in analysis().findings
-    void addInventory(std::string title, Strings lines);
+    const std::string& whyInstalled(PackageId package) const;
 
 private:
-    Analysis& m_analysis;
     Simulation& m_simulation;
     const SimulationResult& m_simulated;
+    const Request& m_request;
+    const std::vector<Diagnosis>& m_earlier;
+    std::vector<BinaryId> m_ids;
     NearestExports m_nearestExports;
     mutable std::map<PackageId, std::string> m_whyInstalled;
 };

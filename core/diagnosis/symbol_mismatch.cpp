@@ -1,13 +1,13 @@
 #include "core/diagnosis/symbol_mismatch.h"
 
-#include "core/environment/requirements.h"
+#include "core/environment/packages/requirements.h"
 
 #include <algorithm>
 
 namespace ldscope {
 namespace {
 
-FindingKind kindOf(NameDifference difference)
+FindingKind kindOfDifference(NameDifference difference)
 {
     if (difference == NameDifference::Linkage)
         return FindingKind::SymbolMissing;
@@ -42,9 +42,9 @@ std::optional<Mismatch> findMismatch(RuleContext& context, const FailureGroup& g
             const auto nearest = context.nearestExports().find(failure, *other.attempt.load);
             if (!nearest || !group.attempt.load->find(nearest->provider))
                 continue;
-            auto& tally = tallies[{kindOf(nearest->difference), context.ownerKey(nearest->provider)}];
+            auto& tally = tallies[{kindOfDifference(nearest->difference), context.ownerKey(nearest->provider)}];
             if (tally.votes++ == 0)
-                tally.mismatch = {kindOf(nearest->difference), nearest->provider,
+                tally.mismatch = {kindOfDifference(nearest->difference), nearest->provider,
                                   symbolOf(context, failure, *other.attempt.load)};
         }
     };
@@ -59,19 +59,25 @@ std::optional<Mismatch> findMismatch(RuleContext& context, const FailureGroup& g
     return std::ranges::max_element(tallies, {}, [](const auto& entry) { return entry.second.votes; })->second.mismatch;
 }
 
-Finding startSymbolFinding(RuleContext& context, const FailureGroup& group, FindingKind kind, BinaryId provider)
+std::vector<FindingSymbol> symbolsWithNearest(RuleContext& context, const FailureGroup& group)
 {
-    Finding finding{.kind = kind, .cause = context.ownerKey(group.file)};
+    std::vector<FindingSymbol> symbols;
     for (const auto& failure : group.failures)
-        finding.symbols.push_back(symbolOf(context, failure, *group.attempt.load));
-    std::ranges::stable_partition(finding.symbols, [](const FindingSymbol& symbol) { return !symbol.nearest.empty(); });
-    context.addPackage(finding, group.file);
-    if (provider != BinaryId::None) {
-        context.addPackage(finding, projectOf(context.environment(), context.owner(provider)));
-        finding.related = {context.path(provider)};
-        finding.cause += " against " + context.ownerKey(provider);
-    }
-    return finding;
+        if (failure.kind == Failure::Kind::SymbolMissing)
+            symbols.push_back(symbolOf(context, failure, *group.attempt.load));
+    std::ranges::stable_partition(symbols, [](const FindingSymbol& symbol) { return !symbol.nearest.empty(); });
+    return symbols;
+}
+
+Diagnosis symbolDiagnosis(Cause cause, RuleContext& context, const FailureGroup& group, BinaryId provider)
+{
+    return {.cause = cause,
+            .key = context.ownerKey(group.file)
+                + (provider == BinaryId::None ? "" : " against " + context.ownerKey(provider)),
+            .facts = {{"provider", provider}},
+            .related = {provider},
+            .packages = {context.owner(group.file), mainPackageOf(context.environment(), context.owner(provider))},
+            .symbols = symbolsWithNearest(context, group)};
 }
 
 } // namespace ldscope

@@ -13,7 +13,9 @@ struct Mismatch {
 };
 
 std::optional<Mismatch> findMismatch(RuleContext& context, const FailureGroup& group);
-// A finding with the group's symbols, their nearest exports and both parties, for a rule to put into words.
-Finding startSymbolFinding(RuleContext& context, const FailureGroup& group, FindingKind kind, BinaryId provider);
+// The group's missing symbols, each with the export that it meant. Those that have one come first.
+std::vector<FindingSymbol> symbolsWithNearest(RuleContext& context, const FailureGroup& group);
+// Has those symbols, and names both the file and `provider`, which may be None.
+Diagnosis symbolDiagnosis(Cause cause, RuleContext& context, const FailureGroup& group, BinaryId provider);
 
 } // namespace ldscope

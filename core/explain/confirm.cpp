@@ -1,52 +1,43 @@
 #include "core/explain/confirm.h"
 
-#include "core/explain/reading.h"
+#include "core/diagnosis/wording.h"
+#include "core/environment/file_names.h"
 #include "core/names/nearest.h"
-
-#include <fmt/format.h>
 
 #include <algorithm>
 
-// The text may come from another machine, so files are matched by their place in site-packages, or by name.
 namespace ldscope {
 namespace {
 
-bool sameFile(std::string_view inText, std::string_view inTarget)
+// The text may come from another machine, so files are matched by their place in site-packages, or by name.
+bool isSameFile(std::string_view inText, std::string_view inTarget)
 {
-    const auto inside = pathInSitePackages(inText);
-    const auto tail = inside.empty() ? leafOf(inText) : inside;
+    const auto tail = shortPath(inText);
     return !tail.empty() && ("/" + lowercase(inTarget)).ends_with("/" + lowercase(tail));
 }
 
-bool hasWord(std::string_view text, std::string_view word)
+bool hasFile(const Strings& paths, std::string_view inText)
 {
-    const auto joins = [&](std::size_t at) {
-        return at < text.size() && (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
-    };
-    for (auto at = text.find(word); at != std::string_view::npos && !word.empty(); at = text.find(word, at + 1))
-        if (!joins(at - 1) && !joins(at + word.size()))
-            return true;
-    return false;
+    return std::ranges::any_of(paths, [&](const std::string& path) { return isSameFile(inText, path); });
 }
 
-bool mentions(const Finding& finding, std::string_view word)
+bool hasFileNamed(const Finding& finding, std::string_view name)
 {
-    return hasWord(finding.loaderMessage, word) || hasWord(finding.summary, word)
-        || std::ranges::any_of(finding.evidence, [&](const std::string& line) { return hasWord(line, word); });
+    const auto isIt = [&](const std::string& path) { return leafOf(path) == name; };
+    return std::ranges::any_of(finding.binaries, isIt) || std::ranges::any_of(finding.related, isIt);
 }
 
-bool breaks(const Finding& finding, std::string_view file)
+// Whether a library, symbol, version or module of this name is among the finding's failures or facts.
+bool isAbout(const Finding& finding, std::string_view name)
 {
-    return std::ranges::any_of(finding.binaries, [&](const std::string& path) { return sameFile(file, path); });
+    return !name.empty()
+        && (finding.facts.holdsName(name) || std::ranges::contains(finding.symbols, name, &FindingSymbol::name)
+            || std::ranges::any_of(finding.failures, [&](const Failure& failure) {
+                   return leafOf(failure.name) == name || failure.version == name;
+               }));
 }
 
-bool involves(const Finding& finding, std::string_view file)
-{
-    return breaks(finding, file)
-        || std::ranges::any_of(finding.related, [&](const std::string& path) { return sameFile(file, path); });
-}
-
-bool isOfPackage(const Finding& finding, const std::string& folder)
+bool breaksPackage(const Finding& finding, const std::string& folder)
 {
     return !folder.empty() && std::ranges::any_of(finding.binaries, [&](const std::string& path) {
         return path.starts_with(folder + "/") || pathInSitePackages(path).starts_with(folder + "/");
@@ -57,72 +48,83 @@ bool isOfPackage(const Finding& finding, const std::string& folder)
 bool breaksModule(const Finding& finding, const LogMessage& message)
 {
     if (message.module.empty())
-        return isOfPackage(finding, message.package);
+        return breaksPackage(finding, message.package);
     return std::ranges::any_of(finding.binaries,
                                [&](const std::string& path) { return leafOf(path).starts_with(message.module + "."); });
 }
 
-// 0 if the finding is about something else. Higher is closer.
-int likeness(const LogMessage& message, const Guess* guess, const Finding& finding)
+// The modules that a finding says are absent, or are there under a name that this Python does not look for.
+Strings absentModules(const Finding& finding)
 {
-    const int near = 1 + (breaks(finding, message.file) ? 2 : 0) + (isOfPackage(finding, message.package) ? 1 : 0);
-    const auto when = [&](bool matches) { return matches ? near : 0; };
-    const bool sameKind = guess != nullptr && guess->finding.kind == finding.kind;
+    Strings modules;
+    if (finding.kind == FindingKind::ExtensionMissing)
+        for (const auto& item : finding.facts["module"].items)
+            modules.push_back(std::get<std::string>(item));
+    for (const auto& failure : finding.failures)
+        if (failure.kind == Failure::Kind::ForeignAbiTag)
+            modules.push_back(failure.name);
+    return modules;
+}
+
+bool couldExplain(const Finding& finding, const LogMessage& message, bool sameKind)
+{
+    using enum FindingKind;
+    const auto& library = message.library;
     switch (message.symptom) {
     case Symptom::UndefinedSymbol:
-        return when(std::ranges::contains(finding.symbols, message.symbol, &FindingSymbol::name)
-                    || hasWord(finding.loaderMessage, message.symbol));
+    case Symptom::NoInitFunction:
+        return isAbout(finding, message.symbol);
     case Symptom::VersionNotFound:
-        return when(mentions(finding, message.version) || (sameKind && breaks(finding, message.file)));
+        return isAbout(finding, message.version) || (sameKind && hasFile(finding.binaries, message.file));
     case Symptom::LibraryNotFound:
-        return when(finding.symbols.empty() && mentions(finding, leafOf(message.library)));
+        return finding.symbols.empty() && (isAbout(finding, leafOf(library)) || hasFileNamed(finding, leafOf(library)));
     case Symptom::DependencyNotFound:
     case Symptom::ProcedureNotFound:
     case Symptom::DllFailed:
-        return when(!finding.loaderMessage.empty()
-                    && (message.file.empty() ? breaksModule(finding, message) : breaks(finding, message.file)))
-            * (sameKind ? 2 : 1);
+        return (!finding.failures.empty() || finding.facts.has("error"))
+            && (message.file.empty() ? breaksModule(finding, message) : hasFile(finding.binaries, message.file));
     case Symptom::NotThisFormat:
     case Symptom::WrongCpu:
     case Symptom::Damaged:
-        return when((sameKind || finding.kind == FindingKind::CorruptFile || finding.kind == FindingKind::WrongFormat
-                     || finding.kind == FindingKind::StaleFile || finding.kind == FindingKind::LibraryShadowed)
-                    && (message.library.empty() ? breaksModule(finding, message) : involves(finding, message.library)));
-    case Symptom::NoInitFunction:
-        return when(mentions(finding, message.symbol));
+        return (sameKind
+                || std::ranges::contains(std::array{CorruptFile, WrongFormat, StaleFile, LibraryShadowed},
+                                         finding.kind))
+            && (library.empty() ? breaksModule(finding, message)
+                                : hasFile(finding.binaries, library) || hasFile(finding.related, library));
     case Symptom::NoModule:
-        return when((finding.kind == FindingKind::ExtensionMissing || finding.kind == FindingKind::PythonAbiMismatch)
-                    && mentions(finding, missingModuleOf(message))
-                    && !mentions(finding, missingModuleOf(message) + "._"));
+        return std::ranges::contains(absentModules(finding), message.missingModule());
     case Symptom::NotBuilt:
-        return when(sameKind && mentions(finding, leafOf(message.file).substr(0, leafOf(message.file).find('.'))));
+        return std::ranges::any_of(absentModules(finding), [&](const std::string& module) {
+            return module.substr(module.rfind('.') + 1) == stemOf(leafOf(message.file));
+        });
     case Symptom::OperatorsNotLoaded:
-        return when(finding.severity == Severity::Error
-                    && isOfPackage(finding, message.module.empty() ? message.package : message.module));
+        return finding.severity == Severity::Error
+            && breaksPackage(finding, message.module.empty() ? message.package : message.module);
     case Symptom::QtPlugin:
-        return when(std::ranges::any_of(finding.binaries, [&](const std::string& path) {
+        return std::ranges::any_of(finding.binaries, [&](const std::string& path) {
             return path.contains("platforms/") && leafOf(path).contains(message.detail);
-        }));
+        });
     case Symptom::ExecutableStack:
     case Symptom::BadSignature:
     case Symptom::OsTooOld:
     case Symptom::StaticTls:
-        return when(sameKind
-                    && (message.library.empty() || involves(finding, message.library)
-                        || mentions(finding, leafOf(message.library))));
+        return sameKind
+            && (library.empty() || isAbout(finding, leafOf(library)) || hasFileNamed(finding, leafOf(library)));
     case Symptom::OtherPython:
     case Symptom::NumpyAbi:
     case Symptom::NumpyImport:
     case Symptom::MixedCuda:
+    case Symptom::OtherToolkit:
+    case Symptom::OtherCudnn:
     case Symptom::CpuBuild:
     case Symptom::NoCudaToolkit:
-        return when(sameKind);
+        return sameKind;
     case Symptom::TwoOpenMp:
-        return when(sameKind && mentions(finding, "OpenMP"));
+        return sameKind && finding.key == "OpenMP";
     case Symptom::HeaderNotFound:
-        return when(sameKind && finding.kind == FindingKind::CudaToolkitIncomplete);
+        return sameKind && finding.kind == CudaToolkitIncomplete;
     default:
-        return 0;
+        return false;
     }
 }
 
@@ -130,22 +132,22 @@ BinaryId fileIn(const Analysis& target, std::string_view path)
 {
     for (const auto id : target.ids()) {
         const auto& binary = target.binary(id);
-        if (sameFile(path, binary.path) || (!path.empty() && binary.facts->soname == path))
+        if (isSameFile(path, binary.path) || (!path.empty() && binary.facts->soname == path))
             return id;
     }
     return BinaryId::None;
 }
 
 // What the target has of a symbol that none of its own files misses.
-std::string lookUpSymbol(Guess& guess, const std::string& symbol, const Analysis& target)
+Facts lookUpSymbol(Finding& finding, const std::string& symbol, const Analysis& target)
 {
     std::vector<std::string_view> exports;
     std::vector<BinaryId> owners;
     for (const auto id : target.ids()) {
         const auto& facts = *target.binary(id).facts;
         if (facts.findExport(symbol) != nullptr) {
-            guess.finding.related = {target.display(id)};
-            return fmt::format("{} exports the symbol.", target.display(id));
+            finding.related = {target.display(id)};
+            return {{"exporter", target.display(id)}};
         }
         for (const auto& exported : facts.exports)
             exports.push_back(exported.name);
@@ -153,62 +155,57 @@ std::string lookUpSymbol(Guess& guess, const std::string& symbol, const Analysis
     }
     const auto nearest = findNearest(symbol, exports);
     if (!nearest)
-        return "Nothing there exports the symbol.";
-    auto& wanted = guess.finding.symbols.front();
+        return {{"noExporter", true}};
+    auto& wanted = finding.symbols.front();
     wanted.nearest = exports[nearest->index];
     wanted.nearestIn = target.display(owners[nearest->index]);
-    return fmt::format("Nothing there exports the symbol, but {} comes close: {}.", wanted.nearestIn,
-                       describeDifference(symbol, wanted.nearest));
+    return {{"nearestIn", wanted.nearestIn}, {"difference", describeDifference(symbol, wanted.nearest)}};
 }
 
 } // namespace
 
-const Finding* findingBehind(const LogMessage& message, const Guess* guess, const Analysis& target)
+const Finding* findingBehind(const LogMessage& message, std::optional<FindingKind> kind, const Analysis& target)
 {
+    // Of several, the best breaks the very file, then the package. Windows names no library or symbol, so there a
+    // finding of the kind that its error number means comes first.
+    const bool namesNothing = message.symptom == Symptom::DependencyNotFound
+        || message.symptom == Symptom::ProcedureNotFound || message.symptom == Symptom::DllFailed;
+    const auto closeness = [&](const Finding& finding) {
+        return std::tuple(namesNothing && finding.kind == kind, hasFile(finding.binaries, message.file),
+                          breaksPackage(finding, message.package));
+    };
     const Finding* best = nullptr;
-    int closest = 0;
-    for (const auto& finding : target.findings) {
-        if (const int score = message.probe ? 0 : likeness(message, guess, finding); score > closest) {
-            closest = score;
+    for (const auto& finding : target.findings)
+        if (couldExplain(finding, message, finding.kind == kind)
+            && (best == nullptr || closeness(finding) > closeness(*best)))
             best = &finding;
-        }
-    }
     return best;
 }
 
 void weighAgainst(Guess& guess, const LogMessage& message, const Analysis& target)
 {
-    if (message.probe)
-        return;
-    Strings said{"The target's files do not show this failure."};
+    Facts facts;
     const bool ofLoader = message.symptom < Symptom::NoInitFunction;
     const bool sought = message.symptom == Symptom::LibraryNotFound;
     const auto& named = message.file.empty() && !sought ? message.library : message.file;
     if (const auto id = fileIn(target, named); ofLoader && id != BinaryId::None) {
         const auto& binary = target.binary(id);
-        if (binary.verdict == Verdict::Loads) {
-            said.push_back(
-                fmt::format("{} loads there, so the text comes from another environment or an earlier state, or "
-                            "from a run with other variables or imports.",
-                            target.display(id)));
+        facts = {{"namesake", target.display(id)},
+                 {"loads", binary.verdict == Verdict::Loads},
+                 {"fails", binary.verdict == Verdict::Fails},
+                 {"verdictReason", binary.reason}};
+        if (binary.verdict == Verdict::Loads)
             guess.confidence = std::max(guess.confidence, Confidence::Likely);
-        } else {
-            said.push_back(
-                fmt::format("{} {}: {}", target.display(id),
-                            binary.verdict == Verdict::Fails ? "fails there for another reason" : "cannot be judged",
-                            binary.reason));
-        }
-    } else if (ofLoader && !named.empty()) {
-        said.push_back(fmt::format("It has no {}.", Clue{{.file = named}, {}}.subject()));
+    } else if (ofLoader) {
+        facts = {{"absentFile", named}};
     }
     if (sought) {
         const auto copy = fileIn(target, leafOf(message.library));
-        said.push_back(copy == BinaryId::None ? fmt::format("Nothing there is named {}.", leafOf(message.library))
-                                              : fmt::format("It has the library as {}.", target.display(copy)));
+        facts.add({{"sought", leafOf(message.library)}, {"copy", copy == BinaryId::None ? "" : target.display(copy)}});
     }
     if (!guess.finding.symbols.empty() && message.symptom == Symptom::UndefinedSymbol)
-        said.push_back(lookUpSymbol(guess, message.symbol, target));
-    guess.inTarget = join(said, " ");
+        facts.add(lookUpSymbol(guess.finding, message.symbol, target));
+    guess.inTarget = join(Wording(entryNamed("not confirmed"), facts).sentences("remark"), " ");
 }
 
 } // namespace ldscope

@@ -5,9 +5,8 @@
 
 namespace ldscope {
 
-// The target's own finding for the failure that `message` tells of, or null. `guess` is null where the text
-// alone gave none.
-const Finding* findingBehind(const LogMessage& message, const Guess* guess, const Analysis& target);
+// The target's own finding for the failure that `message` tells of, or null. `kind` is what the text alone suggests.
+const Finding* findingBehind(const LogMessage& message, std::optional<FindingKind> kind, const Analysis& target);
 
 // For a guess that no finding confirms: sets Guess::inTarget, and corrects the guess where the files allow.
 void weighAgainst(Guess& guess, const LogMessage& message, const Analysis& target);

@@ -1,7 +1,9 @@
 #include "core/explain/explain.h"
 
+#include "core/diagnosis/diagnose.h"
+#include "core/diagnosis/wording.h"
 #include "core/explain/confirm.h"
-#include "core/explain/reading.h"
+#include "core/explain/log_context.h"
 #include "core/names/demangle.h"
 
 #include <fmt/format.h>
@@ -17,6 +19,11 @@ namespace {
 constexpr std::size_t mostMessages = 20'000;
 constexpr std::size_t mostWeighed = 20; // each searches all the target's exports
 
+bool isProbe(const LogMessage& message)
+{
+    return message.has(Hint::ConfigureCheck);
+}
+
 // Such a message mostly reports the effect of another failure, and gives way to that.
 bool isEffect(Symptom symptom)
 {
@@ -25,28 +32,23 @@ bool isEffect(Symptom symptom)
                                  symptom);
 }
 
-Guess guessFrom(Reading reading)
+Guess guessFrom(const Diagnosis& diagnosis)
 {
-    return {.finding = {.kind = reading.kind,
-                        .severity = reading.severity,
-                        .summary = std::move(reading.summary),
-                        .fix = std::move(reading.fix),
-                        .commands = std::move(reading.commands),
-                        .evidence = std::move(reading.evidence),
-                        .cause = std::move(reading.cause)},
-            .confidence = reading.confidence,
-            .wouldSettle = std::move(reading.wouldSettle)};
+    const Wording wording(entryFor(diagnosis.cause, Witness::Text), diagnosis.facts);
+    const auto otherwise = wording.sentence("settle");
+    const auto byFiles = otherwise.empty() ? wording.sentence("filesSettle") : "";
+    return {.finding = wordFinding(diagnosis, Witness::Text),
+            .confidence = diagnosis.confidence,
+            .wouldSettle = otherwise + byFiles,
+            .filesWouldSettle = !byFiles.empty()};
 }
 
-std::optional<Guess> guessFrom(const LogMessage& message, const LogContext& context)
+Guess guessFrom(const Diagnosis& diagnosis, const LogMessage& message, const ReportedMachine& machine)
 {
-    auto reading = readMessage({message, context});
-    if (!reading)
-        return std::nullopt;
-    auto guess = guessFrom(*std::move(reading));
+    auto guess = guessFrom(diagnosis);
     auto& finding = guess.finding;
     finding.loaderMessage = message.text;
-    if (message.probe)
+    if (isProbe(message))
         return guess;
     if (!message.file.empty())
         finding.binaries = {message.file};
@@ -55,11 +57,8 @@ std::optional<Guess> guessFrom(const LogMessage& message, const LogContext& cont
                                                                              : finding.related) = {message.library};
     if (!message.symbol.empty())
         finding.symbols = {{.name = message.symbol, .neededBy = message.file}};
-    if (!message.package.empty()) {
-        const auto listed = context.packages.find(normalPackageName(message.package));
-        finding.packages = {
-            {.name = message.package, .version = listed == context.packages.end() ? "" : listed->second.value}};
-    }
+    if (!message.package.empty())
+        finding.packages = {{.name = message.package, .version = machine.versionOf(message.package)}};
     if (finding.kind == FindingKind::InitializerDropped)
         guess.need = message.detail;
     return guess;
@@ -76,9 +75,9 @@ Guess confirmedBy(const Finding& finding, const LogMessage& message)
 }
 
 // Folds guesses into one for each cause, and ranks them.
-class Causes {
+class GuessRanking {
 public:
-    struct Cause {
+    struct Ranked {
         Guess guess;
         const LogMessage* message = nullptr; // the one that says most; null for a fact of the report
         std::set<std::string> seen;          // symbols and files
@@ -95,10 +94,10 @@ public:
     {
         const bool confirmed = guess.confidence == Confidence::Confirmed;
         const auto [place, isNew] =
-            m_index.try_emplace({guess.finding.kind, guess.finding.cause, confirmed}, m_causes.size());
+            m_index.try_emplace({guess.finding.kind, guess.finding.key, confirmed}, m_causes.size());
         for (auto line = firstLine; line <= lastLine; ++line)
             guess.lines.push_back(line);
-        Cause added{std::move(guess), message, {}};
+        Ranked added{std::move(guess), message, {}};
         if (isNew) {
             m_causes.push_back(std::move(added));
             return;
@@ -109,14 +108,14 @@ public:
         merge(kept, added.guess);
     }
 
-    std::vector<Cause> ranked() &&
+    std::vector<Ranked> ranked() &&
     {
-        std::ranges::stable_sort(m_causes, {}, &Cause::rank);
+        std::ranges::stable_sort(m_causes, {}, &Ranked::rank);
         return std::move(m_causes);
     }
 
 private:
-    static bool saysMore(const Cause& added, const Cause& kept)
+    static bool saysMore(const Ranked& added, const Ranked& kept)
     {
         if (added.rank() != kept.rank() || added.message == nullptr || kept.message == nullptr)
             return added.rank() < kept.rank();
@@ -129,7 +128,7 @@ private:
         return kept.message->package.empty() && !added.message->package.empty();
     }
 
-    static void merge(Cause& kept, const Guess& other)
+    static void merge(Ranked& kept, const Guess& other)
     {
         auto& finding = kept.guess.finding;
         if (kept.seen.empty()) {
@@ -146,40 +145,47 @@ private:
         kept.guess.lines.insert(kept.guess.lines.end(), other.lines.begin(), other.lines.end());
     }
 
-    std::vector<Cause> m_causes;
+    std::vector<Ranked> m_causes;
     std::map<std::tuple<FindingKind, std::string, bool>, std::size_t> m_index;
 };
 
 // Real errors go first, so that a flood of checks cannot crowd them out.
-std::size_t limit(std::vector<LogMessage>& messages)
+std::size_t limitMessages(std::vector<LogMessage>& messages)
 {
     if (messages.size() <= mostMessages)
         return 0;
-    std::ranges::stable_partition(messages, [](const LogMessage& message) { return !message.probe; });
+    std::ranges::stable_partition(messages, std::not_fn(isProbe));
     const auto leftOut = messages.size() - mostMessages;
     messages.resize(mostMessages);
     return leftOut;
 }
 
-std::vector<Causes::Cause> causesOf(const std::vector<LogMessage>& messages, const LogContext& context,
-                                    const Analysis* target, const Job& job)
+std::vector<GuessRanking::Ranked> causesOf(const std::vector<LogMessage>& messages, const ReportedMachine& machine,
+                                           const Analysis* target, const Job& job)
 {
-    Causes causes;
-    bool buildFailed = context.firstBuildError.has_value();
+    GuessRanking causes;
+    bool buildFailed = machine.firstBuildError.has_value();
     for (const auto& message : messages) {
         if (job.stopped())
             break;
-        auto guess = guessFrom(message, context);
-        if (const auto* finding =
-                target != nullptr ? findingBehind(message, guess ? &*guess : nullptr, *target) : nullptr)
+        const auto diagnosis = diagnose(message, machine);
+        const auto* finding = target == nullptr || isProbe(message)
+            ? nullptr
+            : findingBehind(message, diagnosis.transform(&Diagnosis::kind), *target);
+        std::optional<Guess> guess;
+        if (finding != nullptr)
             guess = confirmedBy(*finding, message);
+        else if (diagnosis)
+            guess = guessFrom(*diagnosis, message, machine);
         if (!guess)
             continue;
         buildFailed = buildFailed || guess->finding.kind == FindingKind::ExtensionMissing;
         causes.add(*std::move(guess), &message, message.firstLine, message.lastLine);
     }
-    for (auto& [reading, line] : readReport(context, buildFailed))
-        causes.add(guessFrom(std::move(reading)), nullptr, line, line);
+    for (const auto& diagnosis : diagnose(machine, buildFailed)) {
+        const auto line = std::get<std::uint64_t>(diagnosis.facts["line"].items.front());
+        causes.add(guessFrom(diagnosis), nullptr, line, line);
+    }
     return std::move(causes).ranked();
 }
 
@@ -228,18 +234,18 @@ Result<Explanation> explainLog(std::string_view bytes, const Analysis* target, c
     auto& all = explanation.lines;
     auto messages = findMessages(all, job);
     markProbes(messages, all, job);
-    const auto context = readContext(all, job);
-    explanation.leftOut = limit(messages);
-    explanation.facts = context.facts();
+    const auto machine = readMachine(all, job);
+    explanation.leftOut = limitMessages(messages);
+    explanation.facts = describe(machine);
 
-    for (auto& cause : causesOf(messages, context, target, job)) {
+    for (auto& cause : causesOf(messages, machine, target, job)) {
         if (job.stopped())
             break;
         const auto* message = cause.message;
-        if (message != nullptr && message->symptom == Symptom::NotBuilt && context.firstBuildError)
-            cause.guess.lines.push_back(*context.firstBuildError);
-        if (target != nullptr && message != nullptr && cause.guess.confidence != Confidence::Confirmed
-            && explanation.guesses.size() < mostWeighed)
+        if (message != nullptr && message->symptom == Symptom::NotBuilt && machine.firstBuildError)
+            cause.guess.lines.push_back(*machine.firstBuildError);
+        if (target != nullptr && message != nullptr && !isProbe(*message)
+            && cause.guess.confidence != Confidence::Confirmed && explanation.guesses.size() < mostWeighed)
             weighAgainst(cause.guess, *message, *target);
         explanation.guesses.push_back(std::move(cause.guess));
     }
@@ -264,20 +270,6 @@ std::vector<Finding> Explanation::findings() const
 bool Explanation::hasError() const
 {
     return !guesses.empty() && guesses.front().finding.severity == Severity::Error;
-}
-
-std::string_view nameOf(Confidence confidence)
-{
-    static constexpr std::array names{"confirmed", "certain", "likely", "possible"};
-    return names.at(std::to_underlying(confidence));
-}
-
-std::string_view meaningOf(Confidence confidence)
-{
-    static constexpr std::array meanings{"The target's files show it.", "The message leaves no other reading.",
-                                         "This is the usual cause of such a message.",
-                                         "The text fits other causes too."};
-    return meanings.at(std::to_underlying(confidence));
 }
 
 } // namespace ldscope

@@ -5,20 +5,12 @@
 
 namespace ldscope {
 
-enum class Confidence : std::uint8_t {
-    Confirmed, // the target's files show it
-    Certain,   // the message leaves no other reading
-    Likely,
-    Possible,
-};
-std::string_view nameOf(Confidence confidence);    // "likely"
-std::string_view meaningOf(Confidence confidence); // a sentence
-
 // A cause that a text points to.
 struct Guess {
     Finding finding;
     Confidence confidence = Confidence::Possible;
     std::string wouldSettle;        // what would turn the guess into knowledge
+    bool filesWouldSettle = false;  // and that is a look at the environment
     std::string inTarget;           // what the target's files say about it; empty without a target
     std::string need;               // the name that the link lab should keep, for a missing registration
     std::vector<std::size_t> lines; // into Explanation::lines; the first is the one that matters

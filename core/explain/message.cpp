@@ -1,14 +1,12 @@
 #include "core/explain/message.h"
 
-#include "core/base/paths.h"
+#include "core/facts/table.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <algorithm>
 #include <array>
-#include <cstring>
-#include <deque>
 #include <map>
 
 namespace ldscope {
@@ -18,7 +16,7 @@ constexpr std::size_t chunkBytes = std::size_t{64} << 10U;
 constexpr std::size_t overlapLines = 8;
 constexpr std::size_t longestQuote = 4096;
 
-struct Field {
+struct MessageField {
     std::string_view name;
     std::string LogMessage::* member;
     std::string_view expression;
@@ -27,7 +25,7 @@ struct Field {
 // A path may hold spaces, but only in a folder's name.
 constexpr std::string_view anyPath =
     R"((?:[A-Za-z]:\\)?(?:[^\s:'"`(),<>]*[/\\](?:[^\s:'"`(),<>/\\]+(?:\x20[^\s:'"`(),<>/\\]+){0,3}[/\\])*)?[^\s:'"`(),<>]+)";
-constexpr auto fields = std::to_array<Field>({
+constexpr auto messageFields = std::to_array<MessageField>({
     {"symbol", &LogMessage::symbol, R"([\w?$@](?:[\w?$@.]*[\w$@])?)"},
     {"version", &LogMessage::version, R"([\w.+-]*\w)"},
     {"library", &LogMessage::library, anyPath},
@@ -36,21 +34,52 @@ constexpr auto fields = std::to_array<Field>({
     {"detail", &LogMessage::detail, {}},
 });
 
-const std::deque<RE2>& compiledPatterns()
+#define LDSCOPE_NAME_OF(name) #name,
+constexpr auto symptomNames = std::to_array<std::string_view>({LDSCOPE_SYMPTOMS(LDSCOPE_NAME_OF)});
+constexpr auto hintNames = std::to_array<std::string_view>({LDSCOPE_HINTS(LDSCOPE_NAME_OF)});
+#undef LDSCOPE_NAME_OF
+
+template <class Enum> Enum enumeratorNamed(std::span<const std::string_view> names, std::string_view name)
 {
-    static const auto compiled = [] {
-        std::deque<RE2> all;
-        for (const auto& pattern : messagePatterns()) {
-            auto expression = replaceAll(pattern.expression, " ", R"(\s+)");
-            for (const auto& field : fields)
+    const auto found = std::ranges::find(names, name);
+    if (found == names.end())
+        throw std::logic_error("a table of messages has an unknown name: " + std::string(name));
+    return static_cast<Enum>(found - names.begin());
+}
+
+// One row of messages.tsv.
+struct MessagePattern {
+    Symptom symptom;
+    Os os;
+    std::string_view word;
+    std::string expression;
+};
+
+const std::vector<MessagePattern>& messagePatterns()
+{
+    static const auto patterns = [] {
+        const std::array systems{nameOf(Os::Linux), nameOf(Os::MacOs), nameOf(Os::Windows)};
+        std::vector<MessagePattern> all;
+        for (const auto& row : factTable("messages")) {
+            auto expression = replaceAll(row.at(3), " ", R"(\s+)");
+            for (const auto& field : messageFields)
                 expression = replaceAll(expression, fmt::format("{{{}}}", field.name),
                                         fmt::format("(?P<{}>{})", field.name, field.expression));
-            if (!all.emplace_back(expression).ok())
-                throw std::logic_error("a message pattern is malformed: " + expression);
+            all.push_back({enumeratorNamed<Symptom>(symptomNames, row.at(0)), enumeratorNamed<Os>(systems, row.at(1)),
+                           row.at(2), expression});
         }
         return all;
     }();
-    return compiled;
+    return patterns;
+}
+
+void addHints(LogMessage& message)
+{
+    static const auto table = factTable("message_hints");
+    for (const auto& row : table)
+        if (enumeratorNamed<Symptom>(symptomNames, row.at(0)) == message.symptom
+            && RE2::PartialMatch(message.text, factPattern(row.at(2))))
+            message.hints.insert(enumeratorNamed<Hint>(hintNames, row.at(1)));
 }
 
 std::string onOneLine(std::string_view text)
@@ -74,7 +103,7 @@ LogMessage messageFrom(const MessagePattern& pattern, const RE2& expression,
     message.os = pattern.os;
     for (const auto& [index, name] : expression.CapturingGroupNames())
         if (const auto group = groups.at(static_cast<std::size_t>(index)); !group.empty())
-            message.*std::ranges::find(fields, name, &Field::name)->member = onOneLine(group);
+            message.*std::ranges::find(messageFields, name, &MessageField::name)->member = onOneLine(group);
     return message;
 }
 
@@ -82,12 +111,10 @@ LogMessage messageFrom(const MessagePattern& pattern, const RE2& expression,
 std::map<std::size_t, Match> matchAll(std::string_view text)
 {
     std::map<std::size_t, Match> matches;
-    const auto patterns = messagePatterns();
-    for (std::size_t i = 0; i < patterns.size(); ++i) {
-        const auto word = patterns[i].word;
-        if (!memmem(text.data(), text.size(), word.data(), word.size()))
+    for (const auto& pattern : messagePatterns()) {
+        if (!text.contains(pattern.word))
             continue;
-        const auto& expression = compiledPatterns()[i];
+        const auto& expression = factPattern(pattern.expression);
         std::vector<absl::string_view> groups(static_cast<std::size_t>(expression.NumberOfCapturingGroups()) + 1);
         for (std::size_t at = 0; expression.Match(text, at, text.size(), RE2::UNANCHORED, groups.data(),
                                                   static_cast<int>(groups.size()));) {
@@ -95,7 +122,7 @@ std::map<std::size_t, Match> matchAll(std::string_view text)
             at = start + groups[0].size();
             const auto next = matches.lower_bound(at);
             if (next == matches.begin() || std::prev(next)->second.end <= start)
-                matches.emplace(start, Match{at, messageFrom(patterns[i], expression, groups)});
+                matches.emplace(start, Match{at, messageFrom(pattern, expression, groups)});
         }
     }
     return matches;
@@ -132,7 +159,7 @@ std::size_t endOfTracebackBelow(const std::vector<LogLine>& lines, std::size_t l
     return end - 1;
 }
 
-void complete(LogMessage& message, const std::vector<LogLine>& lines)
+void completeMessage(LogMessage& message, const std::vector<LogLine>& lines)
 {
     Strings text;
     for (auto line = message.firstLine; line <= message.lastLine; ++line)
@@ -142,9 +169,6 @@ void complete(LogMessage& message, const std::vector<LogLine>& lines)
         message.version = message.symbol.substr(message.symbol.rfind('@') + 1);
         message.symbol.erase(at);
     }
-    message.fromLdd = message.detail == "=>" || message.detail == "undefined symbol";
-    if (message.fromLdd)
-        message.detail.clear();
     // Not a path but what stands before it, as in "ImportError: undefined symbol".
     for (auto* path : {&message.file, &message.library})
         if (path->ends_with("Error") || path->ends_with("Warning") || *path == "error" || *path == "dlopen")
@@ -184,7 +208,7 @@ std::vector<LogMessage> findMessages(const std::vector<LogLine>& lines, const Jo
             if (match.message.firstLine >= first + own)
                 break;
             next = std::max(next, match.message.lastLine + 1);
-            complete(match.message, lines);
+            completeMessage(match.message, lines);
             messages.push_back(std::move(match.message));
         }
         first = next;
@@ -201,6 +225,7 @@ std::vector<LogMessage> findMessages(const std::vector<LogLine>& lines, const Jo
             messages[i].version = reason.version;
         }
     }
+    std::ranges::for_each(messages, addHints);
     return messages;
 }
 
@@ -210,19 +235,6 @@ std::size_t messageLength(std::string_view text)
     for (const auto& [start, match] : matchAll(text.substr(0, chunkBytes)))
         length += match.end - start;
     return length;
-}
-
-std::string pathInSitePackages(std::string_view path)
-{
-    const auto plain = normalPath(replaceAll(path, "\\", "/"));
-    constexpr std::string_view folder = "-packages/";
-    const auto at = plain.rfind(folder);
-    return at == std::string::npos ? std::string{} : plain.substr(at + folder.size());
-}
-
-std::string leafOf(std::string_view path)
-{
-    return std::string(path.substr(path.find_last_of("/\\") + 1));
 }
 
 } // namespace ldscope

@@ -91,7 +91,8 @@ void markProbes(std::vector<LogMessage>& messages, std::vector<LogLine>& lines, 
         // No Linux has a libpthreads, and only CMake's search for threads asks for it.
         if (stage == Stage::Unknown && message.library == "-lpthreads")
             stage = Stage::Check;
-        message.probe = message.symptom == Symptom::FailedCheck || (stage == Stage::Check && !fatal);
+        if (message.symptom == Symptom::FailedCheck || (stage == Stage::Check && !fatal))
+            message.hints.insert(Hint::ConfigureCheck);
     }
 }
 

@@ -1,4 +1,4 @@
-#include "core/diagnosis/cuda_releases.h"
+#include "core/facts/cuda.h"
 #include "core/snapshot/snapshot.h"
 #include "tests/support/python_env.h"
 

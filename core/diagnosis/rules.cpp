@@ -1,0 +1,98 @@
+#include "core/diagnosis/rule.h"
+
+#include <array>
+
+// Every rule, in the order in which they get to explain a failure. The first that names a cause has it, so a rule comes
+// before any whose symptom its cause can mimic. Surveys run in the same order, after all failures are explained.
+namespace ldscope {
+
+FromLoad promisedGlibc, wrongLibc, codeSignature, corruptFile, duplicateRpath, wrongArchitecture, wrongFormat,
+    staleFile, acceleratorMismatch, cudaLibraryMissing, executableStack, minimumMacos, msvcRuntime, pythonAbi,
+    runtimeTooOld, staticTls, earlierImport, libraryShadowed, symbolMismatch, initFunction, libraryNotOnPath,
+    underlinked, homebrewLibrary, libraryMissing, refusedFile, symbolMissing, versionMissing;
+FromReport configureCheck, wrongLibc, codeSignature, corruptFile, wrongArchitecture, wrongFormat, staleFile,
+    acceleratorMismatch, executableStack, extensionMissing, minimumMacos, msvcRuntime, numpyAbi, pythonAbi,
+    runtimeTooOld, staticTls, libraryShadowed, symbolMismatch, duplicateRuntime, initFunction, underlinked, cudaToolkit,
+    nvidiaDriver, libraryMissing, refusedFile, symbolMissing, versionMissing, registration, linkFailure;
+SurveyOfFiles duplicateRpath, acceleratorMismatch, extensionMissing, minimumMacos, msvcRuntime, numpyAbi,
+    duplicateRuntime, importPairs, secondPython, cudaToolkit, nvidiaDriver, requirement, unreadable, wheelTag;
+SurveyOfReport acceleratorMismatch, cudaToolkit, nvidiaDriver;
+
+std::span<const Rule> rules()
+{
+    static constexpr auto inOrder = std::to_array<Rule>({
+        // A build tool only tried something out, so whatever it says is harmless.
+        {.fromReport = configureCheck},
+
+        // The wrong C library, whose symptom is a library that is missing or seems corrupt.
+        {.fromLoad = promisedGlibc},
+        {.fromLoad = wrongLibc, .fromReport = wrongLibc},
+
+        // A file that no process here could use.
+        {.fromLoad = codeSignature, .fromReport = codeSignature},
+        {.fromLoad = corruptFile, .fromReport = corruptFile},
+        {.fromLoad = duplicateRpath, .surveyFiles = duplicateRpath},
+        {.fromLoad = wrongArchitecture, .fromReport = wrongArchitecture},
+        {.fromLoad = wrongFormat, .fromReport = wrongFormat},
+
+        // A file that is not the one that was installed.
+        {.fromLoad = staleFile, .fromReport = staleFile},
+
+        // A sound file that was built for another system, Python or accelerator.
+        {.fromLoad = acceleratorMismatch,
+         .fromReport = acceleratorMismatch,
+         .surveyFiles = acceleratorMismatch,
+         .surveyReport = acceleratorMismatch},
+        {.fromLoad = cudaLibraryMissing},
+        {.fromLoad = executableStack, .fromReport = executableStack},
+        {.fromReport = extensionMissing, .surveyFiles = extensionMissing},
+        {.fromLoad = minimumMacos, .fromReport = minimumMacos, .surveyFiles = minimumMacos},
+        {.fromLoad = msvcRuntime, .fromReport = msvcRuntime, .surveyFiles = msvcRuntime},
+        {.fromReport = numpyAbi, .surveyFiles = numpyAbi},
+        {.fromLoad = pythonAbi, .fromReport = pythonAbi},
+        {.fromLoad = runtimeTooOld, .fromReport = runtimeTooOld},
+        {.fromLoad = staticTls, .fromReport = staticTls},
+
+        // The right copy exists, and the process does not get it.
+        {.fromLoad = earlierImport},
+        {.fromLoad = libraryShadowed, .fromReport = libraryShadowed},
+
+        // A cause that the symbols or the search show.
+        {.fromLoad = symbolMismatch, .fromReport = symbolMismatch},
+        {.fromReport = duplicateRuntime, .surveyFiles = duplicateRuntime},
+        {.surveyFiles = importPairs},
+        {.fromLoad = initFunction, .fromReport = initFunction},
+        {.fromLoad = libraryNotOnPath},
+        {.surveyFiles = secondPython},
+        {.fromLoad = underlinked, .fromReport = underlinked},
+        {.fromReport = cudaToolkit,
+         .surveyFiles = cudaToolkit,
+         .surveyReport = cudaToolkit}, // reads extensionMissing's
+        {.fromReport = nvidiaDriver, .surveyFiles = nvidiaDriver, .surveyReport = nvidiaDriver},
+        {.fromLoad = homebrewLibrary},
+
+        // The symptom is all that is known. Between them, these take every failure that is left.
+        {.fromLoad = libraryMissing, .fromReport = libraryMissing},
+        {.fromLoad = refusedFile, .fromReport = refusedFile},
+        {.fromLoad = versionMissing, .fromReport = versionMissing},
+        {.fromLoad = symbolMissing, .fromReport = symbolMissing},
+        {.fromReport = registration},
+        {.fromReport = linkFailure},
+
+        // Surveys that depend on what the others found.
+        {.surveyFiles = requirement},
+        {.surveyFiles = unreadable},
+        {.surveyFiles = wheelTag},
+    });
+    return inOrder;
+}
+
+Found askRules(const ReportedFailure& failure, const ReportedMachine& machine)
+{
+    for (const auto& rule : rules())
+        if (auto found = rule.fromReport == nullptr ? std::nullopt : rule.fromReport(failure, machine))
+            return found;
+    return std::nullopt;
+}
+
+} // namespace ldscope

@@ -1,0 +1,40 @@
+#include "core/diagnosis/rule.h"
+
+// A file that was built on a Mac with Homebrew looks for a library in Homebrew's folders, whose names give the formula.
+namespace ldscope {
+namespace {
+
+// "libomp" from /opt/homebrew/opt/libomp/lib/libomp.dylib.
+std::string_view formulaOf(std::string_view path)
+{
+    for (const std::string_view folder :
+         {"/opt/homebrew/opt/", "/opt/homebrew/Cellar/", "/usr/local/opt/", "/usr/local/Cellar/"})
+        if (path.starts_with(folder))
+            return split(path.substr(folder.size()), '/').front();
+    return {};
+}
+
+} // namespace
+
+Found homebrewLibrary(RuleContext& context, const FailureGroup& group)
+{
+    if (context.platform().os != Os::MacOs || group.kind() != Failure::Kind::LibraryMissing)
+        return std::nullopt;
+    const auto& failure = group.failures.front();
+    for (const auto& candidate : failure.edge.candidates) {
+        const auto formula = formulaOf(candidate.path);
+        if (formula.empty() || formula.starts_with('-') || !candidate.path.ends_with(".dylib"))
+            continue;
+        auto facts = factsOfSearch(context, failure.edge);
+        facts.add({{"wanted", fileName(failure.name)},
+                   {"formula", formula},
+                   {"seesMac", context.environment().source->isDirectory("/System/Library")}});
+        return Diagnosis{.cause = Cause::HomebrewLibraryMissing,
+                         .key = "Homebrew's " + std::string(formula),
+                         .facts = facts,
+                         .severity = severityOfAbsence(context, group)};
+    }
+    return std::nullopt;
+}
+
+} // namespace ldscope

@@ -1,0 +1,208 @@
+#include "core/diagnosis/rule.h"
+#include "core/environment/file_names.h"
+#include "core/facts/cuda.h"
+#include "core/loader/assumptions.h"
+#include "core/loader/elf/system_libraries.h"
+
+// A library is nowhere. What is left to say is who should have supplied it: its own package, the system, or a
+// requirement.
+namespace ldscope {
+namespace {
+
+// "libQt6Core.so.6" gives "qt6core".
+std::string coreOf(std::string_view name)
+{
+    auto stem = stemOf(fileName(name));
+    stem.remove_prefix(stem.starts_with("lib") ? 3 : 0);
+    return lowercase(stem);
+}
+
+Found fromOwnPackage(const RuleContext& context, const FailureGroup& group, const std::string& name)
+{
+    const auto& environment = context.environment();
+    const auto lister = std::ranges::find_if(environment.packages, [&](const Package& package) {
+        return std::ranges::any_of(package.nativeFiles, [&](const std::string& path) {
+            return fileName(path) == name && !environment.source->isFile(path);
+        });
+    });
+    const bool isListed = lister != environment.packages.end();
+    const auto package =
+        isListed ? static_cast<PackageId>(lister - environment.packages.begin()) : context.owner(group.file);
+    if (!isListed && (!hasHashedName(name) || package == PackageId::None))
+        return std::nullopt;
+    return Diagnosis{.cause = Cause::BundledLibraryMissing,
+                     .key = "files of " + normalPackageName(environment.package(package).name),
+                     .facts = {{"package", package}, {"isListed", isListed}},
+                     .packages = {package}};
+}
+
+Found fromSystem(const Source& source, const std::string& name, Severity severity)
+{
+    if (const auto supplier = outsideSupplierOf(name); !supplier.empty())
+        return Diagnosis{.cause = Cause::OutsideLibraryMissing,
+                         .key = std::string(supplier),
+                         .facts = {{"supplier", supplier}},
+                         .severity = severity};
+    const auto* system = findSystemLibrary(name);
+    if (system == nullptr)
+        return std::nullopt;
+    return Diagnosis{.cause = Cause::SystemLibraryMissing,
+                     .key = std::string(system->debianPackage),
+                     .facts = {{"debian", system->debianPackage},
+                               {"fedora", system->fedoraPackage},
+                               {"hasDpkg", source.isFile("/var/lib/dpkg/status")},
+                               {"hasRpm", source.isDirectory("/var/lib/rpm")}},
+                     .severity = severity};
+}
+
+std::vector<Requirement> unmetRequirements(RuleContext& context, PackageId owner)
+{
+    auto unmet = requirementsOf(context.environment(), context.environment().package(owner));
+    std::erase_if(unmet, [](const Requirement& one) {
+        return !one.violated && (one.kind != Requirement::Kind::Needed || one.installed != PackageId::None);
+    });
+    // What a package always imports it requires, whatever its metadata says.
+    for (const auto& [absence, always] : context.simulated().missingModules) {
+        const auto& module = context.modules().at(absence.module);
+        if (always && module.parent == ModuleId::None && !module.standard
+            && packageOfModule(context, absence.origin.module) == owner
+            && !std::ranges::contains(unmet, module.name, &Requirement::name))
+            unmet.push_back({.name = module.name, .text = module.name});
+    }
+    return unmet;
+}
+
+// An unmet requirement whose name is like that of one missing library explains all that the file misses.
+Found fromRequirement(RuleContext& context, const FailureGroup& group)
+{
+    const auto owner = context.owner(group.file);
+    if (owner == PackageId::None)
+        return std::nullopt;
+    const auto unmet = unmetRequirements(context, owner);
+    auto culprit = std::ranges::find_if(unmet, [&](const Requirement& requirement) {
+        const auto words = normalPackageName(requirement.name);
+        return std::ranges::any_of(group.attempt.load->failures, [&](const Failure& failure) {
+            const auto core = coreOf(failure.name);
+            return failure.kind == Failure::Kind::LibraryMissing && core.size() > 1
+                && (words.contains(core) || (coreOf(words).size() > 2 && core.starts_with(coreOf(words))));
+        });
+    });
+    if (culprit == unmet.end() && unmet.size() == 1 && group.need == Need::Always)
+        culprit = unmet.begin();
+    if (culprit == unmet.end())
+        return std::nullopt;
+    return Diagnosis{.cause = Cause::RequiredLibraryMissing,
+                     .key = "requirement " + normalPackageName(culprit->name),
+                     .facts = {{"requirer", owner},
+                               {"violations", factsOfViolation(owner, *culprit)},
+                               {"ranges", culprit->name + culprit->range}},
+                     .packages = {owner, culprit->installed}};
+}
+
+// libfoo.so.2 where libfoo.so.1 is wanted: another major version, which a link would only disguise.
+Found fromOtherVersion(const RuleContext& context, const FailureGroup& group, const std::string& name,
+                       Severity severity)
+{
+    for (const auto id : context.ids()) {
+        const auto& facts = context.facts(id);
+        const auto soname = fileName(facts.soname);
+        if (soname == name || stemOf(soname) != stemOf(name) || facts.format != context.platform().format())
+            continue;
+        Diagnosis found{.cause = Cause::OtherMajorVersion,
+                        .key = "version of " + context.ownerKey(id),
+                        .facts = {{"present", id}},
+                        .severity = severity,
+                        .related = {id},
+                        .packages = context.owners({group.file, id})};
+        adviseMatchingBuilds(found, context, context.owner(group.file), context.owner(id));
+        return found;
+    }
+    return std::nullopt;
+}
+
+// Libraries that one file lacks and whose names start alike, as Qt's do, come from one place.
+Strings missingTogether(const FailureGroup& group)
+{
+    constexpr std::size_t sharedLetters = 3;
+    const auto& first = group.failures.front();
+    Strings names;
+    for (const auto& failure : group.attempt.load->failures)
+        if (failure.kind == Failure::Kind::LibraryMissing && failure.requester == first.requester
+            && coreOf(failure.name).substr(0, sharedLetters) == coreOf(first.name).substr(0, sharedLetters))
+            addUnique(names, std::string(fileName(failure.name)));
+    std::ranges::sort(names);
+    return names;
+}
+
+// With no files to look at, the library's name is all that says who supplies it.
+Diagnosis supplierByName(const ReportedFailure& failure, const ReportedMachine& machine)
+{
+    using enum Confidence;
+    const auto name = leafOf(failure.library);
+    if (failure.has(Hint::NotPermitted))
+        return diagnosed(Certain, Cause::LibraryUnreadable, name);
+    if (const auto* system = findSystemLibrary(name))
+        return diagnosed(Certain, Cause::SystemLibraryMissing, name,
+                         {{"debian", system->debianPackage}, {"fedora", system->fedoraPackage}});
+    if (isNvidiaDriver(name))
+        return diagnosed(Likely, Cause::OutsideLibraryMissing, name);
+    if (isCudaLibrary(name)) {
+        const auto major = cudaMajorOf(name);
+        const bool differs = !major.empty() && major != majorOf(machine.frameworkCuda.value);
+        return diagnosed(Likely, Cause::CudaLibraryNotFound, name,
+                         {{"major", major},
+                          {"framework", differs ? machine.framework : ""},
+                          {"cuda", machine.frameworkCuda.value},
+                          {"forCpu", machine.frameworkIsForCpu}});
+    }
+    if (looksLike("visual c++ runtime", name))
+        return diagnosed(Likely, Cause::MsvcRuntimeMissing, name);
+    if (const auto part = frameworkLibrary(name))
+        return diagnosed(Likely,
+                         part->part == FrameworkLibrary::Part::Core ? Cause::FrameworkNotImported
+                                                                    : Cause::FrameworkLacksGpuLibrary,
+                         name, {{"framework", part->framework}});
+    return diagnosed(Likely, Cause::LibraryMissing, name,
+                     {{"isOfMacos", failure.os == Os::MacOs && failure.library.starts_with("/System/")},
+                      {"isPython", name.starts_with("libpython")}});
+}
+
+} // namespace
+
+Found libraryMissing(RuleContext& context, const FailureGroup& group)
+{
+    if (group.kind() != Failure::Kind::LibraryMissing)
+        return std::nullopt;
+    const auto& failure = group.failures.front();
+    const std::string name(fileName(failure.name));
+    const auto missing = missingTogether(group);
+    const auto severity = severityOfAbsence(context, group);
+    auto found = fromOwnPackage(context, group, name)
+                     .or_else([&] { return fromSystem(*context.environment().source, name, severity); })
+                     .or_else([&] { return fromRequirement(context, group); })
+                     .or_else([&] { return fromOtherVersion(context, group, name, severity); })
+                     .value_or(Diagnosis{.cause = Cause::LibraryMissing, .key = missing.front(), .severity = severity});
+    found.facts.add(factsOfSearch(context, failure.edge));
+    found.facts.add({{"wanted", name}, {"missing", missing}});
+    if (group.file == BinaryId::None)
+        found.packages.push_back(packageOfModule(context, group.attempt.origin.module));
+    return found;
+}
+
+Found libraryMissing(const ReportedFailure& failure, const ReportedMachine& machine)
+{
+    switch (failure.symptom) {
+    case Symptom::LibraryNotFound:
+        return supplierByName(failure, machine);
+    case Symptom::DependencyNotFound:
+        return diagnosed(Confidence::Likely, Cause::UnnamedDllMissing, failure.subjectKey(), {{"isMissing", true}});
+    case Symptom::DllFailed:
+        return diagnosed(Confidence::Possible, Cause::UnnamedDllMissing, failure.subjectKey());
+    case Symptom::QtPlugin:
+        return diagnosed(Confidence::Possible, Cause::QtPluginFailed, "qt plugin");
+    default:
+        return std::nullopt;
+    }
+}
+
+} // namespace ldscope

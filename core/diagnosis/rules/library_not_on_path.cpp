@@ -1,0 +1,91 @@
+#include "core/diagnosis/rule.h"
+#include "core/environment/file_names.h"
+
+// A library that the loader did not find is there after all: in a folder that it does not search, or under another
+// name.
+namespace ldscope {
+namespace {
+
+struct LibraryCopy {
+    std::string path;
+    BinaryId binary = BinaryId::None;
+    bool rightName = true;
+};
+
+// In the target, in a folder that the loader tried, or where software that is built by hand goes.
+Strings placesToLook(const Environment& environment, const Failure& failure)
+{
+    auto paths = environment.files;
+    Strings folders;
+    for (const auto& candidate : failure.edge.candidates)
+        addUnique(folders, std::string(parentPath(joinPath(environment.workingDirectory, candidate.path))));
+    // Debian keeps blas/libblas.so.3 a level down, behind a link that an image may lack.
+    if (const auto stem = stemOf(fileName(failure.name)); stem.starts_with("lib"))
+        for (const auto& folder : Strings(folders))
+            folders.push_back(joinPath(folder, stem.substr(3)));
+    if (environment.platform.hasSystem)
+        folders.insert(folders.end(),
+                       {"/usr/local/lib", "/usr/local/lib64", "/usr/local/cuda/lib64", "/opt/homebrew/lib"});
+    if (environment.interpreter && !environment.interpreter->basePrefix.empty())
+        folders.push_back(joinPath(environment.interpreter->basePrefix, "lib"));
+    for (const auto& folder : folders)
+        for (const auto& entry : environment.source->entries(folder))
+            if (entry.name.starts_with(fileName(failure.name)))
+                paths.push_back(joinPath(environment.source->realPath(folder).value_or(folder), entry.name));
+    return paths;
+}
+
+std::optional<LibraryCopy> findCopy(RuleContext& context, const FailureGroup& group)
+{
+    const auto& failure = group.failures.front();
+    const auto& platform = context.platform();
+    const auto wanted = fileName(failure.name);
+    const auto stem = stemOf(wanted);
+    std::vector<LibraryCopy> copies;
+    for (const auto& path : placesToLook(context.environment(), failure)) {
+        // A toolkit's stubs serve the linker only.
+        if (!equalIgnoringCase(fileName(path).substr(0, stem.size()), stem) || fileName(parentPath(path)) == "stubs")
+            continue;
+        const auto binary = context.binaryAt(path);
+        if (binary == BinaryId::None)
+            continue;
+        const auto& facts = context.facts(binary);
+        const bool rightName = platform.traits().sameName(fileName(path), wanted);
+        if (facts.format == platform.format() && facts.machine == platform.machine && facts.defect == Defect::None
+            && (rightName || fileName(facts.soname) == wanted))
+            copies.push_back({path, binary, rightName});
+    }
+    const auto merit = [&](const LibraryCopy& copy) {
+        return std::pair(context.owner(copy.binary) == context.owner(group.file), copy.rightName);
+    };
+    return copies.empty() ? std::nullopt : std::optional(*std::ranges::max_element(copies, {}, merit));
+}
+
+} // namespace
+
+Found libraryNotOnPath(RuleContext& context, const FailureGroup& group)
+{
+    const auto copy = group.kind() == Failure::Kind::LibraryMissing && group.need != Need::Unused
+        ? findCopy(context, group)
+        : std::nullopt;
+    if (!copy)
+        return std::nullopt;
+    const auto& failure = group.failures.front();
+    const auto folder = parentPath(copy->path);
+    const auto link = joinPath(folder, fileName(failure.name));
+    auto facts = factsOfSearch(context, failure.edge);
+    facts.add({{"wanted", fileName(failure.name)},
+               {"copy", copy->binary},
+               {"copyPath", copy->path},
+               {"folder", folder},
+               {"link", link},
+               {"variable", context.platform().traits().searchVariable}});
+    return Diagnosis{.cause = copy->rightName ? Cause::LibraryNotOnPath : Cause::LibraryLinkMissing,
+                     .key = context.display(copy->rightName ? folder : link),
+                     .facts = facts,
+                     .severity = copy->rightName ? severityOfAbsence(context, group) : Severity::Error,
+                     .related = {copy->binary},
+                     .packages = context.owners({group.file, copy->binary})};
+}
+
+} // namespace ldscope

@@ -1,0 +1,96 @@
+#include "core/diagnosis/rule.h"
+#include "core/diagnosis/symbol_mismatch.h"
+#include "core/names/demangle.h"
+
+// A symbol is missing and has no near twin, so its library is most likely of another release.
+namespace ldscope {
+namespace {
+
+// A flat lookup does not say where a symbol should be. Names from one library tend to start alike, so the linked
+// library with the most similar export is the likely one.
+BinaryId likelyProvider(const RuleContext& context, const FailureGroup& group)
+{
+    const auto& failure = group.failures.front();
+    const auto object = group.attempt.load->find(group.file);
+    if (failure.file != BinaryId::None || !object)
+        return failure.file;
+    auto best = BinaryId::None;
+    std::ptrdiff_t longest = isMangled(failure.name) ? 5 : 2;
+    std::vector<BinaryId> linked;
+    for (const auto& edge : object->edges) {
+        if (edge.target == BinaryId::None || !context.binary(edge.target).inTarget)
+            continue;
+        linked.push_back(edge.target);
+        for (const auto& exported : context.facts(edge.target).exports) {
+            const auto shared = std::ranges::mismatch(failure.name, exported.name).in1 - failure.name.begin();
+            if (shared > longest) {
+                longest = shared;
+                best = edge.target;
+            }
+        }
+    }
+    return best == BinaryId::None && linked.size() == 1 ? linked.front() : best;
+}
+
+// With no files to look at, the symbol's namespace is all that says whose it is.
+Diagnosis otherReleaseByName(const ReportedFailure& failure, const ReportedMachine& machine)
+{
+    const auto demangled = demangle(failure.symbol);
+    const bool isCxx = demangled != failure.symbol;
+    const auto project = cxxProjectOf(demangled);
+    const auto provider = project.name.empty() ? leafOf(failure.library) : std::string(project.name);
+    const bool mixedBuilds = !project.name.empty() && project.name == failure.package;
+    auto found = diagnosed(provider.empty() ? Confidence::Possible : Confidence::Likely, Cause::SymbolMissing,
+                           (failure.package.empty() ? leafOf(failure.file) : failure.package) + " from " + provider,
+                           {{"provider", provider},
+                            {"project", project.name},
+                            {"projectVersion", machine.versionOf(project.name)},
+                            {"isCxx", isCxx},
+                            {"mixedBuilds", mixedBuilds}});
+    if (!mixedBuilds && failure.os == Os::Linux && isCxx && takesString(demangled)
+        && !looksLike("versioned namespace", demangled)) {
+        // Nearly all code has the new ABI, so a name with that says little, unless its project long kept the old one.
+        const bool isNew = demangled.contains("cxx11");
+        found.cause = Cause::StringAbiMismatch;
+        found.confidence = !isNew || project.hasOldStringAbi ? Confidence::Likely : Confidence::Possible;
+        found.facts.add("providerIsNew", !isNew);
+    }
+    return found;
+}
+
+} // namespace
+
+Found symbolMissing(RuleContext& context, const FailureGroup& group)
+{
+    if (group.kind() != Failure::Kind::SymbolMissing)
+        return std::nullopt;
+    const auto provider = group.need == Need::Unused ? BinaryId::None : likelyProvider(context, group);
+    const auto& first = group.failures.front();
+    auto found = symbolDiagnosis(Cause::SymbolMissing, context, group, provider);
+    found.facts.add({{"count", group.failures.size()},
+                     {"onlyName", group.failures.size() == 1 && !isMangled(first.name) ? first.name : ""},
+                     {"expectedIn", first.file}});
+    if (provider != BinaryId::None && !first.version.empty()
+        && context.facts(provider).findExport(first.name) != nullptr) {
+        found.facts.add("notUnderVersion", first.version);
+        if (const auto symbol = std::ranges::find(found.symbols, first.name, &FindingSymbol::name);
+            symbol->nearest.empty())
+            *symbol = {first.name, first.name, symbol->neededBy, context.path(provider)};
+    }
+    // Mach-O and PE name the library with each import, so a symbol that moved is lost.
+    if (first.file != BinaryId::None && context.facts(group.file).format != Format::Elf)
+        for (const auto& other : group.attempt.load->group)
+            if (other->binary != first.file && context.facts(other->binary).findExport(first.name) != nullptr)
+                found.facts.add("movedTo", Facts{{"file", other->binary}});
+    adviseMatchingBuilds(found, context, context.owner(group.file), context.owner(provider));
+    return found;
+}
+
+Found symbolMissing(const ReportedFailure& failure, const ReportedMachine& machine)
+{
+    if (failure.symptom == Symptom::ProcedureNotFound)
+        return diagnosed(Confidence::Likely, Cause::UnnamedProcedureMissing, failure.subjectKey());
+    return failure.symptom == Symptom::UndefinedSymbol ? Found(otherReleaseByName(failure, machine)) : std::nullopt;
+}
+
+} // namespace ldscope
