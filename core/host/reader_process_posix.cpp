@@ -1,0 +1,108 @@
+#include "core/host/common_posix.h"
+#include "core/host/reader_process.h"
+
+#include <poll.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <ctime>
+#include <fstream>
+#include <thread>
+
+namespace ldscope::host {
+namespace {
+
+std::uint64_t softLimit(int resource)
+{
+    rlimit limit{};
+    ::getrlimit(resource, &limit);
+    return limit.rlim_cur;
+}
+
+// The hard limit stays, so the soft one can be raised again for the next request.
+void setSoftLimit(int resource, std::uint64_t value)
+{
+    rlimit limit{};
+    ::getrlimit(resource, &limit);
+    limit.rlim_cur = value;
+    ::setrlimit(resource, &limit);
+}
+
+std::uint64_t addressSpaceInUse()
+{
+    std::uint64_t pages = 0;
+    std::ifstream("/proc/self/statm") >> pages;
+    return pages * static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE));
+}
+
+// With no events asked for, poll() returns only on a hang-up, which the kernel reports even if the parent was killed.
+void exitWithParent()
+{
+    pollfd input{STDIN_FILENO, 0, 0};
+    while (::poll(&input, 1, -1) < 0 && errno == EINTR) {}
+    ::_exit(0);
+}
+
+} // namespace
+
+std::string selfProgram()
+{
+    return "/proc/self/exe";
+}
+
+bool hasOnlyArgument(std::string_view argument)
+{
+    std::ifstream commandLine("/proc/self/cmdline");
+    Strings words;
+    for (std::string word; words.size() < 3 && std::getline(commandLine, word, '\0');)
+        words.push_back(word);
+    return words.size() == 2 && words[1] == argument;
+}
+
+ReaderProcess::ReaderProcess()
+    : m_output(::dup(STDOUT_FILENO))
+    , m_inheritedCpuLimit(softLimit(RLIMIT_CPU))
+    , m_inheritedMemoryLimit(softLimit(RLIMIT_AS))
+{
+    // Whatever a library prints must not get into an answer. The parent discards stderr.
+    ::dup2(STDERR_FILENO, STDOUT_FILENO);
+    setSoftLimit(RLIMIT_CORE, 0);
+    std::thread(exitWithParent).detach();
+}
+
+std::string ReaderProcess::receive(std::size_t count) const
+{
+    std::string bytes;
+    bytes.reserve(count);
+    if (readInto(bytes, STDIN_FILENO, count, {}) != Transfer::Done)
+        ::_exit(0);
+    return bytes;
+}
+
+void ReaderProcess::send(std::string_view bytes) const
+{
+    while (!bytes.empty()) {
+        const auto written = ::write(m_output, bytes.data(), bytes.size());
+        if (written >= 0)
+            bytes.remove_prefix(static_cast<std::size_t>(written));
+        else if (errno != EINTR)
+            ::_exit(0);
+    }
+}
+
+// Both limits count what the process has used so far, and the CPU time is in whole seconds.
+void ReaderProcess::limit(const ReaderLimits* limits) const
+{
+    auto cpu = m_inheritedCpuLimit;
+    auto memory = m_inheritedMemoryLimit;
+    if (limits != nullptr) {
+        cpu = std::min<std::uint64_t>(cpu, (std::clock() / CLOCKS_PER_SEC) + 1 + limits->cpuTime.count());
+        memory = std::min(memory, addressSpaceInUse() + limits->memory);
+    }
+    setSoftLimit(RLIMIT_CPU, cpu);
+    setSoftLimit(RLIMIT_AS, memory);
+}
+
+} // namespace ldscope::host
