@@ -2,30 +2,33 @@
 
 #include "core/base/paths.h"
 #include "core/binary/facts_codec.h"
-#include "core/binary/object/object_reader.h"
+#include "core/binary/macho/slice.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 
+// An archive is a magic line, and then each member after a header of text: its name, date, owner, mode and size. The
+// first members may be tables: an index of symbols, and the names that are too long for a header. A thin archive holds
+// only the headers, and names files on disk.
+//
+// LLVM's Archive class is not used. It needs the whole archive in memory, where this holds one member for each thread,
+// and it refuses a thin archive that GNU ar made from other archives.
 namespace ldscope {
 namespace {
 
 constexpr std::string_view regularMagic = "!<arch>\n";
 constexpr std::string_view thinMagic = "!<thin>\n";
 constexpr std::uint64_t headerSize = 60;
+constexpr FileRange nameField{0, 16};
+constexpr FileRange sizeField{48, 10};
 constexpr std::size_t longestName = 4096;
 constexpr std::size_t mostMembers = 1'000'000;
 
-struct Range {
-    std::uint64_t offset = 0;
-    std::uint64_t size = 0;
-};
-
 class FileSlice final : public File {
 public:
-    FileSlice(std::shared_ptr<const File> file, Range range)
+    FileSlice(std::shared_ptr<const File> file, FileRange range)
         : m_file(std::move(file))
         , m_range(range)
     {
@@ -40,7 +43,7 @@ public:
 
 private:
     std::shared_ptr<const File> m_file;
-    Range m_range;
+    FileRange m_range;
 };
 
 Result<std::unique_ptr<File>> openFollowing(const Source& source, const std::string& path)
@@ -49,26 +52,21 @@ Result<std::unique_ptr<File>> openFollowing(const Source& source, const std::str
 }
 
 // The whole file, or the best slice of a fat one.
-Range archiveRange(const File& file, Machine wanted)
+FileRange archiveRange(const File& file, Machine wanted)
 {
-    const auto start = file.read(0, std::min<std::uint64_t>(file.size(), 512)).value_or("");
-    const Fields header{start, true};
-    Range best{0, file.size()};
-    if (header.number(0, 4) != 0xcafebabe)
-        return best;
-    for (std::uint64_t i = 0; i < std::min<std::uint64_t>(header.number(4, 4), 25); ++i) {
-        const auto slice = header.slice(8 + (i * 20));
-        if (i == 0 || machOMachine(slice.number(0, 4)) == wanted)
-            best = {slice.number(8, 4), slice.number(12, 4)};
+    try {
+        const auto archs = macho::readFatArchs(FileParts(file));
+        return archs.empty() ? FileRange{0, file.size()} : macho::chooseArch(archs, wanted).range;
+    } catch (const BadBinary&) {
+        return {0, file.size()};
     }
-    return best;
 }
 
 struct Listing {
     Archive archive;
     std::vector<std::uint64_t> headers;            // of each member, as the index counts them
     std::map<std::size_t, std::uint64_t> nestedAt; // members of a thin archive that lie inside another archive
-    Range index;
+    FileRange index;
     std::string indexName;
     std::string longNames;
 
@@ -79,14 +77,15 @@ struct Listing {
             const auto numbers = split(field.substr(1), ':');
             if (archive.isThin && numbers.size() == 2)
                 nestedAt[archive.members.size()] = parseNumber(numbers[1]).value_or(0);
-            field = Fields{longNames}.text(parseNumber(numbers[0]).value_or(SIZE_MAX), longestName);
-            field = field.substr(0, field.find('\n'));
+            const auto start = std::min<std::uint64_t>(parseNumber(numbers[0]).value_or(SIZE_MAX), longNames.size());
+            field = std::string_view(longNames).substr(start, longestName);
+            field = field.substr(0, std::min(field.find('\n'), field.find('\0')));
         }
         return std::string(field.ends_with('/') ? field.substr(0, field.size() - 1) : field);
     }
 };
 
-Result<Listing> listMembers(const File& file, const std::string& path, Range range, const Job& job)
+Result<Listing> listMembers(const File& file, const std::string& path, FileRange range, const Job& job)
 {
     const auto damaged = [&](std::string_view cause) {
         return fail(Error::Kind::Invalid, fmt::format("{}: {}", path, cause));
@@ -103,18 +102,20 @@ Result<Listing> listMembers(const File& file, const std::string& path, Range ran
         const auto header = file.read(at, headerSize);
         if (!header)
             return damaged("the archive is cut short");
-        const auto size = parseNumber(trim(std::string_view(*header).substr(48, 10)));
+        const auto field = [&](FileRange place) { return trim(ByteView(*header).slice(place.offset, place.size)); };
+        const auto size = parseNumber(field(sizeField));
         if (!size || !header->ends_with("`\n"))
             return damaged(fmt::format("the header of the member at byte {} is damaged", at));
-        std::string name(trim(std::string_view(*header).substr(0, 16)));
-        Range body{at + headerSize, *size};
+        std::string name(field(nameField));
+        FileRange body{at + headerSize, *size};
         const bool isTable = name == "/" || name == "//" || name == "/SYM64/" || name.starts_with("/<");
         const auto end = body.offset + (archive.isThin && !isTable ? 0 : body.size);
         if (end > file.size())
             return damaged("the archive is cut short");
         if (name.starts_with("#1/")) { // BSD: the name is the start of the body
             const auto length = std::min(parseNumber(std::string_view(name).substr(3)).value_or(0), body.size);
-            name = Fields{file.read(body.offset, std::min<std::uint64_t>(length, longestName)).value_or("")}.text(0);
+            name = file.read(body.offset, std::min<std::uint64_t>(length, longestName)).value_or("");
+            name = name.substr(0, name.find('\0'));
             body = {body.offset + length, body.size - length};
         } else if (!isTable) {
             name = listing.memberName(name);
@@ -160,6 +161,26 @@ void locateThinMembers(const Source& source, Listing& listing, const Job& job)
     }
 }
 
+// Calls `visit` with each symbol of the index, and the place of the header of the member that defines it. GNU's index
+// is big-endian: a count, the places, and then the names in order. BSD's is little-endian: the size of a table of
+// pairs, each the offset of a name and a place, and then the size of the names and the names.
+void forEachIndexEntry(std::string_view bytes, std::string_view indexName, const auto& visit)
+{
+    const bool bsd = indexName.starts_with("__.SYMDEF");
+    const bool wide = indexName.contains("64");
+    const std::uint64_t word = wide ? 8 : 4;
+    const auto entrySize = bsd ? 2 * word : word;
+    const ByteView index(bytes, !bsd);
+    const auto count = index.word(0, wide) / (bsd ? entrySize : 1);
+    const auto namesAt = (count + 1) * entrySize;
+    std::uint64_t used = 0; // BSD's names may overlap, so their total is limited
+    for (std::uint64_t i = 0; i < count && used < 2 * bytes.size(); ++i) {
+        const auto name = index.text(namesAt + (bsd ? index.word(word + (i * entrySize), wide) : used));
+        used += name.size() + 1;
+        visit(name, index.word((i + 1) * entrySize, wide));
+    }
+}
+
 // The index is all that tells what a member of LTO bitcode defines.
 void defineBitcodeFromIndex(const File& file, Listing& listing)
 {
@@ -167,25 +188,19 @@ void defineBitcodeFromIndex(const File& file, Listing& listing)
     if (std::ranges::none_of(members, [](const ArchiveMember& member) { return member.object.isBitcode; }))
         return;
     const auto bytes = file.read(listing.index.offset, listing.index.size).value_or("");
-    const bool bsd = listing.indexName.starts_with("__.SYMDEF");
-    const std::size_t word = listing.indexName.contains("64") ? 8 : 4;
-    const Fields index{bytes, !bsd};
-    const auto entrySize = bsd ? 2 * word : word;
-    const auto count = std::min<std::uint64_t>(index.number(0, word) / (bsd ? entrySize : 1), bytes.size() / entrySize);
-    const auto names = index.slice((count + 1) * entrySize);
-    std::size_t used = 0;
-    for (std::size_t i = 0; i < count && used < 2 * bytes.size(); ++i) {
-        const auto name = names.text(bsd ? index.number(word + (i * entrySize), word) : used);
-        used += name.size() + 1;
-        const auto header = std::ranges::lower_bound(listing.headers, index.number((i + 1) * entrySize, word));
-        if (header == listing.headers.end() || name.empty() || name.starts_with("__gnu_lto"))
-            continue;
-        if (auto& object = members[header - listing.headers.begin()].object; object.isBitcode)
-            object.symbols.push_back({name, ObjectSymbol::Binding::Weak});
+    try {
+        forEachIndexEntry(bytes, listing.indexName, [&](std::string_view name, std::uint64_t place) {
+            const auto header = std::ranges::lower_bound(listing.headers, place);
+            if (header == listing.headers.end() || name.empty() || name.starts_with("__gnu_lto"))
+                return;
+            if (auto& object = members[header - listing.headers.begin()].object; object.isBitcode)
+                object.symbols.push_back({name, ObjectSymbol::Binding::Weak});
+        });
+    } catch (const OutOfBounds&) { // NOLINT(bugprone-empty-catch): such members are reported as unreadable anyway
     }
     for (auto& member : members)
         if (member.object.isBitcode)
-            member.object.ownNames();
+            member.object.names = poolNames(member.object.symbols);
 }
 
 } // namespace
@@ -232,7 +247,7 @@ Result<Archive> readArchive(const Source& source, const std::string& path, const
 Result<std::unique_ptr<File>> openMember(const Source& source, const ArchiveMember& member)
 {
     return openFollowing(source, member.file).transform([&](std::unique_ptr<File> file) -> std::unique_ptr<File> {
-        return std::make_unique<FileSlice>(std::move(file), Range{member.offset, member.size});
+        return std::make_unique<FileSlice>(std::move(file), FileRange{member.offset, member.size});
     });
 }
 

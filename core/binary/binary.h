@@ -158,7 +158,7 @@ struct Binary {
     std::vector<Import> imports;
     std::vector<Export> exports;
     std::vector<Forward> forwards;
-    // Which of `knownMarkers` (core/binary/markers.h) the constant data of a Python extension holds.
+    // Which rows of resources/facts/binary_markers.tsv the constant data of a Python extension holds.
     Strings markers;
 
     ElfFacts elf;

@@ -11,17 +11,17 @@
 namespace ldscope {
 namespace {
 
-constexpr std::string_view magic = "LDSF";
+constexpr std::string_view factsMagic = "LDSF";
 constexpr std::uint64_t currentVersion = 1;
 // A list in memory is larger than its encoding, so its length is limited too.
-constexpr std::size_t symbolLimit = 8'000'000;
+constexpr std::size_t symbolListLimit = 8'000'000;
 constexpr std::size_t listLimit = 1'000'000;
 
 struct Damaged {};
 
-class Writer {
+class FactsWriter {
 public:
-    std::string bytes{magic};
+    std::string bytes{factsMagic};
 
     template <class T> void number(T value)
     {
@@ -47,9 +47,9 @@ public:
     template <class T> void presence(const std::optional<T>& value) { flags(value.has_value()); }
 };
 
-class Reader {
+class FactsReader {
 public:
-    explicit Reader(std::string_view bytes)
+    explicit FactsReader(std::string_view bytes)
         : m_rest(bytes)
     {
     }
@@ -122,10 +122,10 @@ void transferSymbols(auto& io, auto& binary)
     const auto version = [&](auto& symbol) { io.number(symbol.version); };
     const auto type = [&](auto& symbol) { io.choice(symbol.type, SymbolType::IndirectFunction); };
     transferList(
-        io, binary.imports, symbolLimit, name, version, type, [&](auto& symbol) { io.number(symbol.library); },
+        io, binary.imports, symbolListLimit, name, version, type, [&](auto& symbol) { io.number(symbol.library); },
         [&](auto& symbol) { io.flags(symbol.weak, symbol.lazy, symbol.staticTls); });
     transferList(
-        io, binary.exports, symbolLimit, name, version, type, [&](auto& symbol) { io.number(symbol.forward); },
+        io, binary.exports, symbolListLimit, name, version, type, [&](auto& symbol) { io.number(symbol.forward); },
         [&](auto& symbol) { io.number(symbol.ordinal); }, [&](auto& symbol) { io.flags(symbol.weak, symbol.hidden); });
     transferList(io, binary.forwards, listLimit, [&](auto& forward) { io.text(forward.library); }, name);
 }
@@ -207,7 +207,7 @@ void transferMembers(auto& io, auto& archive)
         io.flags(object.isBitcode);
         io.text(object.problem);
         transferList(
-            io, object.symbols, symbolLimit, [&](auto& symbol) { io.text(symbol.name); },
+            io, object.symbols, symbolListLimit, [&](auto& symbol) { io.text(symbol.name); },
             [&](auto& symbol) { io.choice(symbol.binding, ObjectSymbol::Binding::WeakUndefined); },
             [&](auto& symbol) { io.choice(symbol.type, SymbolType::IndirectFunction); });
     });
@@ -216,11 +216,11 @@ void transferMembers(auto& io, auto& archive)
 Result<Binary> decode(std::string_view bytes, Archive* archive)
 {
     const auto damaged = [] { return fail(Error::Kind::Invalid, "its recorded facts are damaged"); };
-    if (!bytes.starts_with(magic))
+    if (!bytes.starts_with(factsMagic))
         return damaged();
     Binary binary;
-    binary.names = std::make_shared<const std::string>(bytes.substr(magic.size()));
-    Reader reader(*binary.names);
+    binary.names = std::make_shared<const std::string>(bytes.substr(factsMagic.size()));
+    FactsReader reader(*binary.names);
     try {
         std::uint64_t version = 0;
         reader.number(version);
@@ -243,7 +243,7 @@ Result<Binary> decode(std::string_view bytes, Archive* archive)
 
 std::string encodeFacts(const Binary& binary)
 {
-    Writer writer;
+    FactsWriter writer;
     writer.number(currentVersion);
     transfer(writer, binary);
     return std::move(writer.bytes);
@@ -251,7 +251,7 @@ std::string encodeFacts(const Binary& binary)
 
 std::string encodeFacts(const Binary& binary, const Archive& archive)
 {
-    Writer writer{encodeFacts(binary)};
+    FactsWriter writer{encodeFacts(binary)};
     transferMembers(writer, archive);
     return std::move(writer.bytes);
 }

@@ -7,9 +7,9 @@ namespace ldscope {
 
 struct Archive;
 
-// A Binary as bytes, for snapshots and for the way back from an isolated reader. Equal facts give equal bytes.
+// A Binary as bytes, for snapshots and for the way to and from a reader process. Equal facts give equal bytes.
 std::string encodeFacts(const Binary& binary);
-// Takes bytes from strangers: every index in the result is in range. The export index is not built.
+// Safe on any bytes: every index in the result is in range. The export index is not built.
 Result<Binary> decodeFacts(std::string_view bytes);
 
 // A static library's facts, followed by the names and symbols of its members. decodeFacts reads the first part.

@@ -1,35 +1,66 @@
 #include "core/binary/machine_codes.h"
 
-#include <map>
+#include <llvm/BinaryFormat/COFF.h>
+#include <llvm/BinaryFormat/ELF.h>
+#include <llvm/BinaryFormat/MachO.h>
+
+#include <algorithm>
 
 namespace ldscope {
+namespace {
+
+Machine machineWithCode(std::uint64_t code, std::initializer_list<std::pair<std::uint64_t, Machine>> machines)
+{
+    const auto* found = std::ranges::find(machines, code, &std::pair<std::uint64_t, Machine>::first);
+    return found == machines.end() ? Machine::Unknown : found->second;
+}
+
+} // namespace
 
 Machine elfMachine(std::uint64_t code)
 {
+    using namespace llvm::ELF;
     using enum Machine;
-    static const std::map<std::uint64_t, Machine> machines{
-        {2, Sparc}, {3, X86},    {8, Mips},    {18, Sparc},  {20, PowerPc}, {21, PowerPc64}, {22, S390},
-        {40, Arm},  {43, Sparc}, {62, X86_64}, {183, Arm64}, {243, RiscV},  {258, LoongArch}};
-    const auto found = machines.find(code);
-    return found == machines.end() ? Unknown : found->second;
+    return machineWithCode(code,
+                           {{EM_X86_64, X86_64},
+                            {EM_386, X86},
+                            {EM_AARCH64, Arm64},
+                            {EM_ARM, Arm},
+                            {EM_PPC, PowerPc},
+                            {EM_PPC64, PowerPc64},
+                            {EM_S390, S390},
+                            {EM_RISCV, RiscV},
+                            {EM_LOONGARCH, LoongArch},
+                            {EM_MIPS, Mips},
+                            {EM_SPARC, Sparc},
+                            {EM_SPARC32PLUS, Sparc},
+                            {EM_SPARCV9, Sparc}});
+}
+
+Machine machOMachine(std::uint64_t code)
+{
+    using namespace llvm::MachO;
+    using enum Machine;
+    return machineWithCode(code,
+                           {{CPU_TYPE_X86_64, X86_64},
+                            {CPU_TYPE_X86, X86},
+                            {CPU_TYPE_ARM64, Arm64},
+                            {CPU_TYPE_ARM, Arm},
+                            {CPU_TYPE_POWERPC, PowerPc},
+                            {CPU_TYPE_POWERPC64, PowerPc64}});
 }
 
 Machine coffMachine(std::uint64_t code)
 {
-    switch (code) {
-    case 0x14c:
-        return Machine::X86;
-    case 0x8664:
-        return Machine::X86_64;
-    case 0x1c0:
-    case 0x1c4:
-        return Machine::Arm;
-    case 0xaa64:
-    case 0xa641:
-        return Machine::Arm64;
-    default:
-        return Machine::Unknown;
-    }
+    using namespace llvm::COFF;
+    using enum Machine;
+    return machineWithCode(code,
+                           {{IMAGE_FILE_MACHINE_AMD64, X86_64},
+                            {IMAGE_FILE_MACHINE_I386, X86},
+                            {IMAGE_FILE_MACHINE_ARM64, Arm64},
+                            {IMAGE_FILE_MACHINE_ARM64EC, Arm64},
+                            {IMAGE_FILE_MACHINE_ARM, Arm},
+                            {IMAGE_FILE_MACHINE_ARMNT, Arm}});
 }
 
 } // namespace ldscope

@@ -1,17 +1,14 @@
 #pragma once
 
-#include <array>
-#include <string_view>
+#include "core/binary/file_parts.h"
 
+// A marker is a string whose presence in a file's constant data tells something that no symbol does, such as the NumPy
+// that the file was built for. They are listed in resources/facts/binary_markers.tsv.
 namespace ldscope {
 
-// NumPy's C API is fetched at run time from a module that the header names, so no symbol shows which
-// NumPy a file was built for. Headers from 2.0 on try numpy._core first; older ones know only numpy.core.
-inline constexpr std::array<std::string_view, 6> knownMarkers{"_ARRAY_API",
-                                                              "numpy.core.multiarray",
-                                                              "numpy.core._multiarray_umath",
-                                                              "numpy._core",
-                                                              "module compiled against ABI version",
-                                                              "numpy.core.multiarray failed to import"};
+// Whether the file is a Python extension or imports modules itself, so that its markers mean something.
+bool usesPythonImports(const Binary& binary);
+// The markers that these parts of the file hold, in the order of the table. Reads a piece at a time.
+Strings findMarkers(const FileParts& file, const std::vector<FileRange>& ranges);
 
 } // namespace ldscope

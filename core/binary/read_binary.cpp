@@ -2,10 +2,10 @@
 
 #include "core/binary/elf/read_elf.h"
 #include "core/binary/facts_codec.h"
-#include "core/binary/impostors.h"
 #include "core/binary/macho/read_macho.h"
 #include "core/binary/macho/text_stub.h"
-#include "core/binary/pe/layout.h"
+#include "core/binary/non_binaries.h"
+#include "core/binary/pe/headers.h"
 #include "core/binary/pe/read_pe.h"
 
 namespace ldscope {
@@ -21,9 +21,8 @@ Binary decodeFile(const File& file)
     return *std::move(binary);
 }
 
-void readAnyFormat(const File& file, Machine wanted, Binary& binary)
+void readAnyFormat(const FileParts& parts, Machine wanted, Binary& binary)
 {
-    const FileParts parts(file);
     const auto head = parts.head();
     if (head.starts_with("\177ELF"))
         readElf(parts, binary);
@@ -36,22 +35,22 @@ void readAnyFormat(const File& file, Machine wanted, Binary& binary)
     else if (head.starts_with("!<arch>\n") || head.starts_with("!<thin>\n"))
         binary.format = Format::Archive;
     else
-        describeImpostor(parts, binary);
+        describeNonBinary(parts, binary);
 }
 
 } // namespace
 
-BinaryPtr readBinary(const File& file, Machine wanted)
+BinaryPtr readBinary(const File& file, Machine wanted, const std::stop_token& stop)
 {
     auto binary = std::make_shared<Binary>();
     binary->fileSize = file.size();
     try {
-        if (file.holdsFacts())
-            *binary = decodeFile(file);
-        else
-            readAnyFormat(file, wanted, *binary);
-    } catch (const BadBinary& bad) {
-        noteDefect(*binary, bad);
+        catchDefects(*binary, [&] {
+            if (file.holdsFacts())
+                *binary = decodeFile(file);
+            else
+                readAnyFormat(FileParts(file, stop), wanted, *binary);
+        });
     } catch (const std::bad_alloc&) {
         noteDefect(*binary, {Defect::BeyondReader, "there is not enough memory to read it"});
     }
@@ -59,11 +58,11 @@ BinaryPtr readBinary(const File& file, Machine wanted)
     return binary;
 }
 
-BinaryPtr readBinary(const Source& source, const std::string& realPath, Machine wanted)
+BinaryPtr readBinary(const Source& source, const std::string& realPath, Machine wanted, const std::stop_token& stop)
 {
     const auto file = source.open(realPath);
     if (file)
-        return readBinary(**file, wanted);
+        return readBinary(**file, wanted, stop);
     std::string_view cause = file.error().message;
     if (cause.starts_with(realPath + ": "))
         cause.remove_prefix(realPath.size() + 2);
@@ -72,22 +71,18 @@ BinaryPtr readBinary(const Source& source, const std::string& realPath, Machine 
     return binary;
 }
 
-BinaryPtr glanceAtWindowsProgram(const Source& source, const std::string& realPath)
+BinaryPtr readExeHeader(const Source& source, const std::string& realPath)
 {
     const auto file = source.open(realPath);
     if (!file || (*file)->holdsFacts())
         return nullptr;
     auto binary = std::make_shared<Binary>();
     binary->fileSize = (*file)->size();
-    try {
-        const FileParts parts(**file);
-        if (!parts.head().starts_with("MZ"))
-            return nullptr;
-        const pe::Layout layout(parts, *binary);
-    } catch (const BadBinary&) {
-        return nullptr;
-    }
-    return binary->kind == BinaryKind::Executable ? binary : nullptr;
+    const bool isSound = catchDefects(*binary, [&] {
+        if (const FileParts parts(**file); parts.head().starts_with("MZ"))
+            const pe::Headers headers(parts, *binary);
+    });
+    return isSound && binary->kind == BinaryKind::Executable ? binary : nullptr;
 }
 
 } // namespace ldscope

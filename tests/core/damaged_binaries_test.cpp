@@ -1,12 +1,11 @@
 #include "core/base/paths.h"
-#include "core/binary/isolated.h"
+#include "core/binary/archive.h"
 #include "tests/support/macho_builder.h"
 #include "tests/support/python_env.h"
 #include "tests/support/windows_files.h"
 
 #include <QTest>
 
-#include <csignal>
 #include <random>
 
 using namespace ldscope;
@@ -162,21 +161,41 @@ private slots:
         QVERIFY(outcomes["fails"] > count / 10);
     }
 
-    void aReaderThatMisbehavesCostsOnlyItsFile()
+    void objectsAreReadOrRefused_data()
     {
-        const auto outcomeOf = [](const std::function<Binary()>& reader) {
-            const auto binary = readIsolated(reader, {.soname = "known"}, {std::chrono::seconds(1), 64 << 20});
-            return binary.defect == Defect::BeyondReader && binary.soname == "known" ? binary.defectDetail : "";
-        };
-        QCOMPARE(outcomeOf([] { return Binary{.fileSize = static_cast<std::uint64_t>(std::raise(SIGSEGV))}; }),
-                 "it crashed the reader");
-        QCOMPARE(outcomeOf([]() -> Binary {
-                     for (volatile bool spins = true; spins;) {}
-                     return {};
-                 }),
-                 "reading it takes too long");
-        // A sanitizer's allocator dies where the usual one throws.
-        QVERIFY(!outcomeOf([] { return Binary{.soname = std::string(std::size_t{1} << 30U, 'x')}; }).empty());
+        QTest::addColumn<QString>("target");
+        for (const auto* target : {"x86_64-linux-gnu", "i686-linux-gnu", "s390x-linux-gnu", "arm64-apple-macos12",
+                                   "i386-apple-macos10.12", "x86_64-windows-msvc", "x86_64-windows-gnu"})
+            QTest::newRow(target) << target;
+    }
+
+    // LLVM reads objects in this process, so a call of its fatal error handler would end the test.
+    void objectsAreReadOrRefused()
+    {
+        QFETCH(const QString, target);
+        const Workshop dir;
+        dir.write("a.cpp", R"(int add(const char*); inline int twice(int x) { return add("a") + x; }
+            int shared; static int done = add("ops::mul"); int use(int x) { return twice(x) + shared + done; })");
+        dir.mustRun({test::toolchainProgram("clang"), "--no-default-config", "--target=" + target.toStdString(), "-c",
+                     "a.cpp", "-o", "a.o"});
+        const auto sound = dir.read("a.o");
+        ObjectText text;
+        const auto object = readObject(MemoryFile(sound), &text);
+        QCOMPARE(object.problem, "");
+        QCOMPARE(object.initializers.size(), 1U);
+        QVERIFY(object.initializers[0].name.contains("_GLOBAL__sub_I_a.cpp"));
+        QVERIFY(text.constants.contains("ops::mul"));
+
+        const int count = 10 * std::max(qEnvironmentVariableIntValue("LDSCOPE_DAMAGED"), 200);
+        int refused = 0;
+        for (int seed = 0; seed < count; ++seed) {
+            std::mt19937 random(seed);
+            text = {};
+            const auto result = readObject(MemoryFile(damaged(sound, random)), &text);
+            QVERIFY(result.problem.empty() || result.symbols.empty());
+            refused += result.problem.empty() ? 0 : 1;
+        }
+        QVERIFY(refused > count / 10);
     }
 };
 

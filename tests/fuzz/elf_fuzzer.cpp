@@ -1,6 +1,6 @@
 #include "core/binary/elf/narrow_reader.h"
 #include "core/binary/facts_codec.h"
-#include "core/binary/find_markers.h"
+#include "core/binary/markers.h"
 
 #include <cstdlib>
 
@@ -10,14 +10,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     using namespace ldscope;
     const MemoryFile file(std::string(reinterpret_cast<const char*>(data), size));
     Binary binary{.fileSize = size};
-    try {
+    catchDefects(binary, [&] {
         const FileParts parts(file);
-        const elf::Layout layout(parts, binary);
-        if (layout.dynamicSegment() && elf::readDynamicTables(layout, binary))
-            binary.markers = findMarkers(parts, layout.constantData());
-    } catch (const BadBinary& bad) {
-        noteDefect(binary, bad);
-    }
+        const elf::ProgramHeaders headers(parts, binary);
+        if (headers.dynamicSegment() && elf::readDynamicTables(headers, binary))
+            binary.markers = findMarkers(parts, headers.constantData());
+    });
     // Decoding checks that every index is in range.
     if (!decodeFacts(encodeFacts(binary)))
         std::abort();

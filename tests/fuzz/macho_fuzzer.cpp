@@ -7,19 +7,18 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
 {
     using namespace ldscope;
     const MemoryFile file(std::string(reinterpret_cast<const char*>(data), size));
+    constexpr std::uint32_t lcDyldChainedFixups = 0x80000034;
     Binary binary;
-    try {
+    catchDefects(binary, [&] {
         const FileParts parts(file);
         const macho::Slice slice(parts, Machine::Arm64, binary);
-        const macho::Layout layout(slice, binary);
-        if (layout.commands().empty())
-            return 0;
-        macho::checkSignature(layout);
-        macho::makeExcerpt(layout);
-        if (const auto* chained = layout.find(macho::Command::ChainedFixups))
-            macho::readChainedImports(layout.readTable(chained->table()));
-    } catch (const BadBinary& bad) {
-        noteDefect(binary, bad);
-    }
+        const macho::LoadCommands commands(slice, binary);
+        if (commands.all().empty())
+            return;
+        macho::checkSignature(commands);
+        macho::makeExcerpt(commands);
+        if (const auto* chained = commands.find(lcDyldChainedFixups))
+            macho::readChainedImports(commands.readTable(chained->table()));
+    });
     return 0;
 }

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "core/binary/byte_view.h"
+#include "core/binary/file_parts.h"
 
 namespace ldscope::elf {
 
-// Adds the dynamic tables to `known`, through LIEF in an isolated process. It takes any CPU and any kind of
+// Adds the dynamic tables to `binary`, through LIEF in a reader process. It takes any CPU and any kind of
 // relocation, but reads the whole file.
-Binary readWithLief(const FileParts& file, const Binary& known);
+void readWithLief(const FileParts& file, Binary& binary);
 
 } // namespace ldscope::elf

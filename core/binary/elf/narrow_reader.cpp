@@ -1,12 +1,16 @@
 #include "core/binary/elf/narrow_reader.h"
+#include <llvm/BinaryFormat/ELF.h>
 
-#include "core/binary/elf/meaning.h"
+#include "core/binary/elf/dynamic_facts.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 namespace ldscope::elf {
+
+namespace ELF = llvm::ELF;
+
 namespace {
 
 constexpr std::uint64_t pieceEntries = 4096; // tables are read this many entries at a time
@@ -26,11 +30,11 @@ void checkLimit(std::uint64_t amount, std::uint64_t limit, std::string_view what
 
 class NarrowReader {
 public:
-    NarrowReader(const Layout& layout, Binary& binary)
-        : m_layout(layout)
+    NarrowReader(const ProgramHeaders& headers, Binary& binary)
+        : m_headers(headers)
         , m_binary(binary)
-        , m_is64Bit(layout.is64Bit())
-        , m_word(layout.wordSize())
+        , m_is64Bit(headers.is64Bit())
+        , m_word(headers.wordSize())
         , m_types(RelocationTypes::of(binary.machine))
     {
     }
@@ -38,11 +42,12 @@ public:
     bool read()
     {
         readEntries();
-        if (!m_types || find(Tag::AndroidRel) || find(Tag::AndroidRela) || (!find(Tag::GnuHash) && !find(Tag::Hash)))
+        if (!m_types || find(ELF::DT_ANDROID_REL) || find(ELF::DT_ANDROID_RELA)
+            || (!find(ELF::DT_GNU_HASH) && !find(ELF::DT_HASH)))
             return false;
-        const auto stringsSize = require(Tag::StringTableSize);
+        const auto stringsSize = require(ELF::DT_STRSZ);
         checkTable(stringsSize, 1, stringTableLimit, "bytes of names");
-        m_binary.names = std::make_shared<const std::string>(m_layout.read(require(Tag::StringTable), stringsSize));
+        m_binary.names = std::make_shared<const std::string>(m_headers.read(require(ELF::DT_STRTAB), stringsSize));
         m_strings = ByteView(*m_binary.names);
         for (const auto& [tag, value] : m_entries) {
             if (holdsText(tag))
@@ -53,26 +58,27 @@ public:
         readVersionDefinitions();
         readVersionNeeds();
         m_uses.resize(countHashedSymbols());
-        readRelocations(Tag::Rela, Tag::RelaSize, true, find(Tag::RelaCount).value_or(0));
-        readRelocations(Tag::Rel, Tag::RelSize, false, find(Tag::RelCount).value_or(0));
-        readRelocations(Tag::PltRelocations, Tag::PltRelocationsSize,
-                        find(Tag::PltRelocationKind) == static_cast<std::uint64_t>(Tag::Rela), 0);
-        readSymbols();
+        readRelocations(ELF::DT_RELA, ELF::DT_RELASZ, true, find(ELF::DT_RELACOUNT).value_or(0));
+        readRelocations(ELF::DT_REL, ELF::DT_RELSZ, false, find(ELF::DT_RELCOUNT).value_or(0));
+        readRelocations(ELF::DT_JMPREL, ELF::DT_PLTRELSZ, find(ELF::DT_PLTREL) == ELF::DT_RELA, 0);
+        if (m_is64Bit)
+            readSymbols<ELF::Elf64_Sym>();
+        else
+            readSymbols<ELF::Elf32_Sym>();
         return true;
     }
 
 private:
     void readEntries()
     {
-        const auto bytes = m_layout.readUpTo(m_layout.dynamicSegment()->address,
-                                             std::min(m_layout.dynamicSegment()->fileSize, dynamicLimit));
-        const auto table = m_layout.view(bytes);
+        const auto bytes = m_headers.readUpTo(m_headers.dynamicSegment()->address,
+                                              std::min(m_headers.dynamicSegment()->fileSize, dynamicLimit));
+        const auto table = m_headers.view(bytes);
         for (std::uint64_t at = 0; at + (2 * m_word) <= bytes.size(); at += 2 * m_word) {
             const auto tag = table.word(at, m_is64Bit);
-            if (tag == 0)
+            if (tag == ELF::DT_NULL)
                 break;
-            if (tag <= UINT32_MAX)
-                m_entries.emplace_back(static_cast<Tag>(tag), table.word(at + m_word, m_is64Bit));
+            m_entries.emplace_back(tag, table.word(at + m_word, m_is64Bit));
         }
     }
 
@@ -109,22 +115,22 @@ private:
     // Version records are linked by offsets and have no stated size. They nearly always fit in the first piece.
     class Records {
     public:
-        Records(const Layout& layout, std::uint64_t address)
-            : m_layout(layout)
+        Records(const ProgramHeaders& headers, std::uint64_t address)
+            : m_headers(headers)
             , m_address(address)
-            , m_first(layout.readUpTo(address, 2048))
+            , m_first(headers.readUpTo(address, 2048))
         {
         }
         ByteView at(std::uint64_t offset, std::uint64_t size)
         {
             if (offset + size <= m_first.size())
-                return m_layout.view(std::string_view(m_first).substr(offset, size));
-            m_other = m_layout.read(m_address + offset, size);
-            return m_layout.view(m_other);
+                return m_headers.view(std::string_view(m_first).substr(offset, size));
+            m_other = m_headers.read(m_address + offset, size);
+            return m_headers.view(m_other);
         }
 
     private:
-        const Layout& m_layout;
+        const ProgramHeaders& m_headers;
         std::uint64_t m_address;
         std::string m_first;
         std::string m_other;
@@ -132,35 +138,37 @@ private:
 
     void readVersionDefinitions()
     {
-        const auto address = find(Tag::VersionDefinitions);
+        const auto address = find(ELF::DT_VERDEF);
         if (!address)
             return;
-        Records records(m_layout, *address);
+        Records records(m_headers, *address);
         for (std::uint64_t at = 0, step = 1; step != 0; at += step) {
             const auto definition = records.at(at, 20);
-            const auto index = definition.u16(4);
-            const auto nameRecord = at + definition.u32(12);
-            step = definition.u32(16);
+            const auto index = definition.u16(4);            // vd_ndx
+            const auto nameRecord = at + definition.u32(12); // vd_aux
+            step = definition.u32(16);                       // vd_next
             setVersion(m_binary, index, {copyText(records.at(nameRecord, 8).u32(0))});
         }
     }
 
     void readVersionNeeds()
     {
-        constexpr std::uint16_t weak = 2;
-        const auto address = find(Tag::VersionNeeds);
+        const auto address = find(ELF::DT_VERNEED);
         if (!address)
             return;
-        Records records(m_layout, *address);
+        Records records(m_headers, *address);
         for (std::uint64_t at = 0, step = 1; step != 0; at += step) {
             const auto need = records.at(at, 16);
-            const auto file = need.u32(4);
-            step = need.u32(12);
-            for (std::uint64_t inner = at + need.u32(8), innerStep = 1; innerStep != 0; inner += innerStep) {
+            const auto file = need.u32(4);              // vn_file
+            const auto firstVersion = at + need.u32(8); // vn_aux
+            step = need.u32(12);                        // vn_next
+            for (std::uint64_t inner = firstVersion, innerStep = 1; innerStep != 0; inner += innerStep) {
                 const auto version = records.at(inner, 16);
-                setVersion(m_binary, version.u16(6),
-                           {copyText(version.u32(8)), copyText(file), (version.u16(4) & weak) != 0});
-                innerStep = version.u32(12);
+                const bool weak = (version.u16(4) & ELF::VER_FLG_WEAK) != 0; // vna_flags
+                const auto index = version.u16(6);                           // vna_other
+                const auto name = version.u32(8);                            // vna_name
+                innerStep = version.u32(12);                                 // vna_next
+                setVersion(m_binary, index, {copyText(name), copyText(file), weak});
             }
         }
     }
@@ -168,33 +176,35 @@ private:
     // No entry gives the size of the symbol table. The hash table covers all that can be looked up in it.
     std::uint64_t countHashedSymbols() const
     {
-        const auto count = find(Tag::GnuHash) ? countByGnuHash(require(Tag::GnuHash)) : countBySysvHash();
+        const auto count = find(ELF::DT_GNU_HASH) ? countByGnuHash(require(ELF::DT_GNU_HASH)) : countBySysvHash();
         checkSymbolCount(count);
         return std::max<std::uint64_t>(count, 1);
     }
 
     void checkSymbolCount(std::uint64_t count) const { checkTable(count, symbolSize(), symbolLimit, "symbols"); }
-    std::uint64_t symbolSize() const { return m_is64Bit ? 24 : 16; }
+    std::uint64_t symbolSize() const { return m_is64Bit ? sizeof(ELF::Elf64_Sym) : sizeof(ELF::Elf32_Sym); }
 
     std::uint64_t countBySysvHash() const
     {
         // For s390x, GNU ld writes entries of 64 bits and lld of 32. The first, a count, is never zero.
-        const auto bytes = m_layout.read(require(Tag::Hash), 16);
-        const auto header = m_layout.view(bytes);
+        const auto bytes = m_headers.read(require(ELF::DT_HASH), 16);
+        const auto header = m_headers.view(bytes);
         return m_binary.machine == Machine::S390 && header.u32(0) == 0 ? header.u64(8) : header.u32(4);
     }
 
-    // The last symbol ends the chain of the highest bucket, which its lowest bit marks.
+    // DT_GNU_HASH is a header, a Bloom filter, the buckets and the chains. A bucket holds the index of its first
+    // symbol, and a chain has one word for each symbol, with the lowest bit set in the last. So the symbol table ends
+    // where the chain of the highest bucket does.
     std::uint64_t countByGnuHash(std::uint64_t address) const
     {
-        const auto headerBytes = m_layout.read(address, 16);
-        const auto header = m_layout.view(headerBytes);
+        const auto headerBytes = m_headers.read(address, 16);
+        const auto header = m_headers.view(headerBytes);
         const std::uint64_t bucketCount = header.u32(0);
         const std::uint64_t firstHashed = header.u32(4);
         checkTable(bucketCount, 4, symbolLimit, "hash buckets");
         const auto bucketsAt = address + 16 + (header.u32(8) * m_word);
-        const auto bucketBytes = m_layout.read(bucketsAt, bucketCount * 4);
-        const auto buckets = m_layout.view(bucketBytes);
+        const auto bucketBytes = m_headers.read(bucketsAt, bucketCount * 4);
+        const auto buckets = m_headers.view(bucketBytes);
         std::uint64_t last = 0;
         for (std::uint64_t at = 0; at < bucketBytes.size(); at += 4)
             last = std::max<std::uint64_t>(last, buckets.u32(at));
@@ -202,14 +212,15 @@ private:
             return firstHashed;
         for (;;) {
             checkSymbolCount(last);
-            const auto bytes = m_layout.readUpTo(bucketsAt + (4 * (bucketCount + last - firstHashed)), 256);
+            const auto bytes = m_headers.readUpTo(bucketsAt + (4 * (bucketCount + last - firstHashed)), 256);
             for (std::uint64_t at = 0; at < bytes.size(); at += 4, ++last)
-                if ((m_layout.view(bytes).u32(at) & 1U) != 0)
+                if ((m_headers.view(bytes).u32(at) & 1U) != 0)
                     return last + 1;
         }
     }
 
-    // The first `relative` entries name no symbol. In a large library they are nearly all, and are skipped.
+    // DT_RELACOUNT or DT_RELCOUNT says how many entries at the start are relative, and name no symbol.
+    // In a large library they are nearly all, and are skipped.
     void readRelocations(Tag place, Tag size, bool hasAddend, std::uint64_t relative)
     {
         const auto address = find(place);
@@ -222,8 +233,8 @@ private:
         const std::uint64_t typeMask = m_is64Bit && m_binary.machine != Machine::Sparc ? UINT32_MAX : UINT8_MAX;
         for (auto first = relative; first < count; first += pieceEntries) {
             const auto bytes =
-                m_layout.read(*address + (first * entrySize), std::min(pieceEntries, count - first) * entrySize);
-            const auto table = m_layout.view(bytes);
+                m_headers.read(*address + (first * entrySize), std::min(pieceEntries, count - first) * entrySize);
+            const auto table = m_headers.view(bytes);
             for (auto at = m_word; at < bytes.size(); at += entrySize) {
                 const auto info = table.word(at, m_is64Bit);
                 const auto symbol = info >> (m_is64Bit ? 32U : 8U);
@@ -236,30 +247,29 @@ private:
         }
     }
 
-    void readSymbols()
+    template <class Sym> void readSymbols()
     {
-        const auto address = require(Tag::SymbolTable);
-        const auto versionsAt = find(Tag::VersionTable);
-        const auto entrySize = symbolSize();
-        const std::uint64_t infoAt = m_is64Bit ? 4 : 12;
+        const auto address = require(ELF::DT_SYMTAB);
+        const auto versionsAt = find(ELF::DT_VERSYM);
+        const auto entrySize = sizeof(Sym);
         const auto nameLimit = (m_binary.names->size() * overlapLimit) + copiedTextLimit;
         std::uint64_t nameBytes = 0;
         m_binary.exports.reserve(m_uses.size());
         for (std::uint64_t first = 0; first < m_uses.size(); first += pieceEntries) {
             const auto count = std::min<std::uint64_t>(pieceEntries, m_uses.size() - first);
-            const auto bytes = m_layout.read(address + (first * entrySize), count * entrySize);
+            const auto bytes = m_headers.read(address + (first * entrySize), count * entrySize);
             const auto versionBytes =
-                versionsAt ? m_layout.read(*versionsAt + (first * 2), count * 2) : std::string(count * 2, '\0');
-            const auto table = m_layout.view(bytes);
-            const auto versions = m_layout.view(versionBytes);
+                versionsAt ? m_headers.read(*versionsAt + (first * 2), count * 2) : std::string(count * 2, '\0');
+            const auto table = m_headers.view(bytes);
+            const auto versions = m_headers.view(versionBytes);
             for (std::uint64_t i = 0, at = 0; i < count; ++i, at += entrySize) {
-                const Symbol symbol{m_strings.text(table.u32(at)),
-                                    table.word(at + m_word, m_is64Bit),
-                                    table.u16(at + infoAt + 2),
-                                    versions.u16(i * 2),
-                                    table.u8(at + infoAt),
-                                    table.u8(at + infoAt + 1),
-                                    m_uses[first + i]};
+                const Symbol symbol{.name = m_strings.text(table.u32(at + offsetof(Sym, st_name))),
+                                    .value = table.word(at + offsetof(Sym, st_value), m_is64Bit),
+                                    .section = table.u16(at + offsetof(Sym, st_shndx)),
+                                    .version = versions.u16(i * 2),
+                                    .info = table.u8(at + offsetof(Sym, st_info)),
+                                    .other = table.u8(at + offsetof(Sym, st_other)),
+                                    .uses = m_uses[first + i]};
                 checkLimit(nameBytes += symbol.name.size(), nameLimit, "bytes of overlapping names");
                 addSymbol(m_binary, symbol);
             }
@@ -268,7 +278,7 @@ private:
             m_binary.exports.shrink_to_fit();
     }
 
-    const Layout& m_layout;
+    const ProgramHeaders& m_headers;
     Binary& m_binary;
     bool m_is64Bit;
     std::uint64_t m_word;
@@ -281,9 +291,9 @@ private:
 
 } // namespace
 
-bool readDynamicTables(const Layout& layout, Binary& binary)
+bool readDynamicTables(const ProgramHeaders& headers, Binary& binary)
 {
-    return NarrowReader(layout, binary).read();
+    return NarrowReader(headers, binary).read();
 }
 
 } // namespace ldscope::elf

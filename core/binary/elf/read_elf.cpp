@@ -2,19 +2,19 @@
 
 #include "core/binary/elf/lief_reader.h"
 #include "core/binary/elf/narrow_reader.h"
-#include "core/binary/find_markers.h"
+#include "core/binary/markers.h"
 
 namespace ldscope {
 
 void readElf(const FileParts& file, Binary& binary)
 {
-    const elf::Layout layout(file, binary);
-    if (!layout.dynamicSegment())
+    const elf::ProgramHeaders headers(file, binary);
+    if (!headers.dynamicSegment())
         return;
-    if (!elf::readDynamicTables(layout, binary))
-        binary = elf::readWithLief(file, binary);
+    if (!elf::readDynamicTables(headers, binary))
+        elf::readWithLief(file, binary);
     if (usesPythonImports(binary))
-        binary.markers = findMarkers(file, layout.constantData());
+        binary.markers = findMarkers(file, headers.constantData());
 }
 
 } // namespace ldscope

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/binary/byte_view.h"
+#include "core/binary/file_parts.h"
 
 namespace ldscope {
 

@@ -1,8 +1,12 @@
 #include "core/binary/macho/chained_imports.h"
+#include <llvm/BinaryFormat/MachO.h>
 
-#include "core/binary/byte_view.h"
+#include "core/binary/file_parts.h"
 
 namespace ldscope::macho {
+
+namespace MachO = llvm::MachO;
+
 namespace {
 
 // The highest values of an ordinal's field stand for the negative, special ordinals.
@@ -16,17 +20,21 @@ int signedOrdinal(std::uint64_t entry, int mask)
 
 std::vector<Bind> readChainedImports(std::string_view payload)
 {
+    using Header = MachO::dyld_chained_fixups_header;
     const ByteView fields(payload);
-    const std::uint64_t namesAt = fields.u32(12);
-    const auto format = fields.u32(20);
-    if (fields.u32(0) != 0 || format < 1 || format > 3 || fields.u32(24) != 0)
+    const std::uint64_t namesAt = fields.u32(offsetof(Header, symbols_offset));
+    const auto format = fields.u32(offsetof(Header, imports_format));
+    if (fields.u32(offsetof(Header, fixups_version)) != 0 || format < MachO::DYLD_CHAINED_IMPORT
+        || format > MachO::DYLD_CHAINED_IMPORT_ADDEND64 || fields.u32(offsetof(Header, symbols_format)) != 0)
         throw BadBinary{Defect::Malformed, "its chained fixups are of an unknown version or format"};
     const std::uint64_t entrySize = 2U << format; // with no addend, one of 32 bits, or one of 64
-    const auto table = fields.slice(fields.u32(8), fields.u32(16) * entrySize);
+    const auto table = fields.slice(fields.u32(offsetof(Header, imports_offset)),
+                                    fields.u32(offsetof(Header, imports_count)) * entrySize);
 
+    // From its lowest bit, an entry holds lib_ordinal, weak_import and name_offset.
     std::vector<Bind> binds;
     for (std::uint64_t at = 0; at < table.size(); at += entrySize) {
-        const bool wide = format == 3;
+        const bool wide = format == MachO::DYLD_CHAINED_IMPORT_ADDEND64;
         const auto entry = ByteView(table).word(at, wide);
         binds.push_back({.name = fields.text(namesAt + (entry >> (wide ? 32U : 9U))),
                          .ordinal = signedOrdinal(entry, wide ? 0xffff : 0xff),

@@ -1,23 +1,21 @@
 #include "core/binary/macho/excerpt.h"
+#include <llvm/BinaryFormat/MachO.h>
 
 #include <algorithm>
 
 namespace ldscope::macho {
-namespace {
 
-void put(std::string& bytes, std::uint64_t offset, std::uint64_t value, std::uint64_t size = 4)
-{
-    ByteView(bytes).slice(offset, size); // throws if the command is too short for the field
-    for (std::uint64_t i = 0; i < size; ++i)
-        bytes[offset + i] = static_cast<char>(value >> (8 * i));
-}
+namespace MachO = llvm::MachO;
+
+namespace {
 
 class Excerpt {
 public:
-    explicit Excerpt(const Layout& layout)
-        : m_layout(layout)
-        , m_word(layout.is64Bit() ? 8 : 4)
-        , m_tablesAt(layout.header().size() + ByteView(layout.header()).u32(20))
+    explicit Excerpt(const LoadCommands& commands)
+        : m_commands(commands)
+        , m_word(commands.is64Bit() ? 8 : 4)
+        , m_tablesAt(commands.header().size()
+                     + ByteView(commands.header()).u32(offsetof(MachO::mach_header, sizeofcmds)))
         , m_bytes(m_tablesAt + m_word, '\0')
     {
     }
@@ -25,17 +23,18 @@ public:
     std::string make() &&
     {
         std::vector<Command> kept;
-        for (auto command : m_layout.commands())
+        for (auto command : m_commands.all())
             if (adapt(command))
                 kept.push_back(std::move(command));
-        auto start = m_layout.header();
+        auto start = m_commands.header();
         for (auto& command : kept) {
-            if (isSegment(command) && command.bytes.compare(8, 10, "__LINKEDIT") == 0)
+            if (isSegment(command)
+                && command.bytes.compare(offsetof(MachO::segment_command, segname), 10, "__LINKEDIT") == 0)
                 setContent(command, {m_tablesAt, m_bytes.size() - m_tablesAt});
             start += command.bytes;
         }
-        put(start, 16, kept.size());
-        put(start, 20, start.size() - m_layout.header().size());
+        setField(start, offsetof(MachO::mach_header, ncmds), kept.size());
+        setField(start, offsetof(MachO::mach_header, sizeofcmds), start.size() - m_commands.header().size());
         m_bytes.replace(0, start.size(), start);
         return std::move(m_bytes);
     }
@@ -43,7 +42,7 @@ public:
 private:
     bool isSegment(const Command& command) const
     {
-        return command.type == (m_layout.is64Bit() ? Command::Segment64 : Command::Segment32);
+        return command.type == (m_commands.is64Bit() ? MachO::LC_SEGMENT_64 : MachO::LC_SEGMENT);
     }
 
     // Returns whether the command is kept.
@@ -51,36 +50,38 @@ private:
     {
         if (isSegment(command)) {
             // Bind opcodes refer to segments by number, so each stays, without its content and its sections.
-            put(command.bytes, 32 + (4 * m_word), 0);
+            setField(command.bytes, 32 + (4 * m_word), 0); // nsects
             setContent(command, {});
             return true;
         }
         switch (command.type) {
-        case Command::DyldInfo:
-        case Command::DyldInfoOnly:
-            put(command.bytes, 8, 0, 8);  // rebases
-            put(command.bytes, 24, 0, 8); // weak binds, which only ever replace an earlier binding
-            for (const auto field : {16U, 32U, 40U})
-                moveTable(command, field);
+        case MachO::LC_DYLD_INFO:
+        case MachO::LC_DYLD_INFO_ONLY:
+            // Rebases name no symbol, and weak binds only ever replace an earlier binding.
+            setField(command.bytes, offsetof(MachO::dyld_info_command, rebase_off), 0, 8);
+            setField(command.bytes, offsetof(MachO::dyld_info_command, weak_bind_off), 0, 8);
+            moveTable(command, offsetof(MachO::dyld_info_command, bind_off));
+            moveTable(command, offsetof(MachO::dyld_info_command, lazy_bind_off));
+            moveTable(command, offsetof(MachO::dyld_info_command, export_off));
             return true;
-        case Command::ExportTrie:
-            moveTable(command, 8);
+        case MachO::LC_DYLD_EXPORTS_TRIE:
+            moveTable(command, offsetof(MachO::linkedit_data_command, dataoff));
             return true;
-        case Command::SymbolTable:
+        case MachO::LC_SYMTAB:
             moveExternalSymbols(command);
             return true;
-        case Command::LoadDylib:
-        case Command::LoadWeakDylib:
-        case Command::LoadUpwardDylib:
-        case Command::ReexportDylib:
-        case Command::IdDylib:
-        case Command::Rpath:
-        case Command::Uuid:
-        case Command::BuildVersion:
-        case Command::MinimumMacOs:
-        case Command::MinimumIos:
-        case Command::MinimumTvOs:
-        case Command::MinimumWatchOs:
+        case MachO::LC_LOAD_DYLIB:
+        case MachO::LC_LOAD_WEAK_DYLIB:
+        case MachO::LC_LOAD_UPWARD_DYLIB:
+        case MachO::LC_REEXPORT_DYLIB:
+        case MachO::LC_ID_DYLIB:
+        case MachO::LC_RPATH:
+        case MachO::LC_UUID:
+        case MachO::LC_BUILD_VERSION:
+        case MachO::LC_VERSION_MIN_MACOSX:
+        case MachO::LC_VERSION_MIN_IPHONEOS:
+        case MachO::LC_VERSION_MIN_TVOS:
+        case MachO::LC_VERSION_MIN_WATCHOS:
             return true;
         default:
             return false;
@@ -89,8 +90,8 @@ private:
 
     void setContent(Command& segment, FileRange range) const
     {
-        put(segment.bytes, 24 + (2 * m_word), range.offset, m_word);
-        put(segment.bytes, 24 + (3 * m_word), range.size, m_word);
+        setField(segment.bytes, 24 + (2 * m_word), range.offset, m_word); // fileoff
+        setField(segment.bytes, 24 + (3 * m_word), range.size, m_word);   // filesize
     }
 
     std::uint64_t append(std::string_view table)
@@ -102,19 +103,21 @@ private:
 
     void moveTable(Command& command, std::uint64_t field)
     {
-        put(command.bytes, field, append(m_layout.readTable(command.table(field))));
+        setField(command.bytes, field, append(m_commands.readTable(command.table(field))));
     }
 
-    // Local symbols come first. They are most of a C++ library's, and linkers keep their names together too.
+    // Local symbols are most of a C++ library's, and are left out. They come first in LC_SYMTAB, and linkers keep their
+    // names together too, so one range of the string table serves all the others.
     void moveExternalSymbols(Command& command)
     {
         constexpr std::uint64_t longestLastName = 1 << 20;
-        const auto entrySize = 8 + m_word;
-        const auto [symbolsAt, total] = command.table(8);
-        const auto allNames = command.table(16);
-        const auto* groups = m_layout.find(Command::SymbolGroups);
-        const auto first = std::min<std::uint64_t>(groups ? ByteView(groups->bytes).u32(16) : 0, total);
-        auto symbols = m_layout.readTable({symbolsAt + (first * entrySize), (total - first) * entrySize});
+        const auto entrySize = m_commands.is64Bit() ? sizeof(MachO::nlist_64) : sizeof(MachO::nlist);
+        const auto [symbolsAt, total] = command.table(offsetof(MachO::symtab_command, symoff));
+        const auto allNames = command.table(offsetof(MachO::symtab_command, stroff));
+        const auto* dysymtab = m_commands.find(MachO::LC_DYSYMTAB);
+        const auto first = std::min<std::uint64_t>(
+            dysymtab ? ByteView(dysymtab->bytes).u32(offsetof(MachO::dysymtab_command, iextdefsym)) : 0, total);
+        auto symbols = m_commands.readTable({symbolsAt + (first * entrySize), (total - first) * entrySize});
 
         std::uint64_t lowest = allNames.size;
         std::uint64_t highest = 0;
@@ -127,16 +130,16 @@ private:
         }
         // To LIEF, a name at offset 0 is no name.
         for (std::uint64_t at = 0; at < symbols.size(); at += entrySize)
-            put(symbols, at, ByteView(symbols).u32(at) - lowest + 1);
+            setField(symbols, at, ByteView(symbols).u32(at) - lowest + 1);
         const auto end = symbols.empty() ? lowest : std::min(highest + longestLastName, allNames.size);
-        const auto names = '\0' + m_layout.readTable({allNames.offset + lowest, end - lowest}) + '\0';
-        put(command.bytes, 8, append(symbols));
-        put(command.bytes, 12, total - first);
-        put(command.bytes, 16, append(names));
-        put(command.bytes, 20, names.size());
+        const auto names = '\0' + m_commands.readTable({allNames.offset + lowest, end - lowest}) + '\0';
+        setField(command.bytes, offsetof(MachO::symtab_command, symoff), append(symbols));
+        setField(command.bytes, offsetof(MachO::symtab_command, nsyms), total - first);
+        setField(command.bytes, offsetof(MachO::symtab_command, stroff), append(names));
+        setField(command.bytes, offsetof(MachO::symtab_command, strsize), names.size());
     }
 
-    const Layout& m_layout;
+    const LoadCommands& m_commands;
     std::uint64_t m_word;
     std::uint64_t m_tablesAt;
     std::string m_bytes;
@@ -144,9 +147,9 @@ private:
 
 } // namespace
 
-std::string makeExcerpt(const Layout& layout)
+std::string makeExcerpt(const LoadCommands& commands)
 {
-    return Excerpt(layout).make();
+    return Excerpt(commands).make();
 }
 
 } // namespace ldscope::macho

@@ -1,6 +1,7 @@
 #include "core/binary/macho/lief_reader.h"
+#include <llvm/BinaryFormat/MachO.h>
 
-#include "core/binary/isolated.h"
+#include "core/binary/isolated_reader.h"
 #include "core/binary/macho/chained_imports.h"
 #include "core/binary/macho/excerpt.h"
 
@@ -24,6 +25,9 @@
 #include <map>
 
 namespace ldscope::macho {
+
+namespace MachO = llvm::MachO;
+
 namespace {
 
 namespace lief = LIEF::MachO;
@@ -58,30 +62,30 @@ std::string platformName(std::uint32_t number)
     return number < names.size() ? names.at(number) : fmt::format("platform {}", number);
 }
 
-Dependency::Kind kindOf(const lief::DylibCommand& library)
+Dependency::Kind dependencyKindOf(const lief::DylibCommand& library)
 {
-    // Since macOS 15, a marker in place of the time stamp says that flags follow.
+    // Since macOS 15, DYLIB_USE_MARKER in place of the time stamp says that the flags of a dylib_use_command follow.
     constexpr std::uint32_t hasFlags = 0x1a741800;
     const auto flags = library.timestamp() == hasFlags ? ByteView(textOf(library.data())).u32(24) : 0;
     const auto type = static_cast<std::uint32_t>(library.command());
-    if (type == Command::LoadWeakDylib || (flags & 1U) != 0)
+    if (type == MachO::LC_LOAD_WEAK_DYLIB || (flags & 1U) != 0)
         return Dependency::Kind::Weak;
-    if (type == Command::ReexportDylib || (flags & 2U) != 0)
+    if (type == MachO::LC_REEXPORT_DYLIB || (flags & 2U) != 0)
         return Dependency::Kind::Reexport;
-    return type == Command::LoadUpwardDylib || (flags & 4U) != 0 ? Dependency::Kind::Upward
-                                                                 : Dependency::Kind::Required;
+    return type == MachO::LC_LOAD_UPWARD_DYLIB || (flags & 4U) != 0 ? Dependency::Kind::Upward
+                                                                    : Dependency::Kind::Required;
 }
 
-class Reader {
+class MachOReader {
 public:
-    Reader(const Layout& layout, const lief::Binary& file, Binary& binary)
-        : m_layout(layout)
+    MachOReader(const ReaderInput& input, const lief::Binary& file, Binary& binary)
+        : m_input(input)
         , m_file(file)
         , m_binary(binary)
     {
     }
 
-    void read(std::string_view chainedFixups)
+    void read()
     {
         for (const auto& command : m_file.commands())
             readCommand(command);
@@ -94,8 +98,8 @@ public:
             readDefinedSymbols();
         m_binary.index.build(m_binary.exports);
 
-        if (!chainedFixups.empty())
-            for (const auto& bind : readChainedImports(chainedFixups))
+        if (!m_input.chainedFixups.empty())
+            for (const auto& bind : readChainedImports(m_input.chainedFixups))
                 addImport(bind);
         else if (opcodes)
             readOpcodes(*opcodes);
@@ -108,10 +112,10 @@ private:
     {
         const auto type = static_cast<std::uint32_t>(command.command());
         if (const auto* library = command.cast<lief::DylibCommand>()) {
-            if (type == Command::IdDylib)
+            if (type == MachO::LC_ID_DYLIB)
                 m_binary.soname = library->name();
             else
-                m_binary.dependencies.push_back({library->name(), kindOf(*library)});
+                m_binary.dependencies.push_back({library->name(), dependencyKindOf(*library)});
         } else if (const auto* rpath = command.cast<lief::RPathCommand>()) {
             m_binary.rpath.push_back(rpath->path());
         } else if (const auto* uuid = command.cast<lief::UUIDCommand>()) {
@@ -119,8 +123,8 @@ private:
         } else if (const auto* build = command.cast<lief::BuildVersion>()) {
             setPlatform(static_cast<std::uint32_t>(build->platform()), build->minos(), build->sdk());
         } else if (const auto* minimum = command.cast<lief::VersionMin>()) {
-            static constexpr std::array older{Command::MinimumMacOs, Command::MinimumIos, Command::MinimumTvOs,
-                                              Command::MinimumWatchOs};
+            static constexpr std::array older{MachO::LC_VERSION_MIN_MACOSX, MachO::LC_VERSION_MIN_IPHONEOS,
+                                              MachO::LC_VERSION_MIN_TVOS, MachO::LC_VERSION_MIN_WATCHOS};
             setPlatform(1 + std::ranges::find(older, type) - older.begin(), minimum->version(), minimum->sdk());
         }
     }
@@ -136,11 +140,6 @@ private:
         m_binary.machO.sdk = versionText(sdk);
     }
 
-    SymbolType typeAt(std::uint64_t address) const
-    {
-        return m_layout.isCode(address) ? SymbolType::Function : SymbolType::Data;
-    }
-
     const Dependency& dependency(std::uint64_t ordinal) const
     {
         if (ordinal < 1 || ordinal > std::min<std::size_t>(m_binary.dependencies.size(), INT16_MAX))
@@ -150,6 +149,7 @@ private:
 
     void readTrie(const auto& entries)
     {
+        const auto imageBase = m_file.imagebase();
         using Flags = lief::ExportInfo::FLAGS;
         for (const lief::ExportInfo& entry : entries) {
             if (!entry.has_symbol())
@@ -163,7 +163,7 @@ private:
             } else if (entry.kind() == lief::ExportInfo::KIND::THREAD_LOCAL_KIND) {
                 symbol.type = SymbolType::ThreadLocal;
             } else {
-                symbol.type = typeAt(m_layout.imageBase() + entry.address());
+                symbol.type = m_input.typeAt(imageBase + entry.address());
             }
             m_binary.exports.push_back(symbol);
         }
@@ -178,28 +178,30 @@ private:
     }
 
     // Files for Mac OS X 10.5 and older have nothing but the symbol table.
-    static bool isExternal(const lief::Symbol& symbol) { return (symbol.raw_type() & 0xf1U) == 1; }
+    static bool isExternal(const lief::Symbol& symbol)
+    {
+        return (symbol.raw_type() & (MachO::N_STAB | MachO::N_PEXT | MachO::N_EXT)) == MachO::N_EXT;
+    }
 
     void readDefinedSymbols()
     {
-        constexpr std::uint16_t weakDefinition = 0x80;
         for (const auto& symbol : m_file.symbols())
             if (isExternal(symbol) && symbol.type() == lief::Symbol::TYPE::SECTION)
                 m_binary.exports.push_back({.name = symbol.name(),
-                                            .type = typeAt(symbol.value()),
-                                            .weak = (symbol.description() & weakDefinition) != 0});
+                                            .type = m_input.typeAt(symbol.value()),
+                                            .weak = (symbol.description() & MachO::N_WEAK_DEF) != 0});
     }
 
     void readUndefinedSymbols()
     {
-        constexpr std::uint16_t weakReference = 0x40;
         for (const auto& symbol : m_file.symbols()) {
             if (!isExternal(symbol) || symbol.type() != lief::Symbol::TYPE::UNDEFINED)
                 continue;
             const auto stored = symbol.library_ordinal();
             const auto ordinal = stored >= lief::Symbol::DYNAMIC_LOOKUP_ORD ? stored - 256 : stored;
             addImport({symbol.name(), m_binary.machO.twoLevel ? ordinal : Bind::flatLookup,
-                       (symbol.description() & weakReference) != 0, (symbol.description() & 7U) == 1});
+                       (symbol.description() & MachO::N_WEAK_REF) != 0,
+                       (symbol.description() & MachO::REFERENCE_TYPE) == MachO::REFERENCE_FLAG_UNDEFINED_LAZY});
         }
     }
 
@@ -235,32 +237,33 @@ private:
             symbol.type = SymbolType::Function;
     }
 
-    const Layout& m_layout;
+    const ReaderInput& m_input;
     const lief::Binary& m_file;
     Binary& m_binary;
     std::map<std::pair<std::string_view, std::int16_t>, std::size_t> m_imports;
 };
 
+void parseMachO(const ReaderInput& input, Binary& binary)
+{
+    LIEF::logging::disable();
+    const auto parsed = lief::Parser::parse(std::make_unique<LIEF::SpanStream>(
+        reinterpret_cast<const std::uint8_t*>(input.image.data()), input.image.size()));
+    if (!parsed || parsed->empty())
+        throw BadBinary{Defect::BeyondReader, "LIEF cannot read its load commands"};
+    MachOReader(input, *parsed->at(0), binary).read();
+    binary.names = poolNames(binary.imports, binary.exports);
+}
+
+const IsolatedReader machOReader("macho", parseMachO);
+
 } // namespace
 
-Binary readWithLief(const Layout& layout, const Binary& known)
+void readWithLief(const LoadCommands& commands, Binary& binary)
 {
-    const auto excerpt = makeExcerpt(layout);
-    const auto* chained = layout.find(Command::ChainedFixups);
-    const auto chainedFixups = chained ? layout.readTable(chained->table()) : std::string();
-    const auto read = [&] {
-        LIEF::logging::disable();
-        auto stream =
-            std::make_unique<LIEF::SpanStream>(reinterpret_cast<const std::uint8_t*>(excerpt.data()), excerpt.size());
-        const auto parsed = lief::Parser::parse(std::move(stream));
-        if (!parsed || parsed->empty())
-            throw BadBinary{Defect::BeyondReader, "LIEF cannot read its load commands"};
-        auto binary = known;
-        Reader(layout, *parsed->at(0), binary).read(chainedFixups);
-        ownSymbolNames(binary);
-        return binary;
-    };
-    return readIsolated(read, known, ReaderLimits::forInput(excerpt.size() + chainedFixups.size()));
+    ReaderInput input{.image = makeExcerpt(commands), .code = commands.code()};
+    if (const auto* chained = commands.find(MachO::LC_DYLD_CHAINED_FIXUPS))
+        input.chainedFixups = commands.readTable(chained->table());
+    machOReader.read(input, binary, commands.slice().file().stop());
 }
 
 } // namespace ldscope::macho

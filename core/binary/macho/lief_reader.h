@@ -1,10 +1,10 @@
 #pragma once
 
-#include "core/binary/macho/layout.h"
+#include "core/binary/macho/load_commands.h"
 
 namespace ldscope::macho {
 
-// Adds the libraries, search paths, versions and symbols to `known`, through LIEF in an isolated process.
-Binary readWithLief(const Layout& layout, const Binary& known);
+// Adds the libraries, search paths, versions and symbols to `binary`, through LIEF in a reader process.
+void readWithLief(const LoadCommands& commands, Binary& binary);
 
 } // namespace ldscope::macho

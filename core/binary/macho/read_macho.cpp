@@ -1,8 +1,9 @@
 #include "core/binary/macho/read_macho.h"
+#include "core/binary/machine_codes.h"
 
-#include "core/binary/find_markers.h"
 #include "core/binary/macho/lief_reader.h"
 #include "core/binary/macho/signature.h"
+#include "core/binary/markers.h"
 
 namespace ldscope {
 
@@ -19,27 +20,26 @@ void readMachO(const FileParts& file, Machine wanted, Binary& binary)
         binary.format = Format::Archive;
         return;
     }
-    const macho::Layout layout(slice, binary);
-    if (layout.commands().empty())
+    const macho::LoadCommands commands(slice, binary);
+    if (commands.all().empty())
         return;
-    binary.machO.signature = macho::checkSignature(layout);
-    binary = macho::readWithLief(layout, binary);
+    binary.machO.signature = macho::checkSignature(commands);
+    macho::readWithLief(commands, binary);
     if (usesPythonImports(binary))
-        binary.markers = findMarkers(file, layout.constantData());
+        binary.markers = findMarkers(file, commands.constantData());
 }
 
 std::vector<Machine> machOMachines(const File& file)
 {
     Binary binary;
-    try {
+    const bool isSound = catchDefects(binary, [&] {
         const FileParts parts(file);
         if (macho::isThin(parts.head()))
-            return {macho::machineOf(ByteView(parts.head()).u32(4))};
-        const macho::Slice slice(parts, Machine::Unknown, binary);
-    } catch (const BadBinary&) {
-        return {};
-    }
-    return binary.machO.slices;
+            binary.machO.slices = {machOMachine(ByteView(parts.head()).u32(4))}; // cputype
+        else
+            const macho::Slice slice(parts, Machine::Unknown, binary);
+    });
+    return isSound ? binary.machO.slices : std::vector<Machine>();
 }
 
 } // namespace ldscope

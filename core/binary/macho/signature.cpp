@@ -1,17 +1,19 @@
 #include "core/binary/macho/signature.h"
-
-#include "core/binary/isolated.h"
+#include <llvm/BinaryFormat/MachO.h>
 
 #include <openssl/sha.h>
 
 #include <algorithm>
 
 namespace ldscope::macho {
+
+namespace MachO = llvm::MachO;
+
 namespace {
 
-constexpr std::uint64_t pieceSize = 1 << 20;
+constexpr std::uint64_t hashedAtOnce = 1 << 20;
 
-// In rising order of strength.
+// CS_HASHTYPE_*, in rising order of strength.
 enum class HashType : std::uint8_t { Sha1 = 1, Sha256 = 2, Sha256Truncated = 3, Sha384 = 4 };
 
 struct CodeDirectory {
@@ -45,22 +47,23 @@ Digest digestOf(std::string_view page, HashType type)
 // A signature may hold one directory for each kind of hash. The kernel uses the strongest.
 std::optional<CodeDirectory> bestDirectory(std::string_view signature)
 {
-    constexpr std::uint32_t embeddedSignature = 0xfade0cc0;
-    constexpr std::uint32_t codeDirectory = 0xfade0c02;
+    using Directory = MachO::CS_CodeDirectory;
     const ByteView blobs(signature, true);
     std::optional<CodeDirectory> best;
-    for (std::uint64_t i = 0; blobs.u32(0) == embeddedSignature && i < blobs.u32(8); ++i) {
+    // A CS_SuperBlob: its magic, length and count, and then a type and an offset for each blob.
+    for (std::uint64_t i = 0; blobs.u32(0) == MachO::CSMAGIC_EMBEDDED_SIGNATURE && i < blobs.u32(8); ++i) {
         const std::uint64_t at = blobs.u32(16 + (8 * i));
-        if (blobs.u32(at) != codeDirectory)
+        if (blobs.u32(at) != MachO::CSMAGIC_CODEDIRECTORY)
             continue;
-        const HashType type{blobs.u8(at + 37)};
-        const std::uint64_t hashSize = blobs.u8(at + 36);
-        const auto pageBits = blobs.u8(at + 39);
+        const HashType type{blobs.u8(at + offsetof(Directory, hashType))};
+        const std::uint64_t hashSize = blobs.u8(at + offsetof(Directory, hashSize));
+        const auto pageBits = blobs.u8(at + offsetof(Directory, pageSize));
         const bool usable = type >= HashType::Sha1 && type <= HashType::Sha384 && hashSize >= SHA_DIGEST_LENGTH
             && hashSize <= Digest().size() && pageBits >= 12 && pageBits <= 16;
         if (usable && (!best || type > best->type))
-            best = {type, hashSize, std::uint64_t{1} << pageBits, blobs.u32(at + 32),
-                    blobs.slice(at + blobs.u32(at + 16), blobs.u32(at + 28) * hashSize)};
+            best = {type, hashSize, std::uint64_t{1} << pageBits, blobs.u32(at + offsetof(Directory, codeLimit)),
+                    blobs.slice(at + blobs.u32(at + offsetof(Directory, hashOffset)),
+                                blobs.u32(at + offsetof(Directory, nCodeSlots)) * hashSize)};
     }
     return best;
 }
@@ -68,8 +71,9 @@ std::optional<CodeDirectory> bestDirectory(std::string_view signature)
 bool pagesMatch(const Slice& slice, const CodeDirectory& directory)
 {
     auto hashes = directory.hashes;
-    for (std::uint64_t at = 0; at < directory.signedBytes && !ReaderStop::requested(); at += pieceSize) {
-        const auto piece = slice.read({at, std::min(pieceSize, directory.signedBytes - at)});
+    for (std::uint64_t at = 0; at < directory.signedBytes && !slice.file().stop().stop_requested();
+         at += hashedAtOnce) {
+        const auto piece = slice.read({at, std::min(hashedAtOnce, directory.signedBytes - at)});
         for (std::uint64_t page = 0; page < piece.size(); page += directory.pageSize) {
             const auto digest = digestOf(std::string_view(piece).substr(page, directory.pageSize), directory.type);
             if (!hashes.starts_with({reinterpret_cast<const char*>(digest.data()), directory.hashSize}))
@@ -82,24 +86,24 @@ bool pagesMatch(const Slice& slice, const CodeDirectory& directory)
 
 } // namespace
 
-MachOFacts::Signature checkSignature(const Layout& layout)
+MachOFacts::Signature checkSignature(const LoadCommands& commands)
 {
     using Signature = MachOFacts::Signature;
-    const auto* command = layout.find(Command::CodeSignature);
+    const auto* command = commands.find(MachO::LC_CODE_SIGNATURE);
     if (!command)
         return Signature::None;
     const auto range = command->table();
-    const auto signature = layout.readTable(range);
+    const auto signature = commands.readTable(range);
     std::optional<CodeDirectory> directory;
     try {
         directory = bestDirectory(signature);
-    } catch (const BadBinary&) {
+    } catch (const OutOfBounds&) {
         return Signature::Stale;
     }
     // dyld insists that everything before the signature is covered.
     const bool covers =
-        directory && directory->signedBytes >= range.offset && layout.slice().holds({0, directory->signedBytes});
-    return covers && pagesMatch(layout.slice(), *directory) ? Signature::Valid : Signature::Stale;
+        directory && directory->signedBytes >= range.offset && commands.slice().holds({0, directory->signedBytes});
+    return covers && pagesMatch(commands.slice(), *directory) ? Signature::Valid : Signature::Stale;
 }
 
 } // namespace ldscope::macho

@@ -1,8 +1,12 @@
 #include "core/binary/macho/slice.h"
+#include "core/binary/machine_codes.h"
+#include <llvm/BinaryFormat/MachO.h>
 
 #include <fmt/format.h>
 
 namespace ldscope::macho {
+
+namespace MachO = llvm::MachO;
 
 bool isFat(std::string_view head)
 {
@@ -12,53 +16,47 @@ bool isFat(std::string_view head)
         && ByteView(head, true).u32(4) < firstJavaVersion;
 }
 
-Machine machineOf(std::uint32_t cpuType)
+std::vector<FatArch> readFatArchs(const FileParts& file)
 {
-    constexpr std::uint32_t wide = 0x01000000;
-    switch (cpuType) {
-    case 7:
-        return Machine::X86;
-    case wide | 7U:
-        return Machine::X86_64;
-    case 12:
-        return Machine::Arm;
-    case wide | 12U:
-        return Machine::Arm64;
-    case 18:
-        return Machine::PowerPc;
-    case wide | 18U:
-        return Machine::PowerPc64;
-    default:
-        return Machine::Unknown;
-    }
+    if (!isFat(file.head()))
+        return {};
+    const ByteView header(file.head(), true);
+    const bool wide = header.u32(0) == MachO::FAT_MAGIC_64;
+    const auto entrySize = wide ? sizeof(MachO::fat_arch_64) : sizeof(MachO::fat_arch);
+    const auto sizeField = wide ? offsetof(MachO::fat_arch_64, size) : offsetof(MachO::fat_arch, size);
+    const std::uint64_t count = header.u32(offsetof(MachO::fat_header, nfat_arch));
+    if (count == 0)
+        throw BadBinary{Defect::Malformed, "it is a universal file with no slices"};
+    if (!file.holds(sizeof(MachO::fat_header), count * entrySize))
+        throw BadBinary{Defect::TooShort, "it ends inside its list of slices"};
+    std::vector<FatArch> archs;
+    for (auto at = sizeof(MachO::fat_header); archs.size() < count; at += entrySize)
+        archs.push_back(
+            {machOMachine(header.u32(at + offsetof(MachO::fat_arch, cputype))),
+             header.u32(at + offsetof(MachO::fat_arch, cpusubtype)) & ~MachO::CPU_SUBTYPE_MASK,
+             {header.word(at + offsetof(MachO::fat_arch, offset), wide), header.word(at + sizeField, wide)}});
+    return archs;
+}
+
+// Among slices for one CPU, the lowest subtype is the plain one: arm64 before arm64e, x86_64 before x86_64h.
+FatArch chooseArch(const std::vector<FatArch>& archs, Machine wanted)
+{
+    return std::ranges::min(archs, {},
+                            [&](const FatArch& arch) { return arch.machine == wanted ? arch.subtype : UINT32_MAX; });
 }
 
 Slice::Slice(const FileParts& file, Machine wanted, Binary& binary)
     : m_file(file)
     , m_range{0, file.size()}
 {
-    if (!isFat(file.head()))
+    const auto archs = readFatArchs(file);
+    if (archs.empty())
         return;
-    const ByteView header(file.head(), true);
-    const bool wide = header.u8(3) == 0xbf;
-    const std::uint64_t entrySize = wide ? 32 : 20;
-    const std::uint64_t count = header.u32(4);
-    if (count == 0)
-        throw BadBinary{Defect::Malformed, "it is a universal file with no slices"};
-    if (!file.holds(8, count * entrySize))
-        throw BadBinary{Defect::TooShort, "it ends inside its list of slices"};
-
-    // Among slices for one CPU, the lowest subtype is the plain one: arm64 before arm64e, x86_64 before x86_64h.
-    std::uint64_t best = UINT64_MAX;
-    for (std::uint64_t at = 8; at < 8 + (count * entrySize); at += entrySize) {
-        const auto machine = binary.machO.slices.emplace_back(machineOf(header.u32(at)));
-        const std::uint64_t rank = machine == wanted ? header.u32(at + 4) & 0xffffffU : UINT32_MAX;
-        if (rank < best) {
-            best = rank;
-            binary.machine = machine;
-            m_range = {header.word(at + 8, wide), header.word(at + (wide ? 16 : 12), wide)};
-        }
-    }
+    for (const auto& arch : archs)
+        binary.machO.slices.push_back(arch.machine);
+    const auto chosen = chooseArch(archs, wanted);
+    binary.machine = chosen.machine;
+    m_range = chosen.range;
     if (!file.holds(m_range.offset, m_range.size))
         throw BadBinary{Defect::Truncated,
                         fmt::format("it has {} bytes, but its {} slice of {} bytes starts at offset {}", file.size(),

@@ -1,13 +1,13 @@
 #include "core/binary/macho/text_stub.h"
 
-#include "core/binary/isolated.h"
-
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <map>
 #include <set>
 
+// LLVM's TextAPI reads these files too, but refuses one with a key or a CPU that it does not know, and new SDKs bring
+// both: LLVM 22 cannot read a stub that lists arm64e.x1. This reader skips what it does not know.
 namespace ldscope {
 namespace {
 
@@ -183,7 +183,7 @@ public:
     {
         for (const auto& [name, weak] : m_symbols)
             binary.exports.push_back({.name = name, .weak = weak});
-        ownSymbolNames(binary);
+        binary.names = poolNames(binary.exports);
     }
 
 private:
@@ -200,7 +200,7 @@ private:
     std::map<std::string, bool> m_symbols; // whether each is weak
 };
 
-void collect(const std::vector<Library>& libraries, Binary& binary)
+void collectExports(const std::vector<Library>& libraries, Binary& binary)
 {
     std::map<std::string_view, const Library*> described;
     for (const auto& library : libraries)
@@ -261,7 +261,7 @@ void readTextStub(const FileParts& file, Machine wanted, Binary& binary)
     for (const auto machine : {wanted, Machine::Arm64, Machine::X86_64})
         if (binary.machine == Machine::Unknown && serves(libraries.front().targets, machine))
             binary.machine = machine;
-    collect(libraries, binary);
+    collectExports(libraries, binary);
 }
 
 } // namespace ldscope

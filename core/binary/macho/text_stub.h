@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/binary/byte_view.h"
+#include "core/binary/file_parts.h"
 
 // An SDK describes each system library by a .tbd file: YAML up to version 4, JSON from version 5.
 namespace ldscope {

@@ -1,134 +1,111 @@
-#include "core/binary/object/object_reader.h"
+#include "core/binary/machine_codes.h"
+#include "core/binary/object/object_builder.h"
+
+#include <llvm/Object/MachO.h>
 
 #include <map>
 
 namespace ldscope {
+
+namespace MachO = llvm::MachO;
+
 namespace {
 
-using Binding = ObjectSymbol::Binding;
-
-struct Section {
-    std::uint64_t size, offset, relocations, relocationCount, flags;
-
-    std::uint64_t type() const { return flags & 0xffU; }
-    bool isCode() const { return (flags & 0x80000400U) != 0; }
-    bool isDebug() const { return (flags & 0x02000000U) != 0; }
-    bool isZeroFill() const { return type() == 0x1 || type() == 0xc || type() == 0x12; }
-    bool holdsInitializers() const { return type() == 0x9 || type() == 0x16; }
-};
-
+// LLVM checks the load commands, and where each table and symbol points, when it opens the file.
 class MachOObject {
 public:
-    explicit MachOObject(ObjectReader& reader)
-        : m_reader(reader)
+    MachOObject(const llvm::object::MachOObjectFile& file, ObjectBuilder& builder)
+        : m_file(file)
+        , m_builder(builder)
     {
     }
 
     void read()
     {
-        const auto header = m_reader.read(0, 28);
-        m_word = header.number(0, 1) == 0xCF ? 8 : 4;
-        m_reader.object.format = Format::MachO;
-        m_reader.object.machine = machOMachine(header.number(4, 4));
-        if (header.number(12, 4) != 1)
-            return m_reader.refuse("it is a linked Mach-O file, not an object");
-
-        Fields symbolTable;
-        for (auto rest = m_reader.read(24 + m_word, header.number(20, 4)); rest.number(4, 4) >= 8;
-             rest = rest.slice(rest.number(4, 4))) {
-            const auto command = rest.slice(0, rest.number(4, 4));
-            const auto type = command.number(0, 4);
-            if (type == 0x1 || type == 0x19)
-                readSegment(command);
-            else if (type == 0x2)
-                symbolTable = command;
+        for (const auto& section : m_file.sections())
+            m_isCode.push_back((flagsOf(section) & (MachO::S_ATTR_PURE_INSTRUCTIONS | MachO::S_ATTR_SOME_INSTRUCTIONS))
+                               != 0);
+        for (const auto& symbol : m_file.symbols()) {
+            if (m_file.is64Bit())
+                readSymbol(m_file.getSymbol64TableEntry(symbol.getRawDataRefImpl()));
+            else
+                readSymbol(m_file.getSymbolTableEntry(symbol.getRawDataRefImpl()));
         }
-        readSymbols(symbolTable);
-        for (const auto& section : m_sections) {
-            if (!section.isZeroFill() && !section.isDebug())
-                m_reader.addSection(section.offset, section.size, section.isCode());
-            if (section.holdsInitializers())
+        for (const auto& section : m_file.sections()) {
+            const auto type = flagsOf(section) & MachO::SECTION_TYPE;
+            if (!MachO::isVirtualSection(type) && (flagsOf(section) & MachO::S_ATTR_DEBUG) == 0)
+                m_builder.addSection(checked(section.getContents()), m_isCode[section.getIndex()]);
+            if (type == MachO::S_MOD_INIT_FUNC_POINTERS || type == MachO::S_INIT_FUNC_OFFSETS)
                 readInitializers(section);
         }
     }
 
 private:
-    void readSegment(const Fields& command)
+    std::uint32_t flagsOf(const llvm::object::SectionRef& section) const
     {
-        const auto w = m_word;
-        const std::size_t entrySize = w == 8 ? 80 : 68;
-        for (auto at = 40 + (4 * w); at + entrySize <= command.bytes.size(); at += entrySize) {
-            const auto tail = command.slice(at + 32 + (2 * w));
-            m_sections.push_back({command.number(at + 32 + w, w), tail.number(0, 4), tail.number(8, 4),
-                                  tail.number(12, 4), tail.number(16, 4)});
+        const auto raw = section.getRawDataRefImpl();
+        return m_file.is64Bit() ? m_file.getSection64(raw).flags : m_file.getSection(raw).flags;
+    }
+
+    void readSymbol(const auto& entry)
+    {
+        using enum ObjectSymbol::Binding;
+        const auto name =
+            m_names.emplace_back(m_builder.counted(ByteView(m_file.getStringTableData()).text(entry.n_strx)));
+        if ((entry.n_type & MachO::N_STAB) != 0)
+            return;
+        const bool isCode =
+            entry.n_sect != MachO::NO_SECT && entry.n_sect <= m_isCode.size() && m_isCode[entry.n_sect - 1];
+        if (isCode && !name.starts_with("ltmp"))
+            m_functions.try_emplace(entry.n_value, name);
+        // An N_WEAK_REF import may be absent at run time, but still pulls a member in at link time.
+        if ((entry.n_type & MachO::N_EXT) == 0)
+            m_builder.addLocalSymbol(name);
+        else if ((entry.n_type & MachO::N_TYPE) == MachO::N_UNDF)
+            m_builder.addSymbol({name, entry.n_value == 0 ? Undefined : Common});
+        else
+            m_builder.addSymbol({name, (entry.n_desc & MachO::N_WEAK_DEF) != 0 ? Weak : Strong,
+                                 isCode ? SymbolType::Function : SymbolType::Data});
+    }
+
+    // An external relocation names its function. Otherwise the pointer holds the function's address.
+    void readInitializers(const llvm::object::SectionRef& section)
+    {
+        const std::string_view pointers = checked(section.getContents());
+        for (const auto& relocation : section.relocations()) {
+            const auto entry = m_file.getRelocation(relocation.getRawDataRefImpl());
+            const auto index = m_file.getPlainRelocationSymbolNum(entry);
+            if (m_file.getPlainRelocationExternal(entry) && index < m_names.size()) {
+                m_builder.addInitializer(m_names[index]);
+            } else {
+                const auto found =
+                    m_functions.find(ByteView(pointers).word(m_file.getAnyRelocationAddress(entry), m_file.is64Bit()));
+                m_builder.addInitializer(found == m_functions.end() ? "__mod_init_func" : found->second);
+            }
         }
     }
 
-    void readSymbols(const Fields& command)
-    {
-        const auto entrySize = 8 + m_word;
-        const auto table = m_reader.read(command.number(8, 4), command.number(12, 4) * entrySize);
-        const auto names = m_reader.read(command.number(16, 4), command.number(20, 4));
-        for (std::size_t at = 0; at < table.bytes.size(); at += entrySize) {
-            const auto name = m_names.emplace_back(names.text(table.number(at, 4)));
-            const auto type = table.number(at + 4, 1);
-            const auto section = table.number(at + 5, 1) - 1;
-            const auto description = table.number(at + 6, 2);
-            const auto value = table.number(at + 8, m_word);
-            if ((type & 0xe0U) != 0) // for debuggers
-                continue;
-            const bool isCode = section < m_sections.size() && m_sections[section].isCode();
-            if (isCode && !name.starts_with("ltmp"))
-                m_functions.try_emplace(value, name);
-            // A weak import (0x40) may be absent at run time, but still pulls a member in at link time.
-            if ((type & 0x1U) == 0)
-                m_reader.addLocalSymbol(name);
-            else if ((type & 0xeU) == 0)
-                m_reader.addSymbol({name, value == 0 ? Binding::Undefined : Binding::Common});
-            else
-                m_reader.addSymbol({name, (description & 0x80U) != 0 ? Binding::Weak : Binding::Strong,
-                                    isCode ? SymbolType::Function : SymbolType::Data});
-        }
-    }
-
-    void readInitializers(const Section& section)
-    {
-        const auto pointers = m_reader.read(section.offset, section.size);
-        const auto table = m_reader.read(section.relocations, section.relocationCount * 8);
-        for (std::size_t at = 0; at < table.bytes.size(); at += 8) {
-            const auto info = table.number(at + 4, 4);
-            const bool bySymbol = (info & 0x08000000U) != 0;
-            const auto index = info & 0xffffffU;
-            const auto byAddress = m_functions.find(pointers.number(table.number(at, 4), m_word));
-            if (bySymbol && index < m_names.size())
-                m_reader.addInitializer(m_names[index]);
-            else
-                m_reader.addInitializer(byAddress == m_functions.end() ? "__mod_init_func" : byAddress->second);
-        }
-    }
-
-    ObjectReader& m_reader;
-    std::size_t m_word = 8;
-    std::vector<Section> m_sections;
-    std::vector<std::string_view> m_names;
+    const llvm::object::MachOObjectFile& m_file;
+    ObjectBuilder& m_builder;
+    std::vector<bool> m_isCode;                            // by section
+    std::vector<std::string_view> m_names;                 // by symbol
     std::map<std::uint64_t, std::string_view> m_functions; // by address
 };
 
 } // namespace
 
-Machine machOMachine(std::uint64_t cpuType)
+void readMachOObject(const FileParts& file, ObjectBuilder& builder)
 {
-    const bool wide = (cpuType & 0x01000000U) != 0;
-    if ((cpuType & 0xffU) == 7)
-        return wide ? Machine::X86_64 : Machine::X86;
-    if ((cpuType & 0xffU) == 12)
-        return wide ? Machine::Arm64 : Machine::Arm;
-    return Machine::Unknown;
-}
-
-void readMachOObject(ObjectReader& reader)
-{
-    MachOObject(reader).read();
+    builder.object.format = Format::MachO;
+    const ByteView header(file.head());
+    builder.object.machine = machOMachine(header.u32(offsetof(MachO::mach_header, cputype)));
+    if (header.u32(offsetof(MachO::mach_header, filetype)) != MachO::MH_OBJECT)
+        throw BadBinary{Defect::Malformed, "it is a linked Mach-O file, not an object"};
+    const auto bytes = file.read(0, file.size());
+    const auto parsed = checked(llvm::object::MachOObjectFile::create({bytes, {}}, /*IsLittleEndian=*/true,
+                                                                      header.u32(0) == MachO::MH_MAGIC_64));
+    MachOObject(*parsed, builder).read();
+    builder.finish();
 }
 
 } // namespace ldscope

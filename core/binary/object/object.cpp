@@ -1,123 +1,106 @@
 #include "core/binary/machine_codes.h"
-#include "core/binary/object/object_reader.h"
+#include "core/binary/object/object_builder.h"
 
 #include <algorithm>
 
 namespace ldscope {
+namespace {
+
+void readAnyObject(const FileParts& file, ObjectBuilder& builder)
+{
+    using namespace std::string_view_literals;
+    const auto magic = file.head().substr(0, 4);
+    if (magic == "\177ELF")
+        readElfObject(file, builder);
+    else if (magic == "\xCF\xFA\xED\xFE" || magic == "\xCE\xFA\xED\xFE")
+        readMachOObject(file, builder);
+    else if (magic == "BC\xC0\xDE" || magic == "\xDE\xC0\x17\x0B")
+        builder.object.isBitcode = true;
+    else if (magic == "\0\0\xFF\xFF"sv
+             || (magic.size() == 4 && coffMachine(ByteView(magic).u16(0)) != Machine::Unknown))
+        readCoffObject(file, builder);
+    else
+        throw BadBinary{Defect::NotABinary, "it is not an ELF, Mach-O or COFF object"};
+}
+
+} // namespace
 
 bool Object::hasInitializer() const
 {
     return std::ranges::contains(initializers, false, &Initializer::onlyIostreams);
 }
 
-void Object::ownNames()
-{
-    std::size_t total = 0;
-    for (const auto& symbol : symbols)
-        total += symbol.name.size();
-    auto pool = std::make_shared<std::string>();
-    pool->reserve(total);
-    for (auto& symbol : symbols) {
-        const auto start = pool->size();
-        pool->append(symbol.name);
-        symbol.name = std::string_view(*pool).substr(start);
-    }
-    symbols.shrink_to_fit();
-    names = std::move(pool);
-}
-
-ObjectReader::ObjectReader(const File& file, ObjectText* text)
-    : m_file(file)
-    , m_text(text)
-    , m_budget((std::min<std::uint64_t>(file.size(), 1U << 30U) * 4) + 4096)
+ObjectBuilder::ObjectBuilder(std::uint64_t fileSize, ObjectText* text)
+    : m_text(text)
+    , m_budget((fileSize * 8) + 4096)
 {
 }
 
-// Tables and names may overlap, so a small file could otherwise ask for any amount of memory.
-bool ObjectReader::spend(std::uint64_t bytes)
+// Names and sections may overlap, so a small file could otherwise ask for any amount of memory and time.
+std::string_view ObjectBuilder::counted(std::string_view bytes)
 {
-    if (bytes > m_budget)
-        refuse("its tables are larger than the file allows");
-    else
-        m_budget -= bytes;
-    return object.problem.empty();
+    if (bytes.size() > m_budget)
+        throw BadBinary{Defect::Malformed, "its tables are larger than the file allows"};
+    m_budget -= bytes.size();
+    return bytes;
 }
 
-Fields ObjectReader::read(std::uint64_t offset, std::uint64_t length)
+void ObjectBuilder::addSection(std::string_view contents, bool isCode)
 {
-    if (length == 0 || !spend(length))
-        return {};
-    auto bytes = m_file.read(offset, length);
-    if (!bytes) {
-        refuse(bytes.error().message);
-        return {};
-    }
-    return {m_buffers.emplace_back(*std::move(bytes)), bigEndian};
-}
-
-void ObjectReader::refuse(std::string problem)
-{
-    if (object.problem.empty())
-        object.problem = std::move(problem);
-}
-
-void ObjectReader::addSection(std::uint64_t offset, std::uint64_t size, bool isCode)
-{
-    if (size > m_file.size() || offset > m_file.size() - size)
-        refuse("a section reaches past the end of the file");
-    object.codeSize += size;
+    object.codeSize += contents.size();
     if (m_text)
-        (isCode ? m_text->code : m_text->constants).append(read(offset, size).bytes).push_back('\0');
+        (isCode ? m_text->code : m_text->constants).append(counted(contents)).push_back('\0');
 }
 
-void ObjectReader::addSymbol(const ObjectSymbol& symbol)
+void ObjectBuilder::addSymbol(const ObjectSymbol& symbol)
 {
-    if (symbol.name.empty() || !spend(symbol.name.size()))
+    if (symbol.name.empty())
         return;
     object.symbols.push_back(symbol);
     if (symbol.isDefined())
         addLocalSymbol(symbol.name);
 }
 
-void ObjectReader::addLocalSymbol(std::string_view name)
+void ObjectBuilder::addLocalSymbol(std::string_view name)
 {
-    if (m_text && spend(name.size()))
+    if (m_text)
         m_text->symbols.append(name).push_back('\0');
 }
 
-void ObjectReader::addInitializer(std::string_view name, bool onlyIostreams)
+void ObjectBuilder::addInitializer(std::string_view name, bool onlyIostreams)
 {
-    if (spend(name.size()))
-        object.initializers.push_back({std::string(name), onlyIostreams});
+    object.initializers.push_back({std::string(counted(name)), onlyIostreams});
 }
 
-Object ObjectReader::finish()
+void ObjectBuilder::finish()
 {
-    if (object.isBitcode)
-        refuse("it is LTO bitcode, not machine code");
-    if (!object.problem.empty())
-        return {object.format, object.machine, object.isBitcode, object.problem};
-    object.ownNames();
-    return std::move(object);
+    object.symbols.shrink_to_fit();
+    object.names = poolNames(object.symbols);
+}
+
+void checked(llvm::Error error)
+{
+    if (error)
+        throw BadBinary{Defect::Malformed, llvm::toString(std::move(error))};
 }
 
 Object readObject(const File& file, ObjectText* text)
 {
-    using namespace std::string_view_literals;
-    ObjectReader reader(file, text);
-    const auto start = reader.read(0, std::min<std::uint64_t>(file.size(), 4));
-    const auto magic = start.bytes;
-    if (magic == "\177ELF")
-        readElfObject(reader);
-    else if (magic == "\xCF\xFA\xED\xFE" || magic == "\xCE\xFA\xED\xFE")
-        readMachOObject(reader);
-    else if (magic == "BC\xC0\xDE" || magic == "\xDE\xC0\x17\x0B")
-        reader.object.isBitcode = true;
-    else if (magic == "\0\0\xFF\xFF"sv || coffMachine(start.number(0, 2)) != Machine::Unknown)
-        readCoffObject(reader);
-    else
-        reader.refuse("it is not an ELF, Mach-O or COFF object");
-    return reader.finish();
+    ObjectBuilder builder(file.size(), text);
+    auto& object = builder.object;
+    try {
+        readAnyObject(FileParts(file), builder);
+        if (!object.isBitcode)
+            return std::move(object);
+        object.problem = "it is LTO bitcode, not machine code";
+    } catch (const BadBinary& bad) {
+        object.problem = bad.detail;
+    } catch (const OutOfBounds& error) {
+        object.problem = error.detail;
+    } catch (const std::bad_alloc&) {
+        object.problem = "there is not enough memory to read it";
+    }
+    return {object.format, object.machine, object.isBitcode, object.problem};
 }
 
 } // namespace ldscope

@@ -39,7 +39,6 @@ struct Object {
     std::shared_ptr<const std::string> names; // what the symbols' names point into
 
     bool hasInitializer() const; // one that does more than set up iostreams
-    void ownNames();             // copies the symbols' names into `names`
 };
 
 // The parts of an object in which a name that it registers can show. Too large to keep for every member.
@@ -49,7 +48,8 @@ struct ObjectText {
     std::string symbols; // those that it defines, local ones too; each ends with a zero byte
 };
 
-// What is wrong with a file is in Object::problem. `text` is filled when given.
+// Holds the whole file in memory while it reads. What is wrong with a file is in Object::problem. `text` is filled when
+// given.
 Object readObject(const File& file, ObjectText* text = nullptr);
 
 } // namespace ldscope

@@ -1,8 +1,8 @@
 #include "core/binary/pe/read_pe.h"
 
-#include "core/binary/find_markers.h"
-#include "core/binary/isolated.h"
-#include "core/binary/pe/layout.h"
+#include "core/binary/isolated_reader.h"
+#include "core/binary/markers.h"
+#include "core/binary/pe/headers.h"
 
 #include <LIEF/BinaryStream/SpanStream.hpp>
 #include <LIEF/PE/Binary.hpp>
@@ -15,7 +15,7 @@
 namespace ldscope {
 namespace {
 
-// Binary's names are views, so those made up for ordinals need a home.
+// A symbol's name is a view, so the names made up for ordinals must be kept somewhere.
 class OrdinalNames {
 public:
     std::string_view of(std::uint16_t ordinal) { return m_names.emplace_back("#" + std::to_string(ordinal)); }
@@ -55,7 +55,7 @@ Forward forwardOf(const LIEF::PE::ExportEntry& entry)
     return {std::move(library), text.substr(dot + 1)};
 }
 
-void addExports(const LIEF::PE::Export& table, const pe::Layout& layout, OrdinalNames& ordinals, Binary& binary)
+void addExports(const LIEF::PE::Export& table, const ReaderInput& input, OrdinalNames& ordinals, Binary& binary)
 {
     binary.soname = table.name();
     for (const auto& entry : table.entries()) {
@@ -65,18 +65,19 @@ void addExports(const LIEF::PE::Export& table, const pe::Layout& layout, Ordinal
             binary.forwards.push_back(forwardOf(entry));
             symbol.forward = static_cast<std::uint32_t>(binary.forwards.size());
         } else {
-            symbol.type = layout.isCode(entry.address()) ? SymbolType::Function : SymbolType::Data;
+            symbol.type = input.typeAt(entry.address());
         }
         binary.exports.push_back(symbol);
     }
     std::ranges::stable_sort(binary.exports, {}, &Export::ordinal);
 }
 
-Binary withTables(const std::string& image, const pe::Layout& layout, std::uint32_t exportedNames, Binary binary)
+void parsePe(const ReaderInput& input, Binary& binary)
 {
-    const auto parsed = LIEF::PE::Parser::parse(
-        std::make_unique<LIEF::SpanStream>(reinterpret_cast<const std::uint8_t*>(image.data()), image.size()),
-        {.parse_signature = false, .parse_rsrc = false, .parse_reloc = false});
+    const auto parsed =
+        LIEF::PE::Parser::parse(std::make_unique<LIEF::SpanStream>(
+                                    reinterpret_cast<const std::uint8_t*>(input.image.data()), input.image.size()),
+                                {.parse_signature = false, .parse_rsrc = false, .parse_reloc = false});
     if (!parsed)
         throw BadBinary{Defect::BeyondReader, "its tables could not be read"};
     const LIEF::PE::Binary& file = *parsed;
@@ -86,28 +87,27 @@ Binary withTables(const std::string& image, const pe::Layout& layout, std::uint3
     for (const auto& library : file.delay_imports())
         addImports(library, Dependency::Kind::Delayed, ordinals, binary);
     if (const auto* table = file.get_export())
-        addExports(*table, layout, ordinals, binary);
-
-    // LIEF drops what it cannot read, and a dropped export would be reported as missing.
-    const auto named = std::ranges::count_if(binary.exports, [](const Export& e) { return !e.name.starts_with('#'); });
-    if (std::cmp_less(named, exportedNames))
-        noteDefect(binary, {Defect::BeyondReader, "some names in its export table could not be read"});
-    ownSymbolNames(binary);
-    return binary;
+        addExports(*table, input, ordinals, binary);
+    binary.names = poolNames(binary.imports, binary.exports);
 }
+
+const IsolatedReader peReader("pe", parsePe);
 
 } // namespace
 
 void readPe(const FileParts& file, Binary& binary)
 {
-    const pe::Layout layout(file, binary);
-    const auto image = layout.tablesOnly();
-    const auto exportedNames = layout.exportedNames();
-    binary.pe.fileVersion = layout.fileVersion();
-    binary = readIsolated([&] { return withTables(image, layout, exportedNames, binary); }, binary,
-                          ReaderLimits::forInput(image.size()));
+    const pe::Headers headers(file, binary);
+    const ReaderInput input{.image = headers.tablesOnly(), .code = headers.code()};
+    const auto exportedNames = headers.exportedNames();
+    binary.pe.fileVersion = headers.fileVersion();
+    peReader.read(input, binary, file.stop());
+    // LIEF drops what it cannot read, and a dropped export would be reported as missing.
+    const auto named = std::ranges::count_if(binary.exports, [](const Export& e) { return !e.name.starts_with('#'); });
+    if (std::cmp_less(named, exportedNames))
+        noteDefect(binary, {Defect::BeyondReader, "some names in its export table could not be read"});
     if (usesPythonImports(binary))
-        binary.markers = findMarkers(file, layout.constantData());
+        binary.markers = findMarkers(file, headers.constantData());
 }
 
 } // namespace ldscope

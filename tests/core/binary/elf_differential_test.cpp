@@ -26,11 +26,11 @@ std::optional<std::string> differenceOn(const std::string& path)
     try {
         const FileParts parts(**file);
         Binary narrow{.fileSize = parts.size()};
-        const elf::Layout layout(parts, narrow);
-        const auto known = narrow;
-        if (narrow.defect != Defect::None || !layout.dynamicSegment() || !elf::readDynamicTables(layout, narrow))
+        const elf::ProgramHeaders headers(parts, narrow);
+        auto lief = narrow;
+        if (narrow.defect != Defect::None || !headers.dynamicSegment() || !elf::readDynamicTables(headers, narrow))
             return {};
-        const auto lief = elf::readWithLief(parts, known);
+        elf::readWithLief(parts, lief);
         if (encodeFacts(narrow) == encodeFacts(lief))
             return "";
         return fmt::format("{}: {} and {} imports, {} and {} exports, {} and {} versions {}", path,
@@ -38,6 +38,8 @@ std::optional<std::string> differenceOn(const std::string& path)
                            narrow.versions.size(), lief.versions.size(), lief.defectDetail);
     } catch (const BadBinary& bad) {
         return path + ": " + bad.detail;
+    } catch (const OutOfBounds& error) {
+        return fmt::format("{}: {}", path, error.detail);
     }
 }
 

@@ -1,5 +1,5 @@
+#include "core/base/byte_view.h"
 #include "core/base/paths.h"
-#include "core/binary/byte_view.h"
 #include "core/binary/read_binary.h"
 #include "core/source/folder_source.h"
 #include "tests/support/macho_builder.h"
@@ -222,10 +222,14 @@ private slots:
         const Workshop dir;
         dir.write("v4.tbd", umbrellaStub);
         dir.write("crlf.tbd", replaceAll(umbrellaStub, "\n", "\r\n"));
+        // Apple adds CPUs and keys without a new version of the format.
+        dir.write("newer.tbd",
+                  replaceAll(replaceAll(umbrellaStub, "arm64e-macos", "arm64e-macos, arm64e.x1-macos"),
+                             "install-name:", "unheard-of: 1\ninstall-name:"));
         for (const std::string version : {"v3", "v5"})
             dir.mustRun({test::toolchainProgram("llvm-readtapi"), "v4.tbd", "--filetype=tbd-" + version, "-o",
                          version + ".tbd"});
-        for (const auto* name : {"v3.tbd", "v4.tbd", "v5.tbd", "crlf.tbd"}) {
+        for (const auto* name : {"v3.tbd", "v4.tbd", "v5.tbd", "crlf.tbd", "newer.tbd"}) {
             const auto binary = readPath(dir.path(name), Machine::Arm64);
             QCOMPARE(binary->soname, "/usr/lib/libumbrella.dylib");
             QVERIFY(binary->findExport("_OBJC_CLASS_$_Thing") && binary->findExport("_OBJC_METACLASS_$_Thing"));

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "core/binary/byte_view.h"
+#include "core/binary/file_parts.h"
 
 namespace ldscope {
 
 // Says what a file with no binary's magic number is instead, in its format and its defect.
-void describeImpostor(const FileParts& file, Binary& binary);
+void describeNonBinary(const FileParts& file, Binary& binary);
 
 } // namespace ldscope

@@ -1,17 +1,11 @@
-#include "core/binary/find_markers.h"
-
 #include "core/binary/markers.h"
+
+#include "core/facts/table.h"
+#include "core/host/find_bytes.h"
 
 #include <algorithm>
 
 namespace ldscope {
-namespace {
-
-constexpr std::uint64_t pieceSize = 256 << 10;
-constexpr std::uint64_t searchLimit = 256 << 20;
-constexpr std::uint64_t overlap = std::ranges::max(knownMarkers, {}, &std::string_view::size).size();
-
-} // namespace
 
 bool usesPythonImports(const Binary& binary)
 {
@@ -23,7 +17,12 @@ bool usesPythonImports(const Binary& binary)
 
 Strings findMarkers(const FileParts& file, const std::vector<FileRange>& ranges)
 {
-    std::array<bool, knownMarkers.size()> found{};
+    constexpr std::uint64_t pieceSize = 256 << 10;
+    constexpr std::uint64_t overlap = 256; // longer than any marker, so that none is cut in two
+    constexpr std::uint64_t searchLimit = 256 << 20;
+    static const auto table = factTable("binary_markers");
+
+    std::vector<bool> found(table.size());
     std::uint64_t searched = 0;
     for (const auto& range : ranges) {
         if (!file.holds(range.offset, range.size))
@@ -31,15 +30,14 @@ Strings findMarkers(const FileParts& file, const std::vector<FileRange>& ranges)
         for (std::uint64_t at = 0; at < range.size && searched < searchLimit; at += pieceSize) {
             const auto piece = file.read(range.offset + at, std::min(pieceSize + overlap, range.size - at));
             searched += piece.size();
-            for (std::size_t i = 0; i < found.size(); ++i)
-                found[i] = found[i]
-                    || ::memmem(piece.data(), piece.size(), knownMarkers[i].data(), knownMarkers[i].size()) != nullptr;
+            for (std::size_t i = 0; i < table.size(); ++i)
+                found[i] = found[i] || host::findBytes(piece, table[i][0]) != std::string_view::npos;
         }
     }
     Strings markers;
-    for (std::size_t i = 0; i < found.size(); ++i)
+    for (std::size_t i = 0; i < table.size(); ++i)
         if (found[i])
-            markers.emplace_back(knownMarkers[i]);
+            markers.emplace_back(table[i][0]);
     return markers;
 }
 

@@ -1,4 +1,4 @@
-#include "core/binary/byte_view.h"
+#include "core/binary/file_parts.h"
 
 #include <algorithm>
 
@@ -17,21 +17,9 @@ std::string readOrThrow(const File& file, std::uint64_t offset, std::uint64_t le
 
 } // namespace
 
-void ByteView::overrun()
-{
-    throw BadBinary{Defect::Malformed, "an entry lies outside its table"};
-}
-
-std::string_view ByteView::text(std::uint64_t offset) const
-{
-    const auto end = m_bytes.find('\0', offset);
-    if (end == std::string_view::npos)
-        throw BadBinary{Defect::Malformed, "a name lies outside the string table"};
-    return {m_bytes.data() + offset, static_cast<std::size_t>(end - offset)};
-}
-
-FileParts::FileParts(const File& file)
+FileParts::FileParts(const File& file, std::stop_token stop)
     : m_file(file)
+    , m_stop(std::move(stop))
     , m_head(readOrThrow(file, 0, std::min(file.size(), headSize)))
 {
 }
@@ -57,6 +45,26 @@ std::string hexOf(std::string_view bytes)
         hex += digits[byte & 15U];
     }
     return hex;
+}
+
+void setField(std::string& bytes, std::uint64_t offset, std::uint64_t value, std::uint64_t size)
+{
+    ByteView(bytes).slice(offset, size); // throws if the field is not there
+    for (std::uint64_t i = 0; i < size; ++i)
+        bytes[offset + i] = static_cast<char>(value >> (8 * i));
+}
+
+bool catchDefects(Binary& binary, const std::function<void()>& read)
+{
+    try {
+        read();
+        return true;
+    } catch (const BadBinary& bad) {
+        noteDefect(binary, bad);
+    } catch (const OutOfBounds& error) {
+        noteDefect(binary, {Defect::Malformed, std::string(error.detail)});
+    }
+    return false;
 }
 
 void noteDefect(Binary& binary, const BadBinary& bad)

@@ -1,38 +1,11 @@
 #pragma once
 
-#include "core/binary/byte_view.h"
+#include "core/binary/file_parts.h"
 
 // What the entries of ELF's dynamic tables mean to a loader, whichever reader found them.
 namespace ldscope::elf {
 
-enum class Tag : std::uint32_t {
-    Needed = 1,
-    PltRelocationsSize = 2,
-    Hash = 4,
-    StringTable = 5,
-    SymbolTable = 6,
-    Rela = 7,
-    RelaSize = 8,
-    StringTableSize = 10,
-    Soname = 14,
-    Rpath = 15,
-    Rel = 17,
-    RelSize = 18,
-    PltRelocationKind = 20,
-    PltRelocations = 23,
-    BindNow = 24,
-    Runpath = 29,
-    Flags = 30,
-    AndroidRel = 0x6000000f,
-    AndroidRela = 0x60000011,
-    GnuHash = 0x6ffffef5,
-    VersionTable = 0x6ffffff0,
-    RelaCount = 0x6ffffff9,
-    RelCount = 0x6ffffffa,
-    Flags1 = 0x6ffffffb,
-    VersionDefinitions = 0x6ffffffc,
-    VersionNeeds = 0x6ffffffe,
-};
+using Tag = std::uint64_t; // DT_*
 
 bool holdsText(Tag tag);
 void applyText(Binary& binary, Tag tag, std::string_view text);
@@ -57,11 +30,15 @@ struct RelocationTypes {
     Uses useOf(std::uint32_t type) const;
 };
 
+// By STT_*. Nothing for sections and file names, which nothing binds to.
+std::optional<SymbolType> symbolTypeOf(std::uint8_t info);
+
+// An entry of DT_SYMTAB, with its entry of DT_VERSYM.
 struct Symbol {
     std::string_view name;
     std::uint64_t value = 0;
     std::uint16_t section = 0;
-    std::uint16_t version = 0; // with its hidden bit
+    std::uint16_t version = 0; // with VERSYM_HIDDEN
     std::uint8_t info = 0;
     std::uint8_t other = 0;
     Uses uses = 0;

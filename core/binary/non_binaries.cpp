@@ -1,4 +1,4 @@
-#include "core/binary/impostors.h"
+#include "core/binary/non_binaries.h"
 
 #include "core/base/paths.h"
 
@@ -53,7 +53,7 @@ BadBinary defectOf(std::string_view head, Format format)
 
 } // namespace
 
-void describeImpostor(const FileParts& file, Binary& binary)
+void describeNonBinary(const FileParts& file, Binary& binary)
 {
     if (isText(file.head()) && isLinkerScript(file.head()))
         binary.format = Format::LinkerScript;

@@ -1,12 +1,11 @@
 #pragma once
 
-#include "core/binary/byte_view.h"
+#include "core/binary/file_parts.h"
 
 namespace ldscope::elf {
 
 struct Segment {
-    enum Type : std::uint32_t { Load = 1, Dynamic = 2, Interpreter = 3, Note = 4, Tls = 7, Stack = 0x6474e551 };
-    std::uint32_t type = 0;
+    std::uint32_t type = 0; // PT_*
     std::uint32_t flags = 0;
     std::uint64_t offset = 0;
     std::uint64_t address = 0;
@@ -16,10 +15,10 @@ struct Segment {
 };
 
 // An ELF file as a loader sees it: a header and segments. Sections are for linkers, and may be missing.
-class Layout {
+class ProgramHeaders {
 public:
     // Fills in what the header and the segments tell, and notes their defects. Throws if they cannot be read.
-    Layout(const FileParts& file, Binary& binary);
+    ProgramHeaders(const FileParts& file, Binary& binary);
 
     bool is64Bit() const { return m_is64Bit; }
     std::uint64_t wordSize() const { return m_is64Bit ? 8 : 4; }
@@ -33,11 +32,11 @@ public:
     std::vector<FileRange> constantData() const;
 
 private:
-    void readSegments();
+    template <class Ehdr, class Phdr> void readSegments();
     void checkSegments(Binary& binary) const;
     void describeSegments(Binary& binary) const;
     std::string buildId(const Segment& notes) const;
-    std::optional<FileRange> findSection(std::string_view name) const;
+    template <class Ehdr, class Shdr> std::optional<FileRange> findSection(std::string_view name) const;
 
     const FileParts& m_file;
     bool m_is64Bit = true;

@@ -1,10 +1,15 @@
-#include "core/binary/macho/layout.h"
+#include "core/binary/macho/load_commands.h"
+#include "core/binary/machine_codes.h"
+#include <llvm/BinaryFormat/MachO.h>
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 namespace ldscope::macho {
+
+namespace MachO = llvm::MachO;
+
 namespace {
 
 constexpr std::uint64_t commandBytesLimit = 1 << 20;
@@ -15,16 +20,16 @@ bool isBigEndian(std::string_view head)
     return head.starts_with("\xfe\xed\xfa\xce") || head.starts_with("\xfe\xed\xfa\xcf");
 }
 
-BinaryKind kindOf(std::uint32_t fileType)
+BinaryKind kindOfFileType(std::uint32_t fileType)
 {
     switch (fileType) {
-    case 1:
+    case MachO::MH_OBJECT:
         return BinaryKind::Object;
-    case 2:
+    case MachO::MH_EXECUTE:
         return BinaryKind::Executable;
-    case 6:
+    case MachO::MH_DYLIB:
         return BinaryKind::SharedLibrary;
-    case 8:
+    case MachO::MH_BUNDLE:
         return BinaryKind::Bundle;
     default:
         return BinaryKind::Other;
@@ -38,8 +43,8 @@ std::string_view fixedName(std::string_view field)
 
 bool holdsName(std::uint32_t type)
 {
-    return type == Command::LoadDylib || type == Command::LoadWeakDylib || type == Command::ReexportDylib
-        || type == Command::LoadUpwardDylib || type == Command::IdDylib || type == Command::Rpath;
+    return type == MachO::LC_LOAD_DYLIB || type == MachO::LC_LOAD_WEAK_DYLIB || type == MachO::LC_REEXPORT_DYLIB
+        || type == MachO::LC_LOAD_UPWARD_DYLIB || type == MachO::LC_ID_DYLIB || type == MachO::LC_RPATH;
 }
 
 } // namespace
@@ -55,99 +60,89 @@ FileRange Command::table(std::uint64_t field) const
     return {fields.u32(field), fields.u32(field + 4)};
 }
 
-Layout::Layout(const Slice& slice, Binary& binary)
+LoadCommands::LoadCommands(const Slice& slice, Binary& binary)
     : m_slice(slice)
 {
-    constexpr std::uint32_t twoLevel = 0x80;
-    if (slice.size() < 32)
+    if (slice.size() < sizeof(MachO::mach_header_64))
         throw BadBinary{Defect::TooShort, "it ends inside its Mach-O header"};
-    m_header = slice.read({0, 32});
+    m_header = slice.read({0, sizeof(MachO::mach_header_64)});
     if (!isThin(m_header))
         throw BadBinary{Defect::Malformed, "its slice is no Mach-O file"};
     binary.bigEndian = isBigEndian(m_header);
     const ByteView fields(m_header, binary.bigEndian);
-    binary.is64Bit = m_is64Bit = fields.u32(0) == 0xfeedfacf;
-    binary.machine = machineOf(fields.u32(4));
-    binary.kind = kindOf(fields.u32(12));
-    binary.machO.twoLevel = (fields.u32(24) & twoLevel) != 0;
-    m_header.resize(m_is64Bit ? 32 : 28);
+    binary.is64Bit = m_is64Bit = fields.u32(0) == MachO::MH_MAGIC_64;
+    binary.machine = machOMachine(fields.u32(offsetof(MachO::mach_header, cputype)));
+    binary.kind = kindOfFileType(fields.u32(offsetof(MachO::mach_header, filetype)));
+    binary.machO.twoLevel = (fields.u32(offsetof(MachO::mach_header, flags)) & MachO::MH_TWOLEVEL) != 0;
+    m_header.resize(m_is64Bit ? sizeof(MachO::mach_header_64) : sizeof(MachO::mach_header));
     if (!binary.bigEndian && binary.kind != BinaryKind::Object && binary.kind != BinaryKind::Other)
         readCommands();
 }
 
-void Layout::readCommands()
+void LoadCommands::readCommands()
 {
     const ByteView fields(m_header);
-    const FileRange range{m_header.size(), fields.u32(20)};
+    const FileRange range{m_header.size(), fields.u32(offsetof(MachO::mach_header, sizeofcmds))};
     if (!m_slice.holds(range))
         throw BadBinary{Defect::Truncated, "it ends inside its load commands"};
     if (range.size > commandBytesLimit)
         throw BadBinary{Defect::Malformed, fmt::format("it claims {} bytes of load commands", range.size)};
     const auto bytes = m_slice.read(range);
     std::string_view rest = bytes;
-    for (std::uint32_t i = 0; i < fields.u32(16); ++i) {
-        const std::uint64_t size = rest.size() < 8 ? 0 : ByteView(rest).u32(4);
+    for (std::uint32_t i = 0; i < fields.u32(offsetof(MachO::mach_header, ncmds)); ++i) {
+        const std::uint64_t size = rest.size() < 8 ? 0 : ByteView(rest).u32(offsetof(MachO::load_command, cmdsize));
         if (size < 8 || size % 4 != 0 || size > rest.size())
             throw BadBinary{Defect::Malformed, fmt::format("load command {} has an impossible size", i)};
         const auto& command = m_commands.emplace_back(ByteView(rest).u32(0), std::string(rest.substr(0, size)));
         rest.remove_prefix(size);
-        if (command.type == (m_is64Bit ? Command::Segment64 : Command::Segment32))
-            readSegment(command);
+        if (m_is64Bit && command.type == MachO::LC_SEGMENT_64)
+            readSegment<MachO::segment_command_64, MachO::section_64>(command);
+        else if (!m_is64Bit && command.type == MachO::LC_SEGMENT)
+            readSegment<MachO::segment_command, MachO::section>(command);
         if (holdsName(command.type) && command.bytes.find('\0', ByteView(command.bytes).u32(8)) == std::string::npos)
             throw BadBinary{Defect::Malformed, fmt::format("the name in load command {} runs past its end", i)};
     }
-    if (!find(m_is64Bit ? Command::Segment64 : Command::Segment32))
+    if (!find(m_is64Bit ? MachO::LC_SEGMENT_64 : MachO::LC_SEGMENT))
         throw BadBinary{Defect::Malformed, "it has no segments"};
-    for (const auto type : {Command::SymbolTable, Command::DyldInfo, Command::DyldInfoOnly, Command::ExportTrie})
+    for (const auto type :
+         {MachO::LC_SYMTAB, MachO::LC_DYLD_INFO, MachO::LC_DYLD_INFO_ONLY, MachO::LC_DYLD_EXPORTS_TRIE})
         if (std::ranges::count(m_commands, type, &Command::type) > 1)
             throw BadBinary{Defect::Malformed, "it has two load commands for one table"};
 }
 
-void Layout::readSegment(const Command& command)
+template <class Segment, class Section> void LoadCommands::readSegment(const Command& command)
 {
-    constexpr std::uint32_t instructions = 0x80000400;
+    constexpr std::uint32_t instructions = MachO::S_ATTR_PURE_INSTRUCTIONS | MachO::S_ATTR_SOME_INSTRUCTIONS;
     constexpr std::size_t sectionLimit = 255; // symbols number them in one byte
     const ByteView fields(command.bytes);
-    const std::uint64_t word = m_is64Bit ? 8 : 4;
-    const auto wordAt = [&](std::uint64_t at, std::uint64_t index) {
-        return fields.word(at + (index * word), m_is64Bit);
-    };
-    const auto name = fixedName(fields.slice(8, 16));
-    const FileRange content{wordAt(24, 2), wordAt(24, 3)};
+    const auto word = [&](std::uint64_t at) { return fields.word(at, m_is64Bit); };
+    const auto name = fixedName(fields.slice(offsetof(Segment, segname), 16));
+    const FileRange content{word(offsetof(Segment, fileoff)), word(offsetof(Segment, filesize))};
     if (content.size != 0 && !m_slice.holds(content))
         throw BadBinary{Defect::Truncated,
                         fmt::format("it has {} bytes, but its segment {} of {} bytes starts at offset {}",
                                     m_slice.size(), name, content.size, content.offset)};
-    if (name == "__TEXT")
-        m_imageBase = wordAt(24, 0);
-
-    const std::uint64_t entrySize = m_is64Bit ? 80 : 68;
-    for (auto at = 40 + (4 * word); at + entrySize <= command.bytes.size(); at += entrySize) {
-        const auto section = fixedName(fields.slice(at, 16));
-        const FileRange stored{fields.u32(at + 32 + (2 * word)), wordAt(at + 32, 1)};
-        if ((fields.u32(at + 48 + (2 * word)) & instructions) != 0 && m_code.size() < sectionLimit)
-            m_code.push_back({wordAt(at + 32, 0), stored.size});
+    for (auto at = sizeof(Segment); at + sizeof(Section) <= command.bytes.size(); at += sizeof(Section)) {
+        const auto section = fixedName(fields.slice(at + offsetof(Section, sectname), 16));
+        const FileRange stored{fields.u32(at + offsetof(Section, offset)), word(at + offsetof(Section, size))};
+        if ((fields.u32(at + offsetof(Section, flags)) & instructions) != 0 && m_code.size() < sectionLimit)
+            m_code.push_back({word(at + offsetof(Section, addr)), stored.size});
         else if (name == "__TEXT" && (section == "__cstring" || section == "__const") && m_slice.holds(stored))
             m_constantData.push_back(m_slice.inFile(stored));
     }
 }
 
-const Command* Layout::find(Command::Type type) const
+const Command* LoadCommands::find(std::uint32_t type) const
 {
     const auto found = std::ranges::find(m_commands, type, &Command::type);
     return found == m_commands.end() ? nullptr : &*found;
 }
 
-std::string Layout::readTable(FileRange range) const
+std::string LoadCommands::readTable(FileRange range) const
 {
     if (range.size > tableLimit && m_slice.holds(range))
         throw BadBinary{Defect::BeyondReader, fmt::format("it has a table of more than {} bytes", tableLimit)};
     return range.size == 0 ? std::string() : m_slice.read(range);
-}
-
-bool Layout::isCode(std::uint64_t address) const
-{
-    return std::ranges::any_of(m_code, [&](const FileRange& code) { return address - code.offset < code.size; });
 }
 
 } // namespace ldscope::macho

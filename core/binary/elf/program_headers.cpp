@@ -1,4 +1,5 @@
-#include "core/binary/elf/layout.h"
+#include "core/binary/elf/program_headers.h"
+#include <llvm/BinaryFormat/ELF.h>
 
 #include "core/binary/machine_codes.h"
 
@@ -7,15 +8,17 @@
 #include <algorithm>
 
 namespace ldscope::elf {
+
+namespace ELF = llvm::ELF;
+
 namespace {
 
 constexpr std::uint64_t smallestPage = 4096;
 constexpr std::uint64_t noteLimit = 4096;
 constexpr std::uint64_t segmentLimit = 1024;
-constexpr std::uint32_t executable = 1; // PF_X
-constexpr std::uint32_t writable = 2;   // PF_W
 
-BinaryKind kindOf(std::uint16_t type)
+// By e_type: ET_NONE, ET_REL, ET_EXEC, ET_DYN.
+BinaryKind kindOfElfType(std::uint16_t type)
 {
     static constexpr std::array kinds{BinaryKind::Other, BinaryKind::Object, BinaryKind::Executable,
                                       BinaryKind::SharedLibrary};
@@ -29,96 +32,102 @@ std::uint64_t roundUp(std::uint64_t value, std::uint64_t step)
 
 } // namespace
 
-Layout::Layout(const FileParts& file, Binary& binary)
+ProgramHeaders::ProgramHeaders(const FileParts& file, Binary& binary)
     : m_file(file)
 {
     binary.format = Format::Elf;
     const auto head = file.head();
-    if (head.size() < 20)
+    // The fields up to e_version lie at the same offsets in both classes.
+    if (head.size() < offsetof(ELF::Elf64_Ehdr, e_version))
         throw BadBinary{Defect::TooShort, "it ends inside its ELF header"};
-    binary.is64Bit = m_is64Bit = head[4] != 1;
-    binary.bigEndian = m_bigEndian = head[5] == 2;
+    binary.is64Bit = m_is64Bit = head[ELF::EI_CLASS] != ELF::ELFCLASS32;
+    binary.bigEndian = m_bigEndian = head[ELF::EI_DATA] == ELF::ELFDATA2MSB;
     const auto header = view(head);
-    binary.elf.osAbi = header.u8(7);
-    binary.elf.abiVersion = header.u8(8);
-    binary.kind = kindOf(header.u16(16));
-    binary.machine = elfMachine(header.u16(18));
-    if (head.size() < (m_is64Bit ? 64U : 52U))
+    binary.elf.osAbi = header.u8(ELF::EI_OSABI);
+    binary.elf.abiVersion = header.u8(ELF::EI_ABIVERSION);
+    binary.kind = kindOfElfType(header.u16(offsetof(ELF::Elf64_Ehdr, e_type)));
+    binary.machine = elfMachine(header.u16(offsetof(ELF::Elf64_Ehdr, e_machine)));
+    if (head.size() < (m_is64Bit ? sizeof(ELF::Elf64_Ehdr) : sizeof(ELF::Elf32_Ehdr)))
         throw BadBinary{Defect::TooShort, "it ends inside its ELF header"};
-    if (head[4] < 1 || head[4] > 2 || head[5] < 1 || head[5] > 2 || head[6] != 1 || header.u32(20) != 1)
+    if ((m_is64Bit && head[ELF::EI_CLASS] != ELF::ELFCLASS64)
+        || (!m_bigEndian && head[ELF::EI_DATA] != ELF::ELFDATA2LSB) || head[ELF::EI_VERSION] != ELF::EV_CURRENT
+        || header.u32(offsetof(ELF::Elf64_Ehdr, e_version)) != ELF::EV_CURRENT)
         throw BadBinary{Defect::Malformed, "its ELF header names an unknown class, byte order or version"};
     if (binary.kind == BinaryKind::Object || binary.kind == BinaryKind::Other)
         return;
-    readSegments();
+    if (m_is64Bit)
+        readSegments<ELF::Elf64_Ehdr, ELF::Elf64_Phdr>();
+    else
+        readSegments<ELF::Elf32_Ehdr, ELF::Elf32_Phdr>();
     checkSegments(binary);
     describeSegments(binary);
 }
 
-void Layout::readSegments()
+template <class Ehdr, class Phdr> void ProgramHeaders::readSegments()
 {
     const auto header = view(m_file.head());
-    const auto word = wordSize();
-    const std::uint64_t entrySize = m_is64Bit ? 56 : 32;
-    const std::uint64_t count = header.u16(32 + (3 * word));
-    if (header.u16(30 + (3 * word)) != entrySize)
+    const std::uint64_t count = header.u16(offsetof(Ehdr, e_phnum));
+    if (header.u16(offsetof(Ehdr, e_phentsize)) != sizeof(Phdr))
         throw BadBinary{Defect::Malformed, "its program headers have the wrong size"};
     if (count > segmentLimit)
         throw BadBinary{Defect::Malformed, fmt::format("it claims to have {} segments", count)};
-    const auto bytes = m_file.read(header.word(24 + word, m_is64Bit), count * entrySize);
+    const auto bytes = m_file.read(header.word(offsetof(Ehdr, e_phoff), m_is64Bit), count * sizeof(Phdr));
     const auto table = view(bytes);
-    m_segments.reserve(count);
-    for (std::uint64_t at = 0; at < bytes.size(); at += entrySize) {
-        const auto field = [&](std::uint64_t index) { return table.word(at + (index * word), m_is64Bit); };
-        m_segments.push_back({table.u32(at), table.u32(at + (m_is64Bit ? 4 : 24)), field(1), field(2), field(4),
-                              field(5), field(m_is64Bit ? 6 : 7)});
-    }
+    for (std::uint64_t at = 0; at < bytes.size(); at += sizeof(Phdr))
+        m_segments.push_back({.type = table.u32(at + offsetof(Phdr, p_type)),
+                              .flags = table.u32(at + offsetof(Phdr, p_flags)),
+                              .offset = table.word(at + offsetof(Phdr, p_offset), m_is64Bit),
+                              .address = table.word(at + offsetof(Phdr, p_vaddr), m_is64Bit),
+                              .fileSize = table.word(at + offsetof(Phdr, p_filesz), m_is64Bit),
+                              .memorySize = table.word(at + offsetof(Phdr, p_memsz), m_is64Bit),
+                              .alignment = table.word(at + offsetof(Phdr, p_align), m_is64Bit)});
 }
 
-void Layout::checkSegments(Binary& binary) const
+void ProgramHeaders::checkSegments(Binary& binary) const
 {
-    if (!std::ranges::contains(m_segments, Segment::Load, &Segment::type))
+    if (!std::ranges::contains(m_segments, ELF::PT_LOAD, &Segment::type))
         throw BadBinary{Defect::Malformed, "it has no loadable segments"};
     for (const auto& segment : m_segments)
-        if (segment.type == Segment::Load && (segment.address - segment.offset) % smallestPage != 0)
+        if (segment.type == ELF::PT_LOAD && (segment.address - segment.offset) % smallestPage != 0)
             noteDefect(binary,
                        {Defect::Misaligned,
                         fmt::format("the segment at offset {:#x} belongs at address {:#x}, elsewhere in a page",
                                     segment.offset, segment.address)});
     const bool isStatic =
-        binary.kind == BinaryKind::Executable && !std::ranges::contains(m_segments, Segment::Dynamic, &Segment::type);
+        binary.kind == BinaryKind::Executable && !std::ranges::contains(m_segments, ELF::PT_DYNAMIC, &Segment::type);
     if (!isStatic && !dynamicSegment())
         noteDefect(binary, {Defect::NoDynamicSection, "it has no dynamic section, like a file of debug information"});
     for (const auto& segment : m_segments)
-        if (segment.type == Segment::Load && segment.fileSize != 0 && !m_file.holds(segment.offset, segment.fileSize))
+        if (segment.type == ELF::PT_LOAD && segment.fileSize != 0 && !m_file.holds(segment.offset, segment.fileSize))
             noteDefect(binary,
                        {Defect::Truncated,
                         fmt::format("it has {} bytes, but a segment of {} bytes starts at offset {}", m_file.size(),
                                     segment.fileSize, segment.offset)});
 }
 
-void Layout::describeSegments(Binary& binary) const
+void ProgramHeaders::describeSegments(Binary& binary) const
 {
     // Without PT_GNU_STACK, x86 keeps its old default of an executable stack.
     binary.elf.executableStack = binary.machine == Machine::X86 || binary.machine == Machine::X86_64;
     for (const auto& segment : m_segments) {
         const bool isSmall = segment.fileSize <= noteLimit && m_file.holds(segment.offset, segment.fileSize);
-        if (segment.type == Segment::Stack) {
-            binary.elf.executableStack = (segment.flags & executable) != 0;
-        } else if (segment.type == Segment::Tls) {
+        if (segment.type == ELF::PT_GNU_STACK) {
+            binary.elf.executableStack = (segment.flags & ELF::PF_X) != 0;
+        } else if (segment.type == ELF::PT_TLS) {
             binary.elf.tlsSize = segment.memorySize;
             binary.elf.tlsAlignment = segment.alignment;
-        } else if (segment.type == Segment::Interpreter && isSmall) {
+        } else if (segment.type == ELF::PT_INTERP && isSmall) {
             const auto path = m_file.read(segment.offset, segment.fileSize);
             binary.elf.interpreter = path.substr(0, path.find('\0'));
-        } else if (segment.type == Segment::Note && isSmall && binary.buildId.empty()) {
+        } else if (segment.type == ELF::PT_NOTE && isSmall && binary.buildId.empty()) {
             binary.buildId = buildId(segment);
         }
     }
 }
 
-std::string Layout::buildId(const Segment& notes) const
+// A note is n_namesz, n_descsz and n_type, and then its name and its content, each padded.
+std::string ProgramHeaders::buildId(const Segment& notes) const
 {
-    constexpr std::uint32_t buildIdNote = 3;
     const auto bytes = m_file.read(notes.offset, notes.fileSize);
     const auto table = view(bytes);
     const std::uint64_t step = notes.alignment == 8 ? 8 : 4;
@@ -127,34 +136,34 @@ std::string Layout::buildId(const Segment& notes) const
         const std::uint64_t size = table.u32(at + 4);
         if (content + size > bytes.size())
             break;
-        if (table.u32(at + 8) == buildIdNote && table.slice(at + 12, 3) == "GNU")
+        if (table.u32(at + 8) == ELF::NT_GNU_BUILD_ID && table.slice(at + 12, 3) == "GNU")
             return hexOf(table.slice(content, size));
         at = roundUp(content + size, step);
     }
     return {};
 }
 
-const Segment* Layout::dynamicSegment() const
+const Segment* ProgramHeaders::dynamicSegment() const
 {
     const Segment* last = nullptr;
     for (const auto& segment : m_segments)
-        if (segment.type == Segment::Dynamic && segment.fileSize != 0)
+        if (segment.type == ELF::PT_DYNAMIC && segment.fileSize != 0)
             last = &segment;
     return last;
 }
 
-FileRange Layout::from(std::uint64_t address) const
+FileRange ProgramHeaders::from(std::uint64_t address) const
 {
     // A later segment is mapped over an earlier one.
     for (auto segment = m_segments.rbegin(); segment != m_segments.rend(); ++segment) {
         const auto inside = address - segment->address;
-        if (segment->type == Segment::Load && address >= segment->address && inside < segment->fileSize)
+        if (segment->type == ELF::PT_LOAD && address >= segment->address && inside < segment->fileSize)
             return {segment->offset + inside, segment->fileSize - inside};
     }
     throw BadBinary{Defect::Malformed, fmt::format("the table at address {:#x} lies in none of its segments", address)};
 }
 
-std::string Layout::read(std::uint64_t address, std::uint64_t length) const
+std::string ProgramHeaders::read(std::uint64_t address, std::uint64_t length) const
 {
     // patchelf can leave a table that runs on from one segment into the next.
     auto bytes = readUpTo(address, length);
@@ -163,7 +172,7 @@ std::string Layout::read(std::uint64_t address, std::uint64_t length) const
     return bytes;
 }
 
-std::string Layout::readUpTo(std::uint64_t address, std::uint64_t length) const
+std::string ProgramHeaders::readUpTo(std::uint64_t address, std::uint64_t length) const
 {
     if (length == 0)
         return {};
@@ -171,22 +180,21 @@ std::string Layout::readUpTo(std::uint64_t address, std::uint64_t length) const
     return m_file.read(range.offset, std::min(length, range.size));
 }
 
-std::optional<FileRange> Layout::findSection(std::string_view name) const
+template <class Ehdr, class Shdr> std::optional<FileRange> ProgramHeaders::findSection(std::string_view name) const
 {
     constexpr std::uint64_t namesLimit = 1 << 20;
     const auto header = view(m_file.head());
-    const auto word = wordSize();
-    const std::uint64_t entrySize = m_is64Bit ? 64 : 40;
-    const auto offset = header.word(24 + (2 * word), m_is64Bit);
-    const std::uint64_t count = header.u16(36 + (3 * word));
-    const std::uint64_t namesIndex = header.u16(38 + (3 * word));
-    if (namesIndex >= count || !m_file.holds(offset, count * entrySize))
+    const auto offset = header.word(offsetof(Ehdr, e_shoff), m_is64Bit);
+    const std::uint64_t count = header.u16(offsetof(Ehdr, e_shnum));
+    const std::uint64_t namesIndex = header.u16(offsetof(Ehdr, e_shstrndx));
+    if (namesIndex >= count || !m_file.holds(offset, count * sizeof(Shdr)))
         return {};
-    const auto bytes = m_file.read(offset, count * entrySize);
+    const auto bytes = m_file.read(offset, count * sizeof(Shdr));
     const auto table = view(bytes);
     const auto rangeOf = [&](std::uint64_t index) {
-        const auto at = (index * entrySize) + 8 + (2 * word);
-        return FileRange{table.word(at, m_is64Bit), table.word(at + word, m_is64Bit)};
+        const auto at = index * sizeof(Shdr);
+        return FileRange{table.word(at + offsetof(Shdr, sh_offset), m_is64Bit),
+                         table.word(at + offsetof(Shdr, sh_size), m_is64Bit)};
     };
     const auto namesRange = rangeOf(namesIndex);
     if (namesRange.size > namesLimit || !m_file.holds(namesRange.offset, namesRange.size))
@@ -194,21 +202,23 @@ std::optional<FileRange> Layout::findSection(std::string_view name) const
     const auto names = m_file.read(namesRange.offset, namesRange.size);
     const auto wanted = std::string(name) + '\0';
     for (std::uint64_t index = 0; index < count; ++index) {
-        const auto at = table.u32(index * entrySize);
+        const auto at = table.u32((index * sizeof(Shdr)) + offsetof(Shdr, sh_name));
         if (at < names.size() && names.compare(at, wanted.size(), wanted) == 0)
             return rangeOf(index);
     }
     return {};
 }
 
-std::vector<FileRange> Layout::constantData() const
+std::vector<FileRange> ProgramHeaders::constantData() const
 {
     // The section is far smaller than its segment, which may hold all the code and the GPU kernels too.
-    if (const auto section = findSection(".rodata"))
+    const auto section = m_is64Bit ? findSection<ELF::Elf64_Ehdr, ELF::Elf64_Shdr>(".rodata")
+                                   : findSection<ELF::Elf32_Ehdr, ELF::Elf32_Shdr>(".rodata");
+    if (section)
         return {*section};
     std::vector<FileRange> ranges;
     for (const auto& segment : m_segments)
-        if (segment.type == Segment::Load && (segment.flags & writable) == 0)
+        if (segment.type == ELF::PT_LOAD && (segment.flags & ELF::PF_W) == 0)
             ranges.push_back({segment.offset, segment.fileSize});
     return ranges;
 }

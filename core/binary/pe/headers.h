@@ -1,20 +1,20 @@
 #pragma once
 
-#include "core/binary/byte_view.h"
+#include "core/binary/file_parts.h"
 
 namespace ldscope::pe {
 
 // A PE file's headers: enough to tell whether Windows would map it, and to cut it down for LIEF.
-class Layout {
+class Headers {
 public:
     // Fills in what the headers say, and throws BadBinary where Windows would refuse them.
-    Layout(const FileParts& file, Binary& binary);
+    Headers(const FileParts& file, Binary& binary);
 
     // The same file with only its import and export tables. LIEF copies all that it is given, and most of a
     // large DLL is code.
     std::string tablesOnly() const;
     std::uint32_t exportedNames() const; // how many the export table says that it has
-    bool isCode(std::uint32_t address) const;
+    std::vector<FileRange> code() const; // by address
     std::vector<FileRange> constantData() const;
     std::string fileVersion() const; // "14.44.35211.0", or empty
 
@@ -33,7 +33,7 @@ private:
     std::vector<bool> sectionsWithTables() const;
 
     const FileParts& m_file;
-    std::string m_headers; // up to the end of the section table
+    std::string m_bytes; // up to the end of the section table
     std::uint64_t m_coffHeader = 0;
     std::uint64_t m_directories = 0;
     std::uint32_t m_directoryCount = 0;

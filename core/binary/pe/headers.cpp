@@ -1,0 +1,234 @@
+// A PE file starts with a DOS header that points to "PE\0\0". Then come the COFF header, the optional header, which
+// ends with the data directories, and the section table. Field names are those of Microsoft's "PE Format". An address
+// here is an RVA: it counts from where the file is mapped.
+#include "core/binary/pe/headers.h"
+#include <llvm/BinaryFormat/COFF.h>
+
+#include "core/binary/machine_codes.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace ldscope::pe {
+
+namespace COFF = llvm::COFF;
+
+namespace {
+
+using namespace std::string_view_literals;
+
+// Offsets of fields, for the structures that LLVM's BinaryFormat lacks or lays out in its own way.
+struct CoffHeader {
+    static constexpr std::uint64_t machine = 0, numberOfSections = 2, pointerToSymbolTable = 8, numberOfSymbols = 12,
+                                   sizeOfOptionalHeader = 16, characteristics = 18, size = 20;
+};
+struct OptionalHeader {
+    static constexpr std::uint64_t majorLinkerVersion = 2, minorLinkerVersion = 3, fileAlignment = 36,
+                                   directories32 = 96, directories64 = 112;
+};
+struct ExportDirectory {
+    static constexpr std::uint64_t name = 12, numberOfNamePointers = 24, addressTable = 28, namePointers = 32,
+                                   ordinalTable = 36, size = 40;
+};
+struct DelayImportDescriptor {
+    static constexpr std::uint64_t name = 4, addressTable = 12, nameTable = 16, size = 32;
+};
+
+constexpr std::uint64_t headersLimit = 1U << 20U;
+constexpr std::uint64_t tablesLimit = 1U << 30U;
+constexpr std::uint64_t mostLibraries = 4096;
+
+} // namespace
+
+Headers::Headers(const FileParts& file, Binary& binary)
+    : m_file(file)
+{
+    if (file.size() < sizeof(COFF::DOSHeader))
+        throw BadBinary{Defect::TooShort, "it has only " + counted(file.size(), "byte")};
+    m_coffHeader = std::uint64_t{ByteView(file.head()).u32(offsetof(COFF::DOSHeader, AddressOfNewExeHeader))} + 4;
+    if (m_coffHeader > headersLimit)
+        throw BadBinary{Defect::NotABinary, "it starts like a Windows binary, but has no PE header"};
+    if (!file.holds(m_coffHeader, CoffHeader::size))
+        throw BadBinary{Defect::Truncated, "it ends before its PE header"};
+    if (file.read(m_coffHeader - 4, 4) != "PE\0\0"sv)
+        throw BadBinary{Defect::NotABinary, "it starts like a Windows binary, but has no PE header"};
+
+    const auto coffBytes = file.read(m_coffHeader, CoffHeader::size);
+    const ByteView coff(coffBytes);
+    binary.format = Format::Pe;
+    binary.machine = coffMachine(coff.u16(CoffHeader::machine));
+    binary.kind = (coff.u16(CoffHeader::characteristics) & COFF::IMAGE_FILE_DLL) != 0 ? BinaryKind::SharedLibrary
+                                                                                      : BinaryKind::Executable;
+    const auto optional = m_coffHeader + CoffHeader::size;
+    m_sectionTable = optional + coff.u16(CoffHeader::sizeOfOptionalHeader);
+    m_bytes = file.read(0, m_sectionTable + (coff.u16(CoffHeader::numberOfSections) * sizeof(COFF::section)));
+
+    const ByteView headers(std::string_view(m_bytes).substr(0, m_sectionTable));
+    const auto magic = headers.u16(optional);
+    if (magic != COFF::PE32Header::PE32 && magic != COFF::PE32Header::PE32_PLUS)
+        throw BadBinary{Defect::Malformed, "its optional header is neither PE32 nor PE32+"};
+    binary.is64Bit = magic == COFF::PE32Header::PE32_PLUS;
+    binary.pe.linkerVersion = fmt::format("{}.{}", headers.u8(optional + OptionalHeader::majorLinkerVersion),
+                                          headers.u8(optional + OptionalHeader::minorLinkerVersion));
+    m_directories = optional + (binary.is64Bit ? OptionalHeader::directories64 : OptionalHeader::directories32);
+    m_directoryCount = std::min(headers.u32(m_directories - 4), 16U); // NumberOfRvaAndSizes
+    headers.slice(m_directories, m_directoryCount * sizeof(COFF::DataDirectory));
+    readSections(coff.u16(CoffHeader::numberOfSections));
+
+    // The Flags of IMAGE_COR20_HEADER are its bytes 16 to 20.
+    constexpr std::uint32_t onlyIl = 1;     // COMIMAGE_FLAGS_ILONLY
+    constexpr std::uint32_t needs32Bit = 2; // COMIMAGE_FLAGS_32BITREQUIRED
+    if (const auto runtime = readAt(directory(COFF::CLR_RUNTIME_HEADER), 20);
+        runtime.size() == 20 && binary.machine == Machine::X86)
+        binary.pe.managed = (ByteView(runtime).u32(16) & (onlyIl | needs32Bit)) == onlyIl;
+}
+
+void Headers::readSections(std::uint16_t count)
+{
+    const ByteView headers(m_bytes);
+    for (std::uint64_t i = 0; i < count; ++i) {
+        const auto at = m_sectionTable + (i * sizeof(COFF::section));
+        const Section section{headers.u32(at + offsetof(COFF::section, VirtualAddress)),
+                              headers.u32(at + offsetof(COFF::section, SizeOfRawData)),
+                              headers.u32(at + offsetof(COFF::section, PointerToRawData)),
+                              headers.u32(at + offsetof(COFF::section, Characteristics))};
+        if (section.size != 0 && !m_file.holds(section.offset, section.size))
+            throw BadBinary{Defect::Truncated,
+                            fmt::format("it has {} bytes, and a section reaches to byte {}", m_file.size(),
+                                        std::uint64_t{section.offset} + section.size)};
+        if (!m_sections.empty() && section.address < m_sections.back().address)
+            throw BadBinary{Defect::Malformed, "its sections are out of order"};
+        m_sections.push_back(section);
+    }
+}
+
+std::uint32_t Headers::directory(std::uint32_t index) const
+{
+    return index < m_directoryCount ? ByteView(m_bytes).u32(m_directories + (index * sizeof(COFF::DataDirectory))) : 0;
+}
+
+const Headers::Section* Headers::sectionAt(std::uint32_t address) const
+{
+    const auto after = std::ranges::upper_bound(m_sections, address, {}, &Section::address);
+    if (address == 0 || after == m_sections.begin())
+        return nullptr;
+    const auto& section = *std::prev(after);
+    return address - section.address < section.size ? &section : nullptr;
+}
+
+std::string Headers::readAt(std::uint32_t address, std::uint64_t most) const
+{
+    const auto* section = sectionAt(address);
+    if (section == nullptr)
+        return {};
+    const std::uint64_t skipped = address - section->address;
+    return m_file.read(section->offset + skipped, std::min(most, section->size - skipped));
+}
+
+// A table's parts may lie apart: delvewheel writes new DLL names wherever a section has room to spare.
+std::vector<bool> Headers::sectionsWithTables() const
+{
+    std::vector<bool> needed(m_sections.size());
+    const auto need = [&](std::uint32_t address) {
+        if (const auto* section = sectionAt(address))
+            needed[static_cast<std::size_t>(section - m_sections.data())] = true;
+    };
+    // `addresses` are the fields of an entry that point elsewhere. The first is the DLL's name, and is zero in the
+    // entry that ends a table of imports.
+    const auto walk = [&](COFF::DataDirectoryIndex which, std::uint64_t entrySize, std::uint64_t most,
+                          std::initializer_list<std::uint64_t> addresses) {
+        const auto table = readAt(directory(which), entrySize * most);
+        if (directory(which) != 0 && table.size() < entrySize && which != COFF::DELAY_IMPORT_DESCRIPTOR)
+            throw BadBinary{Defect::BeyondReader, "its import or export table lies outside its sections"};
+        need(directory(which));
+        const ByteView entries(table);
+        for (std::uint64_t at = 0; at + entrySize <= table.size(); at += entrySize) {
+            if (which != COFF::EXPORT_TABLE && entries.u32(at + *addresses.begin()) == 0)
+                break;
+            for (const auto field : addresses)
+                need(entries.u32(at + field));
+        }
+    };
+    using ImportEntry = COFF::ImportDirectoryTableEntry;
+    walk(COFF::EXPORT_TABLE, ExportDirectory::size, 1,
+         {ExportDirectory::name, ExportDirectory::addressTable, ExportDirectory::namePointers,
+          ExportDirectory::ordinalTable});
+    walk(COFF::IMPORT_TABLE, sizeof(ImportEntry), mostLibraries,
+         {offsetof(ImportEntry, NameRVA), offsetof(ImportEntry, ImportLookupTableRVA),
+          offsetof(ImportEntry, ImportAddressTableRVA)});
+    walk(COFF::DELAY_IMPORT_DESCRIPTOR, DelayImportDescriptor::size, mostLibraries,
+         {DelayImportDescriptor::name, DelayImportDescriptor::addressTable, DelayImportDescriptor::nameTable});
+    return needed;
+}
+
+std::string Headers::tablesOnly() const
+{
+    const auto needed = sectionsWithTables();
+    constexpr std::uint64_t alignment = 512;
+    std::uint64_t total = m_bytes.size() + alignment;
+    for (std::size_t i = 0; i < needed.size(); ++i)
+        total += needed[i] ? m_sections[i].size + alignment : 0;
+    if (total > tablesLimit)
+        throw BadBinary{Defect::BeyondReader, "the sections that hold its tables pass the limit of 1 GiB"};
+
+    auto image = m_bytes;
+    image.reserve(total);
+    setField(image, m_coffHeader + CoffHeader::pointerToSymbolTable, 0);
+    setField(image, m_coffHeader + CoffHeader::numberOfSymbols, 0);
+    setField(image, m_coffHeader + CoffHeader::size + OptionalHeader::fileAlignment, alignment);
+    for (std::uint32_t index = 0; index < m_directoryCount; ++index)
+        if (index != COFF::EXPORT_TABLE && index != COFF::IMPORT_TABLE && index != COFF::DELAY_IMPORT_DESCRIPTOR)
+            image.replace(m_directories + (index * sizeof(COFF::DataDirectory)), 8, 8, '\0');
+    for (std::size_t i = 0; i < needed.size(); ++i) {
+        image.resize((image.size() + alignment - 1) / alignment * alignment);
+        const std::uint64_t size = needed[i] ? m_sections[i].size : 0;
+        const auto header = m_sectionTable + (i * sizeof(COFF::section));
+        setField(image, header + offsetof(COFF::section, SizeOfRawData), size);
+        setField(image, header + offsetof(COFF::section, PointerToRawData), image.size());
+        constexpr std::uint64_t piece = 1U << 20U;
+        for (std::uint64_t done = 0; done < size; done += piece)
+            image += m_file.read(m_sections[i].offset + done, std::min(piece, size - done));
+    }
+    return image;
+}
+
+std::uint32_t Headers::exportedNames() const
+{
+    const auto table = readAt(directory(COFF::EXPORT_TABLE), ExportDirectory::size);
+    return table.empty() ? 0 : ByteView(table).u32(ExportDirectory::numberOfNamePointers);
+}
+
+std::vector<FileRange> Headers::code() const
+{
+    std::vector<FileRange> ranges;
+    for (const auto& section : m_sections)
+        if ((section.flags & COFF::IMAGE_SCN_MEM_EXECUTE) != 0)
+            ranges.push_back({section.address, section.size});
+    return ranges;
+}
+
+std::vector<FileRange> Headers::constantData() const
+{
+    // MSVC puts string literals among the writable data unless it is asked to pool them.
+    std::vector<FileRange> ranges;
+    for (const auto& section : m_sections)
+        if ((section.flags & COFF::IMAGE_SCN_CNT_INITIALIZED_DATA) != 0
+            && (section.flags & (COFF::IMAGE_SCN_MEM_EXECUTE | COFF::IMAGE_SCN_MEM_DISCARDABLE)) == 0)
+            ranges.push_back({section.offset, section.size});
+    return ranges;
+}
+
+// The numbers of a version resource are in a VS_FIXEDFILEINFO, which starts with a signature and its own version.
+std::string Headers::fileVersion() const
+{
+    const auto resources = readAt(directory(COFF::RESOURCE_TABLE), headersLimit);
+    const auto at = resources.find("\xbd\x04\xef\xfe\0\0\1\0"sv);
+    if (at == std::string::npos || resources.size() - at < 16)
+        return {};
+    // dwFileVersionMS and dwFileVersionLS each hold two numbers, the more significant in the upper half.
+    const ByteView info(resources);
+    return fmt::format("{}.{}.{}.{}", info.u16(at + 10), info.u16(at + 8), info.u16(at + 14), info.u16(at + 12));
+}
+
+} // namespace ldscope::pe
