@@ -35,7 +35,7 @@ std::optional<Program> kindOf(std::string_view word)
 }
 
 // Drops what stands before the program in logs and build files: a prompt, Ninja's counter, variables, a launcher.
-Strings withoutLead(Strings words)
+Strings withoutPrefix(Strings words)
 {
     static const RE2 lead(
         R"([$%+]|\[\d+/\d+\]|\w+=.*|libtool:|link:|(?:.*/)?(?:env|time|ccache|sccache|distcc|xcrun))");
@@ -114,17 +114,17 @@ private:
         const auto flush = [&] { readLinkerWords(std::exchange(forwarded, {})); };
         while (!words.empty()) {
             const auto& word = words.front();
-            const bool slip = word.starts_with("-W1,") || word.starts_with("-WI,") || word.starts_with("-wl,");
+            const bool isTypo = word.starts_with("-W1,") || word.starts_with("-WI,") || word.starts_with("-wl,");
             if (word == "-Xlinker" && words.size() > 1) {
                 expand(words[1], forwarded);
                 words = words.subspan(2);
-            } else if (word.starts_with("-Wl,") || slip) {
-                if (slip)
+            } else if (word.starts_with("-Wl,") || isTypo) {
+                if (isTypo)
                     flush();
                 const auto first = m_command.arguments.size();
                 for (const auto part : split(std::string_view(word).substr(4), ','))
                     expand(std::string(part), forwarded);
-                if (slip)
+                if (isTypo)
                     flush();
                 if (first < m_command.arguments.size())
                     m_command.arguments[first].mistyped = word;
@@ -243,7 +243,7 @@ Result<LinkCommand> parseText(const Source& source, std::string_view text, std::
         return std::unexpected(commands.error());
     std::optional<Result<LinkCommand>> best;
     for (const auto& all : *commands) {
-        const auto words = withoutLead(all);
+        const auto words = withoutPrefix(all);
         if (words.size() == 2 && words[0] == "cd") {
             directory = joinPath(directory, words[1]);
         } else if (!words.empty()) {
@@ -302,7 +302,7 @@ Result<LinkCommand> parseLinkCommand(const Source& source, const Strings& given,
             if (const auto bare = trim(word.starts_with("\\\n") ? std::string_view(word).substr(2) : word);
                 !bare.empty() && bare != "\\")
                 words.emplace_back(bare);
-        return parseWords(source, withoutLead(words), directory);
+        return parseWords(source, withoutPrefix(words), directory);
     }
     const auto path = joinPath(directory, given[0].substr(given[0].starts_with('@') ? 1 : 0));
     if (given[0].ends_with(".txt") && given[0].find_first_of(" \n") == std::string::npos && !source.isFile(path))

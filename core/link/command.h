@@ -9,7 +9,7 @@ enum class Program : std::uint8_t { Compiler, Linker, MsvcCompiler, MsvcLinker }
 // The linkers that choose members by different rules. gold counts as GNU, and mold as lld.
 enum class Linker : std::uint8_t { Gnu, Lld, Apple, Msvc };
 
-// A link command with its response files read, its patterns expanded and its slips corrected.
+// A link command with its response files read, its patterns expanded and its typos corrected.
 struct LinkCommand {
     std::string directory; // where it runs
     std::string program;

@@ -117,7 +117,8 @@ private:
         case GroupStart:
         case GroupEnd:
             return m_link.plan.steps.push_back(
-                {argument.meaning == GroupStart ? Step::Kind::GroupStart : Step::Kind::GroupEnd, none, m_argument});
+                {argument.meaning == GroupStart ? LinkStep::Kind::GroupStart : LinkStep::Kind::GroupEnd, none,
+                 m_argument});
         case Undefined:
             return m_link.plan.roots.push_back({value, argument.dialect == Dialect::Msvc ? "/INCLUDE" : "-u"});
         case Wrap:
@@ -298,7 +299,7 @@ private:
     void addStep(std::uint32_t input)
     {
         m_link.inputs[input].implicit &= m_argument == none;
-        m_link.plan.steps.push_back({Step::Kind::Load, input, m_argument, m_state.whole, m_state.asNeeded});
+        m_link.plan.steps.push_back({LinkStep::Kind::Load, input, m_argument, m_state.whole, m_state.asNeeded});
     }
 
     void finish()

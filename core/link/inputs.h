@@ -16,7 +16,8 @@ struct Input {
     Archive contents;      // anything but an archive is its own single member
 };
 
-struct Step {
+// One thing that the linker does, in the order of the command.
+struct LinkStep {
     enum class Kind : std::uint8_t { Load, GroupStart, GroupEnd, LoadMember };
     Kind kind = Kind::Load;
     std::uint32_t input = none;
@@ -25,6 +26,7 @@ struct Step {
     bool asNeeded = false;
     std::uint32_t unit = none; // for LoadMember: a member that is linked as an object of its own
 };
+using Step = LinkStep; // TEMPORARY
 
 // A symbol that the link needs before any file asks for it.
 struct Root {
@@ -35,7 +37,7 @@ struct Root {
 // The order in which the linker meets its inputs.
 struct Plan {
     Linker linker = Linker::Gnu;
-    std::vector<Step> steps;
+    std::vector<LinkStep> steps;
     std::vector<Root> roots;
 };
 

@@ -56,7 +56,7 @@ std::vector<DroppedInitializer> findDropped(const Link& link, const Job& job)
     return dropped;
 }
 
-Sizes sizesBetween(const Link& link, const Outcome& proposed, UnitId first, UnitId end)
+Sizes sizesBetween(const Link& link, const LinkOutcome& proposed, UnitId first, UnitId end)
 {
     Sizes sizes;
     for (auto id = first; id < end; ++id) {
@@ -196,12 +196,12 @@ bool namesOnlyArchives(const Source& source, const Strings& words, const std::st
     });
 }
 
-Sizes sizesOf(const Link& link, const Outcome& proposed)
+Sizes sizesOf(const Link& link, const LinkOutcome& proposed)
 {
     return sizesBetween(link, proposed, 0, static_cast<UnitId>(link.graph.units().size()));
 }
 
-std::vector<ArchiveTotal> archiveTotals(const Link& link, const Outcome& proposed)
+std::vector<ArchiveTotal> archiveTotals(const Link& link, const LinkOutcome& proposed)
 {
     std::vector<ArchiveTotal> totals;
     for (std::uint32_t i = 0; i < link.files.inputs.size(); ++i) {

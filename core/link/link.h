@@ -2,6 +2,18 @@
 
 #include "core/link/replay.h"
 
+// This layer answers one question about a static link: which members of the archives does the linker take, and why?
+// A linker takes a member only to define a symbol that something needs. A member whose only job is a static
+// initializer, such as one that registers an operator, is needed by nothing and is dropped without a warning.
+//
+// No linker is run. The stages are:
+//   command.h       the command's words become typed arguments, in the dialect of GNU, Apple or MSVC
+//   inputs.h        the files are found and read, which gives a Plan: the steps in the order the linker takes them
+//   symbol_graph.h  symbols and members are numbered, so that a plan can be replayed many times
+//   replay.h        one plan is replayed by the rules of its linker
+//   traces.h        for a name that the user needs, the members that probably register it
+//   proposal.h      a changed command that keeps those members, checked by another replay
+//   advice.h        all of it as findings
 namespace ldscope::linking {
 
 struct DroppedInitializer {
@@ -19,7 +31,7 @@ struct Link {
     LinkCommand command;
     LinkInputs files;
     SymbolGraph graph;
-    Outcome outcome;
+    LinkOutcome outcome;
     std::vector<UnitId> copied;              // members with initializers that the command also names as objects
     std::vector<DroppedInitializer> dropped; // of the user's own archives, the cheapest first
 
@@ -48,7 +60,7 @@ struct Sizes {
     std::uint64_t proposed = 0;
     std::uint64_t whole = 0; // with every archive of the user's taken whole
 };
-Sizes sizesOf(const Link& link, const Outcome& proposed);
+Sizes sizesOf(const Link& link, const LinkOutcome& proposed);
 std::string sizeInWords(std::uint64_t bytes); // "1.4 MB"
 // A compiler names a file's initializer after that file or its first symbol: "keyed to foo()".
 std::string readableInitializer(std::string_view name);
@@ -59,6 +71,6 @@ struct ArchiveTotal {
     Sizes sizes;
 };
 // The user's archives, and those of the compiler's that add anything. The largest as proposed comes first.
-std::vector<ArchiveTotal> archiveTotals(const Link& link, const Outcome& proposed);
+std::vector<ArchiveTotal> archiveTotals(const Link& link, const LinkOutcome& proposed);
 
 } // namespace ldscope::linking

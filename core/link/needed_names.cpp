@@ -1,4 +1,5 @@
 #include "core/link/needed_names.h"
+#include "core/facts/table.h"
 
 #include "core/base/paths.h"
 #include "core/link/words.h"
@@ -7,11 +8,36 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <array>
+#include <deque>
 #include <set>
 
 namespace ldscope::linking {
 namespace {
+
+// resources/facts/operator_names.tsv
+struct OperatorFacts {
+    OperatorFacts()
+    {
+        for (const auto& row : factTable("operator_names")) {
+            if (row.at(0) == "message")
+                messages.push_back(RE2::QuoteMeta(row.at(1)));
+            else if (row.at(0) == "module")
+                modules.emplace_back(row.at(1));
+            else
+                syntax.emplace_back(row.at(1), row.at(2));
+        }
+    }
+
+    Strings messages; // as regular expressions
+    Strings modules;
+    std::deque<std::pair<std::string_view, RE2>> syntax;
+};
+
+const OperatorFacts& operatorFacts()
+{
+    static const OperatorFacts facts;
+    return facts;
+}
 
 std::string_view unquoted(std::string_view text)
 {
@@ -61,8 +87,7 @@ Result<Strings> namesInModel(const Source& zip, const std::string& path, const J
 
 std::string neededName(std::string_view text)
 {
-    static const RE2 message(
-        R"((?:Unknown builtin op:|Could not run|Could not find schema for|No such operator)\s*'?([\w.]+::[\w.]*\w))");
+    static const RE2 message("(?:" + join(operatorFacts().messages, "|") + R"()\s*'?([\w.]+::[\w.]*\w))");
     static const RE2 schema(R"(([\w:.]+)\(.*)");
     std::string name;
     text = unquoted(trim(text));
@@ -105,16 +130,9 @@ Strings namesInTorchScript(std::string_view code)
     std::string space;
     std::string name;
     for (auto rest = code; RE2::FindAndConsume(&rest, call, &space, &name);)
-        if (!space.empty() || (name != "jit" && name != "nn" && name != "classes"))
+        if (!space.empty() || !std::ranges::contains(operatorFacts().modules, name))
             names.push_back((space.empty() ? "aten" : space) + "::" + name);
-
-    // A few operators are printed as Python's own syntax. A type in brackets starts with a capital; a value does not.
-    static const std::array<std::pair<const char*, RE2>, 5> spelt{{{"aten::__getitem__", R"((?:\b_?[a-z0-9]\w*|\))\[)"},
-                                                                   {"aten::Bool", R"([^\w.]bool\()"},
-                                                                   {"aten::Float", R"([^\w.]float\([^"])"},
-                                                                   {"aten::Int", R"([^\w.]int\()"},
-                                                                   {"aten::str", R"([^\w.]str\()"}}};
-    for (const auto& [operation, syntax] : spelt)
+    for (const auto& [operation, syntax] : operatorFacts().syntax)
         if (RE2::PartialMatch(code, syntax))
             names.emplace_back(operation);
     return withoutRepeats(std::move(names));

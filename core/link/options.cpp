@@ -92,7 +92,7 @@ std::size_t editDistance(std::string_view left, std::string_view right)
     return row.back();
 }
 
-// Linkers have hundreds of options that are not in the table, so only a near miss of a long name counts as a slip.
+// Linkers have hundreds of options that are not in the table, so only a near miss of a long name counts as a typo.
 const Option* meantOption(Dialect dialect, std::string_view name)
 {
     const Option* best = nullptr;
@@ -109,7 +109,7 @@ const Option* meantOption(Dialect dialect, std::string_view name)
     return best;
 }
 
-std::string take(std::span<const std::string>& words)
+std::string takeWord(std::span<const std::string>& words)
 {
     auto word = words.front();
     words = words.subspan(1);
@@ -119,7 +119,7 @@ std::string take(std::span<const std::string>& words)
 // "-name", "--name", "--name=value", "--name value" or "-Xvalue".
 Argument takeDashed(std::span<const std::string>& words, Dialect dialect)
 {
-    auto word = take(words);
+    auto word = takeWord(words);
     Argument argument{.dialect = dialect};
     // What word processors and web pages make of two dashes.
     if (word.starts_with("–") || word.starts_with("—"))
@@ -132,9 +132,9 @@ Argument takeDashed(std::span<const std::string>& words, Dialect dialect)
     const auto equals = std::min(word.find('='), word.size());
     const auto name = word.substr(dashes, equals - dashes);
     const Option* option = findOption(dialect, name);
-    // The value of -l or -L is anybody's word, however near to an option.
-    const bool mayBeSlip = dialect != Dialect::Driver && (dashes == 2 || (word[1] != 'l' && word[1] != 'L'));
-    if (!option && mayBeSlip) {
+    // In -lNAME and -LFOLDER the rest is the user's own word, even where it looks like an option.
+    const bool mayBeTypo = dialect != Dialect::Driver && (dashes == 2 || (word[1] != 'l' && word[1] != 'L'));
+    if (!option && mayBeTypo) {
         option = meantOption(dialect, name);
         if (option)
             argument.mistyped = std::exchange(word, word.substr(0, dashes).append(option->name) + word.substr(equals));
@@ -144,7 +144,7 @@ Argument takeDashed(std::span<const std::string>& words, Dialect dialect)
         argument.value = word.substr(word.find('=') + 1);
     } else if (option) {
         for (std::size_t i = 0; i < option->values && !words.empty(); ++i)
-            argument.value = argument.words.emplace_back(take(words));
+            argument.value = argument.words.emplace_back(takeWord(words));
     } else if (dashes == 1 && std::string_view("lLuTozx").contains(word[1]) && !word.starts_with("-undef")) {
         option = findOption(dialect, word.substr(1, 1));
         argument.value = word.substr(2);
@@ -199,7 +199,7 @@ Argument takeDriverArgument(std::span<const std::string>& words)
 Argument takeLinkerArgument(std::span<const std::string>& words, bool msvc)
 {
     if (auto option = readMsvcOption(words.front(), msvc)) {
-        take(words);
+        takeWord(words);
         return *std::move(option);
     }
     return takeDashed(words, msvc ? Dialect::Msvc : Dialect::Gnu);

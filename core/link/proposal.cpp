@@ -39,8 +39,9 @@ std::string cmakeWord(std::string_view text)
     return '"' + word + '"';
 }
 
-// One that no other file defines. A strong one survives a rebuild with other flags, where an inline function may not.
-std::string handleOf(const Link& link, UnitId unit)
+// A symbol that -u can name to pull in this member: one that no other file defines. A strong one is preferred, since an
+// inline function may be gone after a rebuild with other flags. Empty if there is none.
+std::string symbolThatPulls(const Link& link, UnitId unit)
 {
     const bool forWindows = link.files.plan.linker == Linker::Msvc;
     std::optional<std::tuple<bool, std::size_t, std::string_view>> best;
@@ -70,7 +71,7 @@ public:
     Proposal run(const std::vector<UnitId>& wanted, const std::string& outDir)
     {
         for (const auto unit : wanted) {
-            const auto& kept = m_proposal.keep.emplace_back(unit, handleOf(m_link, unit));
+            const auto& kept = m_proposal.keep.emplace_back(unit, symbolThatPulls(m_link, unit));
             if (kept.symbol.empty())
                 extract(m_proposal.keep.back(), outDir);
             else
@@ -91,7 +92,7 @@ private:
 
     static Argument file(const std::string& path) { return {Meaning::File, {path}, path}; }
 
-    // It goes just before its own archive, where what it needs is still to come.
+    // The extracted object goes just before its own archive, so that the archives that it needs still follow it.
     void extract(Kept& kept, const std::string& outDir)
     {
         const auto& unit = m_link.unit(kept.unit);
@@ -103,13 +104,13 @@ private:
 
         const auto input = static_cast<std::uint32_t>(unit.input - m_link.files.inputs.data());
         const auto archive = std::ranges::find_if(
-            m_plan.steps, [&](const Step& step) { return step.input == input && step.argument != none; });
+            m_plan.steps, [&](const LinkStep& step) { return step.input == input && step.argument != none; });
         const auto argument = archive->argument;
         m_before[argument].push_back(file(kept.file));
-        const auto place = std::ranges::find_if(m_plan.steps, [&](const Step& step) {
-            return step.argument == argument && step.kind != Step::Kind::LoadMember;
+        const auto place = std::ranges::find_if(m_plan.steps, [&](const LinkStep& step) {
+            return step.argument == argument && step.kind != LinkStep::Kind::LoadMember;
         });
-        m_plan.steps.insert(place, {.kind = Step::Kind::LoadMember, .argument = argument, .unit = kept.unit});
+        m_plan.steps.insert(place, {.kind = LinkStep::Kind::LoadMember, .argument = argument, .unit = kept.unit});
     }
 
     // One group around all the inputs makes GNU ld search them as lld does.
@@ -119,15 +120,16 @@ private:
             return;
         auto grouped = m_plan;
         auto& steps = grouped.steps;
-        const auto isOwn = [](const Step& step) { return step.argument != none; };
-        std::erase_if(steps, [&](const Step& step) { return isOwn(step) && step.input == none && step.unit == none; });
+        const auto isOwn = [](const LinkStep& step) { return step.argument != none; };
+        std::erase_if(steps,
+                      [&](const LinkStep& step) { return isOwn(step) && step.input == none && step.unit == none; });
         const auto first = std::ranges::find_if(steps, isOwn) - steps.begin();
         const auto end = std::find_if(steps.rbegin(), steps.rend(), isOwn).base() - steps.begin();
         if (first >= end)
             return;
         const std::pair arguments(steps[first].argument, steps[end - 1].argument + 1);
-        steps.insert(steps.begin() + end, {Step::Kind::GroupEnd});
-        steps.insert(steps.begin() + first, {Step::Kind::GroupStart});
+        steps.insert(steps.begin() + end, {LinkStep::Kind::GroupEnd});
+        steps.insert(steps.begin() + first, {LinkStep::Kind::GroupStart});
 
         auto outcome = replay(m_link.graph, grouped, m_job);
         if (std::ranges::all_of(m_proposal.outcome.unresolved,
@@ -151,7 +153,7 @@ private:
         if (!m_narrow || meaning != ForceLoad)
             return argument;
         const auto step = std::ranges::find_if(
-            m_plan.steps, [&](const Step& other) { return other.argument == index && other.input != none; });
+            m_plan.steps, [&](const LinkStep& other) { return other.argument == index && other.input != none; });
         return step == m_plan.steps.end() ? argument : file(m_link.files.inputs[step->input].path);
     }
 

@@ -16,7 +16,7 @@ struct Proposal {
     Strings command; // runs in LinkCommand::directory
     Strings cmake;   // the same change, as lines for CMakeLists.txt
     bool regroups = false;
-    Outcome outcome; // of the new command
+    LinkOutcome outcome; // of the new command
 
     bool extracts() const;
 };

@@ -4,8 +4,8 @@
 
 // A linker takes a member out of an archive only to define a symbol that is undefined at that moment; a weak
 // reference takes nothing. GNU ld searches each archive where it stands, until it yields no more, and never
-// returns to it except inside a group. lld, Apple's ld and link.exe remember what every archive offers, so a
-// later reference still takes a member, from the first archive that offered the symbol.
+// returns to it except inside a group. lld, Apple's ld and link.exe keep what every archive offers as lazy
+// symbols, so a later reference still takes a member, from the first archive that offered the symbol.
 namespace ldscope::linking {
 namespace {
 
@@ -22,7 +22,7 @@ public:
         m_outcome.pulls.resize(graph.units().size());
     }
 
-    Outcome run()
+    LinkOutcome run()
     {
         if (m_plan.linker != Linker::Lld) // which makes its own definitions after searching the archives
             predefine();
@@ -31,7 +31,7 @@ public:
                 m_symbols[symbol].wanted = {Pull::Kind::Root, symbol, i};
         auto steps = m_plan.steps;
         if (m_plan.linker == Linker::Apple || m_plan.linker == Linker::Msvc) // these read all objects first
-            std::ranges::stable_partition(steps, [&](const Step& step) { return !isSearched(step); });
+            std::ranges::stable_partition(steps, [&](const LinkStep& step) { return !isSearched(step); });
         walk(steps);
         predefine();
 
@@ -65,40 +65,45 @@ private:
             m_symbols[symbol].strength = std::max(m_symbols[symbol].strength, Strength::Weak);
     }
 
-    bool isSearched(const Step& step) const
+    bool isSearched(const LinkStep& step) const
     {
-        if (step.kind != Step::Kind::Load)
+        if (step.kind != LinkStep::Kind::Load)
             return false;
         const auto [first, end] = m_graph.unitsOf(step.input);
         return first == end || unit(first).isShared() || (unit(first).isMember() && !step.whole);
     }
 
-    void walk(const std::vector<Step>& steps)
+    void walk(const std::vector<LinkStep>& steps)
     {
         struct Group {
             std::size_t start;
             std::size_t loadedBefore;
         };
         std::vector<Group> groups;
-        std::size_t furthest = 0; // a group goes over its steps again, but names them only once
+        // A group is searched again and again, until a whole pass has loaded nothing.
+        const auto needsAnotherPass = [&](Group& group) {
+            return std::exchange(group.loadedBefore, m_loaded) != m_loaded;
+        };
+        std::size_t furthest = 0; // the steps before this one have had their first pass
         for (std::size_t i = 0; i < steps.size() && !m_job.stopped(); ++i) {
             const auto& step = steps[i];
-            if (step.kind == Step::Kind::GroupStart) {
+            if (step.kind == LinkStep::Kind::GroupStart) {
                 groups.push_back({i, m_loaded});
-            } else if (step.kind == Step::Kind::LoadMember) {
+            } else if (step.kind == LinkStep::Kind::LoadMember) {
                 load(step.unit, {Pull::Kind::Named});
-            } else if (step.kind == Step::Kind::Load) {
-                if (i >= std::exchange(furthest, std::max(furthest, i + 1)))
+            } else if (step.kind == LinkStep::Kind::Load) {
+                if (i >= furthest)
                     clashWithItself(step);
+                furthest = std::max(furthest, i + 1);
                 visit(step);
-            } else if (!groups.empty() && std::exchange(groups.back().loadedBefore, m_loaded) != m_loaded) {
-                i = groups.back().start;
-            } else if (!groups.empty()) {
-                groups.pop_back();
+            } else if (!groups.empty()) { // its end
+                if (needsAnotherPass(groups.back()))
+                    i = groups.back().start;
+                else
+                    groups.pop_back();
             }
             // GNU ld ends a group that is still open at the end of the command.
-            if (i + 1 == steps.size() && !groups.empty()
-                && std::exchange(groups[0].loadedBefore, m_loaded) != m_loaded) {
+            if (i + 1 == steps.size() && !groups.empty() && needsAnotherPass(groups[0])) {
                 groups.erase(groups.begin() + 1, groups.end());
                 i = groups[0].start;
             }
@@ -106,7 +111,7 @@ private:
     }
 
     // The ELF linkers load a file again each time that it is named, or its archive is taken whole.
-    void clashWithItself(const Step& step)
+    void clashWithItself(const LinkStep& step)
     {
         if (isSearched(step) || m_plan.linker == Linker::Apple || m_plan.linker == Linker::Msvc)
             return;
@@ -117,15 +122,15 @@ private:
                     m_outcome.clashes.push_back({use.symbol, id, id});
     }
 
-    void visit(const Step& step)
+    void visit(const LinkStep& step)
     {
         const auto [first, end] = m_graph.unitsOf(step.input);
         if (first == end)
             return;
-        const bool remembers = m_plan.linker != Linker::Gnu;
+        const bool isLazy = m_plan.linker != Linker::Gnu;
         if (!unit(first).isMember()) {
             // GNU ld forgets an --as-needed library that nothing needs yet.
-            const bool skipped = unit(first).isShared() && step.asNeeded && !remembers
+            const bool skipped = unit(first).isShared() && step.asNeeded && !isLazy
                 && std::ranges::none_of(unit(first).definitions, [&](const Use& use) { return takes(use, false); });
             if (!skipped)
                 load(first, {Pull::Kind::Named});
@@ -136,9 +141,9 @@ private:
                 if (step.whole)
                     load(member, {Pull::Kind::Whole});
                 else if (!m_outcome.isLinked(member))
-                    consider(member, remembers);
+                    consider(member, isLazy);
             }
-            if (remembers)
+            if (isLazy)
                 break;
         }
     }
@@ -152,15 +157,15 @@ private:
                 && !definition.isFunction);
     }
 
-    void consider(UnitId member, bool remembers)
+    void consider(UnitId member, bool isLazy)
     {
         for (const auto& use : unit(member).definitions) {
             auto& symbol = m_symbols[use.symbol];
-            if (takes(use, !remembers))
+            if (takes(use, !isLazy))
                 return load(member,
                             symbol.isUndefined() ? symbol.wanted
                                                  : Pull{Pull::Kind::Reference, use.symbol, symbol.definer});
-            if (remembers && symbol.offeredBy == none)
+            if (isLazy && symbol.offeredBy == none)
                 symbol.offeredBy = member;
         }
     }
@@ -218,12 +223,12 @@ private:
     const Plan& m_plan;
     const Job& m_job;
     std::vector<Symbol> m_symbols;
-    Outcome m_outcome;
+    LinkOutcome m_outcome;
     std::size_t m_loaded = 0;
 };
 
 // For each dropped member, the dropped members that it would pull in directly.
-std::vector<std::vector<UnitId>> droppedDependencies(const SymbolGraph& graph, const Outcome& outcome)
+std::vector<std::vector<UnitId>> droppedDependencies(const SymbolGraph& graph, const LinkOutcome& outcome)
 {
     std::vector<std::vector<UnitId>> all(graph.units().size());
     for (UnitId id = 0; id < all.size(); ++id) {
@@ -243,12 +248,12 @@ std::vector<std::vector<UnitId>> droppedDependencies(const SymbolGraph& graph, c
 
 } // namespace
 
-Outcome replay(const SymbolGraph& graph, const Plan& plan, const Job& job)
+LinkOutcome replay(const SymbolGraph& graph, const Plan& plan, const Job& job)
 {
     return Replay(graph, plan, job).run();
 }
 
-std::vector<Cost> costsOfKeeping(const SymbolGraph& graph, const Outcome& outcome, const std::vector<UnitId>& units,
+std::vector<Cost> costsOfKeeping(const SymbolGraph& graph, const LinkOutcome& outcome, const std::vector<UnitId>& units,
                                  const Job& job)
 {
     const auto dependencies = droppedDependencies(graph, outcome);

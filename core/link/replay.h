@@ -12,6 +12,7 @@ struct Pull {
     std::uint32_t by = none; // the unit that refers to it, or an index into Plan::roots
 };
 
+// Two strong definitions of one symbol: the linker's "multiple definition".
 struct Clash {
     SymbolId symbol;
     UnitId first;
@@ -23,7 +24,8 @@ struct Unresolved {
     UnitId neededBy;
 };
 
-struct Outcome {
+// What one replay of a link came to.
+struct LinkOutcome {
     std::vector<Pull> pulls;      // by unit
     std::vector<UnitId> definers; // by symbol; none where nothing linked defines it
     std::vector<Unresolved> unresolved;
@@ -31,9 +33,10 @@ struct Outcome {
 
     bool isLinked(UnitId unit) const { return pulls[unit].kind != Pull::Kind::Dropped; }
 };
+using Outcome = LinkOutcome; // TEMPORARY
 
 // Which members the linker takes out of the archives, and why.
-Outcome replay(const SymbolGraph& graph, const Plan& plan, const Job& job);
+LinkOutcome replay(const SymbolGraph& graph, const Plan& plan, const Job& job);
 
 struct Cost {
     std::uint64_t bytes = 0;
@@ -41,7 +44,7 @@ struct Cost {
 };
 
 // What keeping each of the dropped `units` would add, with all the dropped members that it needs in turn.
-std::vector<Cost> costsOfKeeping(const SymbolGraph& graph, const Outcome& outcome, const std::vector<UnitId>& units,
+std::vector<Cost> costsOfKeeping(const SymbolGraph& graph, const LinkOutcome& outcome, const std::vector<UnitId>& units,
                                  const Job& job);
 
 } // namespace ldscope::linking

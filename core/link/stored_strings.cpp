@@ -1,4 +1,5 @@
 #include "core/link/stored_strings.h"
+#include "core/base/byte_view.h"
 
 #include <algorithm>
 #include <array>
@@ -14,6 +15,14 @@ namespace {
 
 constexpr std::int64_t longestString = 128;
 constexpr std::size_t mostPlaces = 1U << 16U;
+
+// An instruction is [0x66] [REX] opcode [ModRM [SIB] [displacement]] [constant].
+constexpr unsigned movConstantToRegister = 0xb8; // plus the register's number
+constexpr unsigned movByteToMemory = 0xc6;
+constexpr unsigned movConstantToMemory = 0xc7;
+constexpr unsigned movRegisterToMemory = 0x89;
+constexpr unsigned operandSizePrefix = 0x66; // the operand has 16 bits
+constexpr unsigned rexW = 0x08;              // the operand has 64 bits
 
 bool isText(std::string_view bytes)
 {
@@ -32,19 +41,19 @@ public:
     {
         for (std::size_t at = 0; at < m_code.size() && m_found.size() < 4 * m_code.size();) {
             const auto opcode = static_cast<unsigned char>(m_code.data()[at++]);
-            if (opcode >= 0xb8 && opcode <= 0xbf)
+            if ((opcode & ~7U) == movConstantToRegister)
                 at = loadRegister(at);
-            else if (opcode == 0xc6 || opcode == 0xc7 || opcode == 0x89)
+            else if (opcode == movByteToMemory || opcode == movConstantToMemory || opcode == movRegisterToMemory)
                 at = store(at);
         }
-        forgetAll();
+        emitAll();
         return std::move(m_found);
     }
 
 private:
     struct Cell {
         char value;
-        bool isNew; // written since the string around it was last given out
+        bool isNew; // written since the string around it was last emitted
     };
 
     unsigned byte(std::size_t at) const { return at < m_code.size() ? static_cast<unsigned char>(m_code[at]) : 0U; }
@@ -57,12 +66,24 @@ private:
 
     std::size_t loadRegister(std::size_t at)
     {
-        const auto constant = bytes(at, (rex(at) & 8U) != 0 && isText(bytes(at, 8)) ? 8 : 4);
+        const auto constant = bytes(at, (rex(at) & rexW) != 0 && isText(bytes(at, 8)) ? 8 : 4);
         if (!isText(constant))
             return at;
-        // The byte before a plain `mov` may only look like a prefix, so registers r8 to r15 share the low ones' places.
+        // The byte before a plain `mov` may only look like a prefix, so REX.B is ignored: r8 counts as rax.
         m_registers.at(byte(at - 1) & 7U) = constant;
         return at + constant.size();
+    }
+
+    // ModRM's mode says how long the signed displacement is: nothing in mode 0, one byte in mode 1, four in mode 2.
+    // Moves `at` past it.
+    std::int64_t takeDisplacement(unsigned mode, std::size_t& at) const
+    {
+        if (mode == 0)
+            return 0;
+        if (mode == 1)
+            return static_cast<std::int8_t>(byte(at++));
+        at += 4;
+        return at <= m_code.size() ? static_cast<std::int32_t>(ByteView(m_code).u32(at - 4)) : 0;
     }
 
     std::size_t store(std::size_t at)
@@ -72,43 +93,41 @@ private:
         const auto source = (byte(at) >> 3U) & 7U;
         auto base = byte(at) & 7U;
         auto next = at + 1;
-        if (base == 4)
+        if (base == 4) // a SIB byte follows, and names the base register
             base = byte(next++) & 7U;
-        if (mode == 3 || (mode == 0 && base == 5) || (opcode != 0x89 && source != 0))
+        // Mode 3 writes a register, and base 5 in mode 0 a global. A constant needs a zero in the source field.
+        if (mode == 3 || (mode == 0 && base == 5) || (opcode != movRegisterToMemory && source != 0))
             return at;
-        std::uint32_t offset = 0;
-        for (unsigned i = 0; i < mode * mode; ++i) // none, one byte or four
-            offset |= byte(next++) << (8 * i);
-        const std::int64_t displacement =
-            mode == 1 ? (std::int64_t{offset} ^ 0x80) - 0x80 : static_cast<std::int32_t>(offset);
-        const auto place = (std::int64_t{base} << 34U) + displacement;
+        // The value of the base register is unknown, so each register gets a stretch of memory of its own.
+        const auto place = (std::int64_t{base} << 34U) + takeDisplacement(mode, next);
 
-        const bool isShort = byte(at - (rex(at) == 0 ? 2 : 3)) == 0x66;
-        if (opcode == 0x89) {
+        const bool isShort = byte(at - (rex(at) == 0 ? 2 : 3)) == operandSizePrefix;
+        if (opcode == movRegisterToMemory) {
             const auto held = m_registers.at(source);
-            if ((rex(at) & 8U) != 0 ? held.size() == 8 : held.size() == 4)
+            if ((rex(at) & rexW) != 0 ? held.size() == 8 : held.size() == 4)
                 write(place, held.substr(0, isShort ? 2 : 8));
             return at;
         }
         const std::size_t width = isShort ? 2 : 4;
-        const auto constant = bytes(next, opcode == 0xc6 ? 1 : width);
-        const bool endsString = opcode == 0xc6 && byte(next) == 0 && (holdsText(place) || holdsText(place - 1));
-        const bool isLength = opcode == 0xc7 && (rex(at) & 8U) != 0 && byte(next + 1) == 0;
+        const auto constant = bytes(next, opcode == movByteToMemory ? 1 : width);
+        const bool endsString =
+            opcode == movByteToMemory && byte(next) == 0 && (holdsText(place) || holdsText(place - 1));
+        const bool isLength = opcode == movConstantToMemory && (rex(at) & rexW) != 0 && byte(next + 1) == 0;
         if (isLength || (!endsString && !isText(constant)))
             return at;
         write(place, constant);
         return next + constant.size();
     }
 
-    // A function builds one string after another in the same place, so each is given out before it is overwritten.
+    // A function builds one string after another in the same place, so each is emitted before it is overwritten.
     void write(std::int64_t place, std::string_view text)
     {
         if (m_memory.size() > mostPlaces)
-            forgetAll();
+            emitAll();
         for (std::size_t i = 0; i < text.size(); ++i) {
             const auto old = m_memory.find(place + static_cast<std::int64_t>(i));
             if (old != m_memory.end() && old->second.value != text[i])
-                giveOut(old->first);
+                emitStringAt(old->first);
         }
         for (const char c : text)
             m_memory[place++] = {c, true};
@@ -120,7 +139,7 @@ private:
         return found != m_memory.end() && found->second.value != 0;
     }
 
-    void giveOut(std::int64_t inside)
+    void emitStringAt(std::int64_t inside)
     {
         auto place = inside;
         while (inside - place < longestString && holdsText(place - 1))
@@ -138,11 +157,11 @@ private:
             m_found.append(text).push_back('\0');
     }
 
-    void forgetAll()
+    void emitAll()
     {
         for (const auto& [place, cell] : m_memory)
             if (cell.isNew)
-                giveOut(place);
+                emitStringAt(place);
         m_memory.clear();
     }
 

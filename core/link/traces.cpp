@@ -99,11 +99,11 @@ public:
         for (const auto& [key, seen] : sightings)
             for (const auto index : m_keys.at(key))
                 if (key != m_names[index].space && !found.contains(index))
-                    found[index] = simulate(unit, m_names[index], sightings);
+                    found[index] = tracesIn(unit, m_names[index], sightings);
         return found;
     }
 
-    // Slower, and only for the names that no string gave away.
+    // Slower, and only for the names that were found in no string.
     TracesByName inSymbols(UnitId unit, const std::vector<std::size_t>& indexes) const
     {
         const auto text = textOf(unit);
@@ -166,7 +166,7 @@ private:
         return sightings;
     }
 
-    static std::vector<Trace> simulate(UnitId unit, const Name& name, const Sightings& sightings)
+    static std::vector<Trace> tracesIn(UnitId unit, const Name& name, const Sightings& sightings)
     {
         const auto of = [&](std::string_view key) { return sightings.contains(key) ? sightings.at(key) : Sighting{}; };
         const auto space = of(name.space).bare;
@@ -236,7 +236,7 @@ std::vector<std::size_t> stillOpen(const Traces& traces)
 }
 
 // A table of names may be in one member, and the initializer that walks it in another.
-void addIndirect(const Link& link, const std::vector<UnitId>& registrars, const std::vector<Trace>& holders,
+void addIndirect(const Link& link, const std::vector<UnitId>& withInitializers, const std::vector<Trace>& holders,
                  std::vector<Trace>& traces)
 {
     std::map<UnitId, const Trace*> byUnit;
@@ -245,7 +245,7 @@ void addIndirect(const Link& link, const std::vector<UnitId>& registrars, const 
             byUnit.emplace(holder.unit, &holder);
     if (byUnit.empty())
         return;
-    for (const auto unit : registrars) {
+    for (const auto unit : withInitializers) {
         for (const auto& use : link.unit(unit).references) {
             if (const auto holder = byUnit.find(link.graph.firstDefiner(use.symbol)); holder != byUnit.end()) {
                 traces.push_back({unit, Kind::Indirect, false,
@@ -265,23 +265,23 @@ std::vector<std::vector<Trace>> findTraces(const Link& link, const Strings& name
     if (names.empty())
         return traces;
     job.report("Searching the members");
-    std::vector<UnitId> registrars;
+    std::vector<UnitId> withInitializers;
     std::vector<UnitId> others;
     for (const auto id : link.members())
         if (!link.unit(id).input->implicit)
-            (link.unit(id).mayRegister() ? registrars : others).push_back(id);
+            (link.unit(id).mayRegister() ? withInitializers : others).push_back(id);
 
     const Finder finder(link, names);
     const auto inStrings = [&](UnitId unit) { return finder.inStrings(unit); };
-    gather(registrars, inStrings, traces, job);
+    gather(withInitializers, inStrings, traces, job);
     if (const auto open = stillOpen(traces); !open.empty())
-        gather(registrars, [&](UnitId unit) { return finder.inSymbols(unit, open); }, traces, job);
+        gather(withInitializers, [&](UnitId unit) { return finder.inSymbols(unit, open); }, traces, job);
     if (const auto open = stillOpen(traces); !open.empty()) {
         Traces holders(names.size());
         gather(others, inStrings, holders, job);
         for (const auto index : open)
             if (!job.stopped())
-                addIndirect(link, registrars, holders[index], traces[index]);
+                addIndirect(link, withInitializers, holders[index], traces[index]);
     }
     for (auto& found : traces)
         std::ranges::stable_sort(found, {}, &Trace::kind);

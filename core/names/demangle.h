@@ -3,6 +3,13 @@
 #include <string>
 #include <string_view>
 
+// This layer reads C++ symbol names. A mangled name spells out a function's scope and parameter types, so a missing
+// symbol often has a near twin that shows what changed. There are two manglings: Itanium's, for ELF and Mach-O, and
+// MSVC's. LLVM's demanglers parse both, within the limits of limits.h.
+//   demangle.h   a name as C++; fold.h takes the standard library's noise out of that
+//   signature.h  a name as scope, base, parameters and qualifiers, in the same terms for both manglings
+//   nearest.h    the export that a missing symbol probably meant, and how the two differ
+//   anatomy.h    what each character of a mangled name stands for
 namespace ldscope {
 
 // Itanium (with or without Mach-O's extra underscore) and MSVC names.

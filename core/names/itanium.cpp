@@ -51,7 +51,7 @@ void readName(const Node* node, BoundedPrinter& printer, Signature& signature)
     signature.scope.assign(components.rbegin(), components.rend() - 1);
 }
 
-void readFunction(const itanium::FunctionEncoding& function, BoundedPrinter& printer, Signature& signature)
+void readFunctionEncoding(const itanium::FunctionEncoding& function, BoundedPrinter& printer, Signature& signature)
 {
     signature.isFunction = true;
     if (function.getReturnType())
@@ -93,7 +93,7 @@ std::optional<Signature> parseItanium(std::string_view name)
             node = child;
         });
     if (const auto* function = as<itanium::FunctionEncoding>(node)) {
-        readFunction(*function, printer, signature);
+        readFunctionEncoding(*function, printer, signature);
         node = function->getName();
     }
     readName(node, printer, signature);

@@ -1,4 +1,5 @@
 #include "core/names/nearest.h"
+#include "core/facts/table.h"
 
 #include "core/names/anchor.h"
 #include "core/names/demangle.h"
@@ -6,7 +7,6 @@
 #include "core/names/parameters.h"
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 namespace ldscope {
@@ -14,7 +14,8 @@ namespace {
 
 using names::Signature;
 
-// Base distances, in the order in which a match is believed.
+// A search has two steps. The anchor (anchor.h) cheaply picks the candidates that have the same function name. Only
+// those are parsed, and compared part by part. Each kind of difference has a base distance, and the lowest wins.
 constexpr int otherAbi = 1;
 constexpr int otherQualifiers = 4;
 constexpr int otherParameters = 10;
@@ -30,7 +31,7 @@ struct Parsed {
     bool usesCxx11 = false;
 };
 
-std::optional<Parsed> parse(std::string_view name)
+std::optional<Parsed> parseAndFold(std::string_view name)
 {
     auto signature = names::parseSignature(name);
     if (!signature)
@@ -71,7 +72,7 @@ std::optional<NearestName> compareInOneScope(const Parsed& wanted, const Parsed&
         return NearestName{0, NameDifference::Qualifiers, otherQualifiers + lesser};
     }
     const auto paired = names::pairParameters(left.parameters, right.parameters);
-    // An operator's operands are its identity: operator<< of another class is another function.
+    // Every class has its own operator<<, so a free operator matches only if its operands are nearly the same.
     if (isFreeOperator(left))
         for (const auto& [i, j] : paired.pairs)
             if (i == paired.absent || j == paired.absent
@@ -99,12 +100,11 @@ bool isSubsequence(const Strings& part, const Strings& whole)
     return next == part.end();
 }
 
-// at::cuda::add is no new home of at::cpu::add: it is the same operation for another device.
 bool differsByDevice(const Strings& left, const Strings& right)
 {
-    constexpr std::array<std::string_view, 7> devices{"cpu", "cuda", "gpu", "hip", "meta", "mps", "xpu"};
-    return std::ranges::any_of(devices, [&](std::string_view device) {
-        return std::ranges::contains(left, device) != std::ranges::contains(right, device);
+    static const auto devices = factTable("device_namespaces");
+    return std::ranges::any_of(devices, [&](const auto& row) {
+        return std::ranges::contains(left, row[0]) != std::ranges::contains(right, row[0]);
     });
 }
 
@@ -161,7 +161,7 @@ public:
         if (shortlist.empty())
             return std::nullopt;
         if (mangled)
-            m_wanted = parse(m_name);
+            m_wanted = parseAndFold(m_name);
         if (mangled && !m_wanted)
             return std::nullopt;
         const std::string_view owner = names::anchorOf(m_name).owner;
@@ -201,7 +201,7 @@ private:
     void compare(std::size_t index)
     {
         const std::string_view name = m_candidates[index];
-        auto found = (name.front() == '?') == (m_name.front() == '?') ? parse(name) : std::nullopt;
+        auto found = (name.front() == '?') == (m_name.front() == '?') ? parseAndFold(name) : std::nullopt;
         const Signature& wanted = m_wanted->folded;
         if (!found || found->folded.base != wanted.base || found->folded.special != wanted.special
             || found->folded.isFunction != wanted.isFunction)
@@ -220,12 +220,12 @@ private:
             return;
         const Signature& wanted = m_wanted->folded;
         const bool isMember = looksLikeMember(wanted);
-        std::set<Strings> homes;
+        std::set<Strings> scopes;
         for (const auto& [index, found] : m_namesakes)
             if (!isMember
                 || (!found.scope.empty() && !wanted.scope.empty() && found.scope.back() == wanted.scope.back()))
-                homes.insert(found.scope);
-        const bool isUnique = homes.size() == 1 && (isMember || !isCommon);
+                scopes.insert(found.scope);
+        const bool isUnique = scopes.size() == 1 && (isMember || !isCommon);
         for (const auto& [index, found] : m_namesakes)
             if (mayHaveMoved(wanted, found, isUnique))
                 offer({index, NameDifference::Namespace, otherNamespace + (found.variant != wanted.variant)});
@@ -233,7 +233,7 @@ private:
             m_best.reset();
     }
 
-    // A class that still has members under its old name has not moved; the other is only its namesake.
+    // A class that still has members in its old namespace has not moved: the match is another class of the same name.
     bool classRemains() const
     {
         const Signature& wanted = m_wanted->folded;
@@ -252,7 +252,7 @@ private:
             spelling = isMsvc ? spelling + outer : outer + spelling;
         }
         return std::ranges::any_of(m_candidates, [&](std::string_view name) {
-            const auto found = name.contains(spelling) ? parse(name) : std::nullopt;
+            const auto found = name.contains(spelling) ? parseAndFold(name) : std::nullopt;
             return found && found->folded.scope == path;
         });
     }
