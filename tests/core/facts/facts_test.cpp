@@ -1,0 +1,87 @@
+#include "core/facts/cuda.h"
+#include "core/facts/libraries.h"
+#include "core/facts/platform.h"
+#include "core/facts/table.h"
+
+#include <QTest>
+
+#include <map>
+
+using namespace ldscope;
+
+class FactsTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    // Spaces typed in place of a tab would shift a row's columns.
+    void everyRowOfATableHasTheSameColumns_data()
+    {
+        QTest::addColumn<std::size_t>("columns");
+        const std::map<std::string, std::size_t> tables{{"cuda_drivers", 2},
+                                                        {"cuda_names", 2},
+                                                        {"cxx_namespaces", 3},
+                                                        {"forgotten_libraries", 4},
+                                                        {"frameworks", 6},
+                                                        {"message_hints", 3},
+                                                        {"messages", 4},
+                                                        {"name_habits", 2},
+                                                        {"numpy_builds", 3},
+                                                        {"numpy_releases", 4},
+                                                        {"optional_python_modules", 3},
+                                                        {"outside_libraries", 2},
+                                                        {"runtimes", 4}};
+        for (const auto& [name, columns] : tables)
+            QTest::newRow(name.c_str()) << columns;
+    }
+
+    void everyRowOfATableHasTheSameColumns()
+    {
+        const auto rows = factTable(QTest::currentDataTag());
+        QVERIFY(!rows.empty());
+        for (const auto& row : rows)
+            QTEST(row.size(), "columns");
+    }
+
+    void frameworksAreKnownByTheirLibraries()
+    {
+        using enum FrameworkLibrary::Part;
+        QCOMPARE(frameworkLibrary("c10.dll").value().part, Core);
+        QCOMPARE(frameworkLibrary("libtorch_cuda_cu.so").value().part, Cuda);
+        QCOMPARE(frameworkLibrary("libc10_hip.so").value().part, Rocm);
+        QCOMPARE(frameworkLibrary("libtorch_cpu.dylib").value().framework, "torch");
+        QVERIFY(!frameworkLibrary("libtorchaudio.so"));
+        QCOMPARE(frameworkExtendedBy("torchvision"), "torch");
+        QCOMPARE(frameworkExtendedBy("torch"), "");
+        QCOMPARE(frameworkOfOperators("aten"), "torch");
+    }
+
+    void symbolsLeadToTheirLibraries()
+    {
+        QCOMPARE(forgottenLibraryOf("GOMP_parallel").value().linkWith, "-fopenmp");
+        QCOMPARE(forgottenLibraryOf("crypt").value().linkWith, "-lcrypt");
+        QVERIFY(!forgottenLibraryOf("cryptic"));
+        QCOMPARE(cxxProjectOf("void at::native::f(cv::Mat)").name, "torch");
+        QCOMPARE(cxxProjectOf("QString::size() const").name, "Qt");
+        QCOMPARE(cxxProjectOf("f(at::Tensor)").name, "");
+    }
+
+    void buildsAreKnownByTheirNames()
+    {
+        QCOMPARE(cudaInBuildName("2.5.1+cu121"), "12.1");
+        QCOMPARE(cudaInBuildName("py3.11_cuda11.8_cudnn9"), "11.8");
+        QVERIFY(isCpuBuildName("2.5.1+cpu") && isCpuBuildName("cpu_generic_h1") && !isCpuBuildName("cuda120_py311"));
+        QCOMPARE(oldestDriverFor("12.4"), "525");
+        QCOMPARE(oldestDriverFor("9.2"), "");
+    }
+
+    void platformsDifferByTheirTraits()
+    {
+        QCOMPARE(traitsOf(Os::MacOs).withoutPrefix("_PyInit_x"), "PyInit_x");
+        QCOMPARE(traitsOf(Os::Linux).withoutPrefix("_Py_Dealloc"), "_Py_Dealloc");
+        QVERIFY(traitsOf(Os::Windows).sameName("ZLIB.dll", "zlib.DLL"));
+        QVERIFY(!traitsOf(Os::Linux).sameName("libZ.so", "libz.so"));
+    }
+};
+
+QTEST_GUILESS_MAIN(FactsTest)
+#include "facts_test.moc"
