@@ -73,7 +73,7 @@ Result<std::optional<PythonLayout>> locateTarget(const Target& target, Environme
         return std::unexpected(real.error());
     environment.root = *real;
     if (source.isDirectory(*real)) {
-        if (const auto listing = source.list(*real); !listing)
+        if (const auto& listing = source.listing(*real); !listing)
             return std::unexpected(listing.error());
         environment.kind = holdsDistributions(source, *real) ? TargetKind::SitePackages : TargetKind::Folder;
     } else {

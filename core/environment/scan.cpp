@@ -43,7 +43,7 @@ ScannedFolder scanFolder(const Environment& environment, const std::string& fold
 {
     const auto& source = *environment.source;
     ScannedFolder found;
-    const auto entries = source.realPath(folder).and_then([&](const std::string& real) { return source.list(real); });
+    const auto& entries = source.listing(folder);
     if (!entries) {
         found.problems.push_back(entries.error().message);
         return found;

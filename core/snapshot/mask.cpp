@@ -9,7 +9,7 @@ std::string Mask::text(std::string_view value) const
 {
     // The longer one first: /var/home/me holds /home/me.
     const bool realFirst = realHome.size() >= home.size();
-    return maskHome(maskHome(value, realFirst ? realHome : home, folder), realFirst ? home : realHome, folder);
+    return maskHome(maskHome(value, realFirst ? realHome : home, maskedHome), realFirst ? home : realHome, maskedHome);
 }
 
 std::optional<std::string> Mask::place(const std::string& path) const

@@ -8,8 +8,6 @@ namespace ldscope::snapshot {
 // Moves the home folder to /~, in the tree and in every text that names it, so that paths still lead where
 // they did.
 struct Mask {
-    static constexpr std::string_view folder = "/~";
-
     std::string home;
     std::string realHome; // differs from `home` where a link leads to it
 

@@ -56,9 +56,9 @@ StringMap<PackageId> findDpkgOwners(Environment& environment, const Strings& rea
     }
     std::vector<std::pair<std::size_t, std::string>> lists;
     if (!wanted.empty())
-        for (auto& entry : source.entries(listFolder))
+        for (const auto& entry : source.entries(listFolder))
             if (entry.name.ends_with(".list"))
-                lists.emplace_back(ownerLikelihood(packageOfList(entry.name), hints), std::move(entry.name));
+                lists.emplace_back(ownerLikelihood(packageOfList(entry.name), hints), entry.name);
     std::ranges::stable_sort(lists, std::greater<>(), [](const auto& list) { return list.first; });
 
     StringMap<PackageId> owners;

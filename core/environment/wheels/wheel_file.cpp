@@ -150,7 +150,7 @@ Result<std::vector<WheelFile>> findWheels(const SourcePtr& source, const std::st
     Strings paths;
     if (hasWheelSuffix(fileName(path)) && source->isFile(path))
         paths.push_back(path);
-    const auto entries = source->entries(path);
+    const auto& entries = source->entries(path);
     for (const auto& entry : entries)
         if (hasWheelSuffix(entry.name) && !source->isDirectory(joinPath(path, entry.name)))
             paths.push_back(joinPath(path, entry.name));
