@@ -1,6 +1,12 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(LIEF 0.17 REQUIRED)
+# LIEF restates the compiler's default ABI. GCC would then refuse the precompiled header that all layers share.
+get_target_property(lief_definitions LIEF::LIEF INTERFACE_COMPILE_DEFINITIONS)
+if(lief_definitions)
+  list(REMOVE_ITEM lief_definitions _GLIBCXX_USE_CXX11_ABI=1)
+  set_target_properties(LIEF::LIEF PROPERTIES INTERFACE_COMPILE_DEFINITIONS "${lief_definitions}")
+endif()
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(ZLIB REQUIRED)
 find_package(fmt REQUIRED GLOBAL)

@@ -19,7 +19,7 @@ PROJECT_INCLUDE = re.compile(rb'^#include "([^"]+)"', re.MULTILINE)
 # These rely on clang-format's layout: a namespace and what it defines start in the first column.
 LOCAL_BLOCK = re.compile(r"^namespace \{$(.*?)^\} // namespace$", re.MULTILINE | re.DOTALL)
 NAMESPACE = re.compile(r"^namespace ([\w:]+) \{$", re.MULTILINE)
-TYPE = re.compile(r"^(?:template <.*> )?(?:struct|class|enum class|enum|using(?! namespace)) (\w+)", re.MULTILINE)
+TYPE = re.compile(r"^(?:template <.*> )?(?:struct|class|enum class|enum|using(?= \w+ =)) (\w+)", re.MULTILINE)
 FUNCTION_OR_VALUE = re.compile(
     r"^(?!struct|class|enum|using|namespace)[\w\[][^=({\n]*?[ *&](\w+)(?:[({;]| =)", re.MULTILINE
 )

@@ -52,12 +52,13 @@ inside() {
 
 # make_debian FOLDER RELEASE [PACKAGE...]
 make_debian() {
-    [[ -d $1 ]] && return
-    say "bootstrapping Debian $2 into $1"
-    rm -rf "$1.partial"
-    debootstrap --variant=minbase "$2" "$1.partial" "$(debian_mirror)" >/dev/null
-    DEBIAN_FRONTEND=noninteractive chroot "$1.partial" apt-get install -y -qq --no-install-recommends "${@:3}" >/dev/null
-    mv "$1.partial" "$1"
+    if [[ ! -d $1 ]]; then
+        say "bootstrapping Debian $2 into $1"
+        rm -rf "$1.partial"
+        debootstrap --variant=minbase "$2" "$1.partial" "$(debian_mirror)" >/dev/null
+        mv "$1.partial" "$1"
+    fi
+    DEBIAN_FRONTEND=noninteractive chroot "$1" apt-get install -y -qq --no-install-recommends "${@:3}" >/dev/null
 }
 
 # A root that holds glibc 2.28 and `env`, which is built for it.
@@ -193,16 +194,15 @@ prove_pip() {
     check "pip: finds no error in its environment" "$work/source-venv/bin/ldscope" check "$work/source-venv"
 }
 
-# LIEF, LLVM and RE2 come from the toolchain, as a packager's own builds would: Debian 13 has none that fits.
+# LIEF, LLVM, RE2 and simdutf come from the toolchain, as a packager's own builds would: Debian 13 has none that fits.
 prove_distribution() {
     local debian=$cache/debian-13 extra=$work/extra
     make_debian "$debian" trixie g++ cmake ninja-build pkgconf qt6-{base,svg}-dev nlohmann-json3-dev zlib1g-dev \
-        lib{kf6syntaxhighlighting,graphviz,ssl,zstd,fmt,cli11}-dev
-    mkdir -p "$extra"/{include/llvm,lib/cmake} "$work/source"
-    cp -a "$toolchain"/include/{LIEF,absl,re2} "$extra/include"
-    cp -a "$toolchain"/include/llvm/{Config,Demangle} "$extra/include/llvm"
-    cp -a "$toolchain"/lib/cmake/{LIEF,absl,re2} "$extra/lib/cmake"
-    cp -a "$toolchain"/lib/{libLIEF.so,libLLVMDemangle.a,lib{mbed,absl,re2}*.so*} "$extra/lib"
+        lib{kf6syntaxhighlighting,graphviz,ssl,zstd,fmt,cli11,zip,reproc}-dev
+    mkdir -p "$extra"/{include,lib/cmake} "$work/source"
+    cp -a "$toolchain"/include/{LIEF,absl,llvm,llvm-c,re2,simdutf*} "$extra/include"
+    cp -a "$toolchain"/lib/cmake/{LIEF,absl,re2,simdutf} "$extra/lib/cmake"
+    cp -a "$toolchain"/lib/{libLIEF.so,libLLVM*.a,lib{mbed,absl,re2,simdutf}*.so*} "$extra/lib"
     git -C "$root" archive HEAD | tar -x -C "$work/source"
     check "distribution: builds and installs" inside "$debian" PATH=/usr/bin -- bash -ec '
         cmake -S /opt/source -B /opt/build -G Ninja -DLDSCOPE_TESTS=OFF -DLDSCOPE_REQUIRE_HIGHLIGHTING=ON \
