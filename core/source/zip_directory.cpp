@@ -21,7 +21,11 @@ struct ZipStream {
     std::uint64_t bytesRead = 0;
     std::optional<Error> failure; // why a read failed, which libzip cannot carry
 
-    Result<std::string> read(std::uint64_t length)
+    // libzip reads each field by itself, so a page is read ahead.
+    std::string page;
+    std::uint64_t pageStart = 0;
+
+    Result<std::string_view> read(std::uint64_t length)
     {
         if (stop.stop_requested())
             return cancelled();
@@ -30,7 +34,14 @@ struct ZipStream {
             return fail(Error::Kind::TooLarge,
                         fmt::format("its list of members is larger than the limit of {} MiB",
                                     ZipLimits::directoryBytes >> 20U));
-        return file.read(std::exchange(position, position + length), length);
+        if (position < pageStart || position + length > pageStart + page.size()) {
+            auto bytes = file.read(position, std::max(length, std::min<std::uint64_t>(4096, file.size() - position)));
+            if (!bytes)
+                return std::unexpected(bytes.error());
+            page = *std::move(bytes);
+            pageStart = position;
+        }
+        return std::string_view(page).substr(std::exchange(position, position + length) - pageStart, length);
     }
 };
 
