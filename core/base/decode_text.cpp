@@ -51,7 +51,7 @@ Result<std::string> decodeText(std::string_view bytes)
     const auto line = 1 + std::ranges::count(std::string_view(*text).substr(0, text->find('\0')), '\n');
     return fail(Error::Kind::Invalid,
                 fmt::format("is not text: line {} holds a NUL byte. Unpack a compressed file, save UTF-16 as UTF-8, "
-                            "or give a binary to `ldscope check`",
+                            "remove a stray NUL, or give a binary to `ldscope check`",
                             line));
 }
 

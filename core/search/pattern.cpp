@@ -26,6 +26,18 @@ Closeness closenessAt(std::string_view text, std::size_t begin, std::size_t end)
     return next == '\n' || next == '(' ? Closeness::OwnName : Closeness::WholeWord;
 }
 
+// As in [z-a]. It would match nothing, which the user cannot have meant.
+bool hasBackwardRange(std::string_view glob)
+{
+    static const RE2 brackets(R"(\[[!^]?(.[^\]]*)\])", RE2::Latin1);
+    static const RE2 range("(.)-(.)", RE2::Latin1);
+    for (std::string_view members; RE2::FindAndConsume(&glob, brackets, &members);)
+        for (std::string_view first, last; RE2::FindAndConsume(&members, range, &first, &last);)
+            if (first > last)
+                return true;
+    return false;
+}
+
 // A return type before the name needs no star, so the name may start after any space before the first ( or <.
 bool matchesName(std::string_view glob, std::string_view line)
 {
@@ -51,8 +63,10 @@ Pattern Pattern::ofWords(const Strings& words)
     return pattern;
 }
 
-Pattern Pattern::ofGlob(std::string_view glob)
+Result<Pattern> Pattern::ofGlob(std::string_view glob)
 {
+    if (hasBackwardRange(glob))
+        return fail(Error::Kind::Invalid, "not a glob: a range in [ ] runs backwards");
     // Every match holds the plain words between the wildcards. Looking for those first spares most names.
     static const RE2 wildcard(R"([*?]|\[.[^\]]*\])", RE2::Latin1);
     std::string plain(glob);

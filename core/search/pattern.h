@@ -25,7 +25,7 @@ enum class Closeness : std::uint8_t {
 class Pattern {
 public:
     static Pattern ofWords(const Strings& words); // all of them, in any order
-    static Pattern ofGlob(std::string_view glob);
+    static Result<Pattern> ofGlob(std::string_view glob);
     static Result<Pattern> ofRegex(const std::string& expression);
 
     bool mayMatchIn(const NameTexts::Block& block) const;

@@ -70,7 +70,8 @@ public:
         if (found.empty())
             found = matching(Pattern::ofWords(wordsOf(text)));
         if (found.empty() && text.find_first_of("*?[") != std::string_view::npos)
-            found = matching(Pattern::ofGlob(text));
+            if (const auto glob = Pattern::ofGlob(text))
+                found = matching(*glob);
         if (found.empty() && (text.contains('@') || wordsOf(text).size() > 2))
             found = named(identifiersIn(text));
         return {std::move(found)};
@@ -164,9 +165,7 @@ Result<Pattern> patternFor(std::string_view text, QueryMode mode)
         return Pattern::ofWords(wordsOf(text));
     if (mode == QueryMode::Substring)
         return Pattern::ofWords({replaceAll(text, "\n", " ")});
-    if (mode == QueryMode::Glob)
-        return Pattern::ofGlob(text);
-    return Pattern::ofRegex(std::string(text));
+    return mode == QueryMode::Glob ? Pattern::ofGlob(text) : Pattern::ofRegex(std::string(text));
 }
 
 } // namespace

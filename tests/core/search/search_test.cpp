@@ -1,5 +1,6 @@
 #include "core/names/demangle.h"
 #include "core/report/symbol_reports.h"
+#include "core/search/pattern.h"
 #include "core/search/search.h"
 #include "core/search/symbol_story.h"
 #include "tests/support/python_env.h"
@@ -76,6 +77,8 @@ private slots:
         QCOMPARE(found("pix::*blur"), found("pix::*blur", Glob));
         QCOMPARE(found("pix_[!sw]?*", Glob), Strings{"pix_archived"});
         QCOMPARE(found("PIX_[^S-W]?*", Glob), found("pix_[!s-w]?*", Glob));
+        QVERIFY(Pattern::ofGlob("a-a[a-cz-a]").error().message.starts_with("not a glob"));
+        QVERIFY(Pattern::ofGlob("z-a[a-cx-]").has_value());
         QCOMPARE(found("blur", Glob), Strings{});
         QCOMPARE(found(R"(^pix::\w+\(long\)$)", Regex), Strings{"pix::crop(long)"});
         QCOMPARE(found("SHARPEN|pix_arch", Regex), (Strings{"pix::sharpen(pix::Blur)", "pix_archived"}));
