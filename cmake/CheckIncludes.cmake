@@ -1,9 +1,23 @@
-# A script for `cmake -P`. Fails if one of FILES includes a header of the project that is in none of FOLDERS.
+# A script for `cmake -P`. Fails if one of FILES includes a header of the project that is in none of FOLDERS, or turns
+# to the operating system by itself. Only core/host/NAME_posix.* may do that.
 list(JOIN FOLDERS "|" allowed)
+set(system_headers "(sys|linux|mach|net|netinet|arpa)/[a-z_0-9/]+" dirent dlfcn elf fcntl fnmatch ftw glob grp libgen
+    link poll pthread pwd sched signal spawn strings termios unistd windows)
+list(JOIN system_headers "|" system_headers)
+set(system_use "^#include <((${system_headers})\\.h|csignal)>|^[^/]*((memmem|getenv)\\(|\"/proc/)")
+
 foreach(file IN LISTS FILES)
   file(STRINGS ${file} includes REGEX "^#include \"")
   list(FILTER includes EXCLUDE REGEX "\"(${allowed})/|\\.(inc|moc)\"")
   foreach(include IN LISTS includes)
     message(SEND_ERROR "${file}: ${include} reaches a layer that this one does not use")
   endforeach()
+
+  if(NOT file MATCHES "/core/host/[a-z_]+_posix\\.(cpp|h)$")
+    file(STRINGS ${file} uses REGEX "${system_use}|^#include \".*_posix\\.h\"" LIMIT_COUNT 1)
+    if(uses)
+      string(STRIP "${uses}" uses)
+      message(SEND_ERROR "${file}: ${uses} belongs in a NAME_posix.cpp file of core/host")
+    endif()
+  endif()
 endforeach()
