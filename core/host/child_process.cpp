@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <tuple>
 
 namespace ldscope::host {
 namespace {
@@ -31,7 +32,7 @@ public:
         });
     }
 
-    void closeInput() override { m_process.close(reproc::stream::in); }
+    void closeInput() override { std::ignore = m_process.close(reproc::stream::in); }
 
     Transfer read(std::string& bytes, std::size_t count, const Wait& wait) override
     {
@@ -56,7 +57,7 @@ public:
     ExitStatus kill() override
     {
         for (const auto request : {&reproc::process::terminate, &reproc::process::kill}) {
-            std::invoke(request, m_process);
+            std::ignore = std::invoke(request, m_process);
             if (const auto [status, error] = m_process.wait(2 * Wait::slice); !error)
                 return exitStatusOf(status);
         }
