@@ -3,7 +3,7 @@
 #include "core/diagnosis/finding.h"
 
 #include <algorithm>
-#include <span>
+#include <ranges>
 
 // A result is laid out once, as a tree of blocks, and then drawn: as terminal text (app/cli), as Markdown or HTML
 // (here), or in the explorer (app/gui/widgets). The layouts, in the files named *_document.cpp, decide what is said and
@@ -129,7 +129,7 @@ Block folded(Block block, std::size_t count); // under its label and the count
 template <class Items, class Make> Blocks firstOf(const Items& items, std::size_t most, Make make)
 {
     Blocks blocks;
-    for (const auto& each : std::span(items).first(std::min(items.size(), most)))
+    for (const auto& each : items | std::views::take(std::min(items.size(), most)))
         blocks.push_back(make(each));
     if (items.size() > most)
         blocks.push_back(more(items.size() - most));

@@ -15,8 +15,8 @@ std::vector<TreeRow> dependencyTree(const Analysis& analysis, const std::vector<
     std::vector<TreeRow> rows;
     std::set<BinaryId> expanded;
     for (const auto root : roots) {
-        const auto& judged = analysis.binary(root);
-        for (std::vector pending{TreeRow{.object = judged.object, .binary = root}}; !pending.empty();) {
+        const auto& result = analysis.binary(root);
+        for (std::vector pending{TreeRow{.object = result.object, .binary = root}}; !pending.empty();) {
             auto& row = rows.emplace_back(std::move(pending.back()));
             pending.pop_back();
             if (!row.object || row.object->edges.empty())
@@ -27,7 +27,7 @@ std::vector<TreeRow> dependencyTree(const Analysis& analysis, const std::vector<
             if (!row.repeated)
                 for (const auto& edge : std::views::reverse(row.object->edges))
                     pending.push_back({row.depth + 1, &edge == &row.object->edges.back(), &edge,
-                                       judged.load->find(edge.target), edge.target});
+                                       result.load->find(edge.target), edge.target});
         }
     }
     return rows;

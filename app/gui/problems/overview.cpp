@@ -1,49 +1,27 @@
 #include "app/gui/problems/overview.h"
 
 #include "app/gui/base/theme.h"
+#include "app/gui/widgets/block_html.h"
 #include "app/gui/widgets/headline.h"
 #include "app/gui/widgets/rich_text.h"
-#include "core/inspect/outcome.h"
-
-#include <algorithm>
-#include <ranges>
+#include "core/load_text/load_text.h"
 
 namespace ldscope::gui {
 namespace {
 
-constexpr qsizetype mostInOverview = 8;
-
-QString section(std::string_view title, QStringList items, qsizetype most = mostInOverview)
-{
-    if (const qsizetype rest = items.size() - most; rest > 1) {
-        items.resize(most);
-        items << html::muted(QStringLiteral("and %1 more").arg(rest));
-    }
-    return items.isEmpty() ? QString() : html::heading(title) + html::bullets(items);
-}
-
-QStringList escapedAll(const Strings& lines)
-{
-    QStringList items;
-    for (const std::string& line : lines)
-        items << html::escaped(line);
-    return items;
-}
-
-QString withVerdict(const Analysis& analysis, Verdict verdict, std::string_view title)
+doc::Block filesByReason(const Analysis& analysis, Verdict verdict, const char* title, doc::Extent extent)
 {
     std::map<std::string_view, Strings> byReason;
     for (const BinaryResult& file : analysis.binaries)
         if (hasVerdict(file, verdict))
             byReason[file.reason].push_back(analysis.display(file.path));
-    QStringList items;
-    for (const auto& [reason, paths] : byReason) {
-        const QString more =
-            paths.size() > 1 ? QStringLiteral(" and %1 more").arg(number(paths.size() - 1)) : QString();
-        items << html::fileLink(paths.front()) + more + "<br>"
-                + html::muted(html::escaped(withoutRoot(analysis, reason)));
-    }
-    return section(title, items);
+    const auto describeGroup = [&](const auto& group) {
+        const auto& [reason, paths] = group;
+        return doc::item({doc::linked(paths.front(), {doc::Reference::Kind::File, paths.front()}),
+                          {paths.size() > 1 ? " and " + std::to_string(paths.size() - 1) + " more\n" : "\n"},
+                          {withoutRoot(analysis, reason), doc::Tone::Muted}});
+    };
+    return doc::field({title}, doc::firstOf(byReason, extent.limit(3), describeGroup));
 }
 
 QString facts(const Analysis& analysis)
@@ -82,8 +60,9 @@ QString facts(const Analysis& analysis)
 
 } // namespace
 
-QString overviewHtml(const Analysis& analysis)
+QString overviewHtml(const AnalysisPtr& shownAnalysis, doc::Extent extent)
 {
+    const Analysis& analysis = *shownAnalysis;
     const bool healthy = countOf(analysis.findings, Severity::Error) == 0;
     const QString headline = QString(healthy ? "✓ " : "") + headlineOf(analysis);
     QString text = html::box("<p style='margin:6px; font-size:x-large; font-weight:600'>"
@@ -93,12 +72,12 @@ QString overviewHtml(const Analysis& analysis)
     if (const BinaryResult* const archive = loneArchive(analysis))
         text += html::box(html::link(Location::ofFile(analysis.display(archive->path)).on("link"),
                                      "List the members, symbols and initializers of this static library"));
-    text += facts(analysis) + withVerdict(analysis, Verdict::Fails, "Files that fail")
-        + withVerdict(analysis, Verdict::Unknown, "Where the files cannot tell")
-        + section("Could not be read", escapedAll(analysis.environment.unreadable));
+    doc::Blocks lists{filesByReason(analysis, Verdict::Fails, "Files that fail", extent),
+                      filesByReason(analysis, Verdict::Unknown, "Where the files cannot tell", extent),
+                      doc::field({"Could not be read"}, doc::listOf(analysis.environment.unreadable, extent.limit(3)))};
     for (const auto& [title, entries] : analysis.inventory)
-        text += section(title, escapedAll(entries), 60);
-    return text;
+        lists.push_back(doc::field({title}, doc::listOf(entries, extent.limit(20))));
+    return text + facts(analysis) + blockHtml(doc::group(std::move(lists)), {shownAnalysis});
 }
 
 } // namespace ldscope::gui

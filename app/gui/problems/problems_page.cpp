@@ -125,7 +125,8 @@ private:
     void showOverview()
     {
         // The focus moves off the list, as a list that gains the focus with no current row picks the first.
-        m_view->setContent([shownAnalysis = m_shown] { return overviewHtml(*shownAnalysis); });
+        m_view->setBlocksHtml(
+            [shownAnalysis = m_shown](doc::Extent extent) { return overviewHtml(shownAnalysis, extent); });
         setFocusProxy(m_view);
         m_view->setFocus();
         m_list->setCurrentRow(-1);

@@ -3,7 +3,6 @@
 #include "app/gui/base/theme.h"
 #include "core/base/home_mask.h"
 #include "core/base/paths.h"
-#include "core/names/demangle.h"
 
 #include <QDir>
 #include <QLabel>
@@ -134,11 +133,6 @@ QString fileLink(std::string_view path)
 QString packageLink(std::string_view name, std::string_view version)
 {
     return link(Location::ofPackage(name), escaped(name)) + (version.empty() ? QString() : ' ' + escaped(version));
-}
-
-QString symbolLink(std::string_view name, std::string_view inFile)
-{
-    return link(Location::ofSymbol(name, inFile), mono(readableName(name)));
 }
 
 QString copyLink(std::string_view text, const QString& inner)

@@ -34,7 +34,6 @@ QString badge(std::string_view text, const QColor& color, const QColor& tint);
 QString link(const Location& location, const QString& inner);
 QString fileLink(std::string_view path); // the folder muted, the file's name plain
 QString packageLink(std::string_view name, std::string_view version = {});
-QString symbolLink(std::string_view name, std::string_view inFile = {}); // shows the readable name
 QString copyLink(std::string_view text, const QString& inner = QStringLiteral("Copy"));
 QString heading(std::string_view text);                     // of a section
 QString box(const QString& inner, const QColor& tint = {}); // full width, on Theme::panel by default
