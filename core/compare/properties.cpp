@@ -4,6 +4,7 @@
 #include "core/binary/runtime_release.h"
 #include "core/compare/portable.h"
 #include "core/facts/releases.h"
+#include "core/facts/table.h"
 
 #include <algorithm>
 #include <set>
@@ -30,30 +31,24 @@ std::string pythonOf(const Analysis& side)
     return python ? python->version + (python->freeThreaded ? " (free-threaded)" : "") : "";
 }
 
-// A runtime is known by what it exports, whatever it was renamed to.
-struct RuntimeKind {
-    const char* name;
-    std::vector<std::string> exports;
-};
-
 // The copies of one runtime that a side loads.
 struct RuntimeCopies {
     Strings shown;
     Strings families; // the same without what a rebuild changes, sorted
 };
 
-RuntimeCopies copiesOf(const RuntimeKind& runtime, const Analysis& side)
+RuntimeCopies copiesOf(const std::vector<std::string_view>& exports, const Analysis& side)
 {
     Strings shown;
     Strings families;
     const std::string prefix(side.environment.platform.traits().symbolPrefix);
     for (const auto id : side.ids()) {
         const auto& file = side.binary(id);
-        const auto defines = [&](const std::string& name) {
-            const auto* symbol = file.facts->findExport(prefix + name);
+        const auto defines = [&](std::string_view name) {
+            const auto* symbol = file.facts->findExport(prefix + std::string(name));
             return symbol != nullptr && symbol->forward == 0;
         };
-        if (file.role != Role::Library || file.need == Need::Unused || std::ranges::none_of(runtime.exports, defines))
+        if (file.role != Role::Library || file.need == Need::Unused || std::ranges::none_of(exports, defines))
             continue;
         const auto gcc = gccOfLibstdcxx(*file.facts);
         const auto owner = gcc.empty() ? std::string(side.packageName(id)) : "GCC " + gcc;
@@ -88,15 +83,11 @@ std::vector<PropertyPair> compareProperties(const Analysis& good, const Analysis
                                         goodPaths.portable(valueIn(good)) == brokenPaths.portable(valueIn(broken))));
     }
 
-    static const std::array<RuntimeKind, 3> runtimes{{
-        {"C++ runtime", {"_ZNSt8ios_base4InitC1Ev", "_ZNSt3__18ios_base4InitC1Ev", "?_Xlength_error@std@@YAXPEBD@Z"}},
-        {"BLAS", {"dgemm_", "cblas_dgemm", "dgemm_64_", "scipy_dgemm_", "scipy_dgemm_64_"}},
-        {"OpenMP", {"omp_get_max_threads", "GOMP_parallel", "__kmpc_fork_call"}},
-    }};
-    for (const auto& runtime : runtimes) {
-        const auto was = copiesOf(runtime, good);
-        const auto is = copiesOf(runtime, broken);
-        properties.push_back(propertyOf(Runtime, runtime.name, join(was.shown, ", "), join(is.shown, ", "),
+    for (const auto& row : factTable("runtime_exports")) {
+        const auto exports = split(row.at(1), ' ');
+        const auto was = copiesOf(exports, good);
+        const auto is = copiesOf(exports, broken);
+        properties.push_back(propertyOf(Runtime, std::string(row.at(0)), join(was.shown, ", "), join(is.shown, ", "),
                                         was.families == is.families));
         properties.back().onlyGrew = std::ranges::all_of(
             was.shown, [&](const std::string& copy) { return std::ranges::contains(is.shown, copy); });

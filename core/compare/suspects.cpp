@@ -6,37 +6,23 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
+#include <ranges>
 #include <utility>
 
 namespace ldscope {
 namespace {
 
+// A suspect keeps the first of several equally good chains. So the failure of the symbol that the finding shows first
+// is traced first, and the two tell of the same symbol.
 void traceFailures(const Comparison& comparison, const Finding& finding, SuspectRanking& ranking)
 {
-    constexpr std::size_t mostTraced = 200; // thousands of symbols of one finding all tell the same story
-    const auto rankOf = [&](const Failure& failure) {
-        return std::ranges::find(finding.symbols, failure.name, &FindingSymbol::name) - finding.symbols.begin();
-    };
-    // One file's symbols may be shared out among several findings.
-    const auto isPartOfIt = [&](const Failure& failure) {
-        return failure.kind != Failure::Kind::SymbolMissing || finding.symbols.empty()
-            || rankOf(failure) < std::ssize(finding.symbols);
-    };
-    std::set<std::pair<BinaryId, std::string_view>> seen;
-    for (const auto& path : finding.binaries) {
-        const auto id = comparison.broken->find(path);
-        if (id == BinaryId::None || !comparison.broken->binary(id).load)
-            continue;
-        const auto& load = *comparison.broken->binary(id).load;
-        std::vector<std::pair<std::ptrdiff_t, const Failure*>> failures;
-        for (const auto& failure : load.failures)
-            if (seen.size() < mostTraced && isPartOfIt(failure) && seen.emplace(failure.requester, failure.name).second)
-                failures.emplace_back(rankOf(failure), &failure);
-        std::ranges::stable_sort(failures, {}, [](const auto& failure) { return failure.first; });
-        for (const auto& [rank, failure] : failures)
-            traceFailure(comparison, finding, load, *failure, ranking);
-    }
+    constexpr std::size_t mostTraced = 200; // thousands of symbols of one finding all have the same cause
+    if (!finding.symbols.empty())
+        if (const auto shown = std::ranges::find(finding.failures, finding.symbols.front().name, &Failure::name);
+            shown != finding.failures.end())
+            traceFailure(comparison, finding, *shown, ranking);
+    for (const auto& failure : finding.failures | std::views::take(mostTraced))
+        traceFailure(comparison, finding, failure, ranking);
 }
 
 // The kind of property that a finding of this kind is about, if any.
@@ -67,19 +53,13 @@ void addNamedSuspects(const Comparison& comparison, const Finding& finding, Bina
             ranking.addPropertySuspect(i, fileChanged ? Weight::Involved : Weight::Certain, effect);
 
     auto weight = Weight::AtFault;
-    for (const auto* paths : {&finding.binaries, &finding.related})
-        for (const auto& path : *paths)
-            if (const auto id = comparison.broken->find(path); id != BinaryId::None)
-                ranking.addFileSuspect(comparison.brokenPair(id), std::exchange(weight, Weight::Involved), effect);
+    for (const auto* ids : {&finding.binaryIds, &finding.relatedIds})
+        for (const auto id : *ids)
+            ranking.addFileSuspect(comparison.brokenPair(id), std::exchange(weight, Weight::Involved), effect);
     weight = Weight::AtFault;
-    for (const auto& package : finding.packages) {
-        auto pair =
-            findPackagePair(comparison, &PackagePair::broken, comparison.broken->environment.findPackage(package.name));
-        if (pair == noPair) // a package that is missing is known to the good side alone
-            pair =
-                findPackagePair(comparison, &PackagePair::good, comparison.good->environment.findPackage(package.name));
-        ranking.addPackageSuspect(pair, std::exchange(weight, Weight::Involved), effect);
-    }
+    for (const auto id : finding.packageIds)
+        ranking.addPackageSuspect(findPackagePair(comparison, &PackagePair::broken, id),
+                                  std::exchange(weight, Weight::Involved), effect);
 }
 
 // Whatever changed about the process that fails.
@@ -110,8 +90,7 @@ std::vector<Suspect> findSuspects(const Comparison& comparison)
         const auto& finding = comparison.newFindings[i];
         if (finding.severity == Severity::Note)
             continue;
-        const auto fileAtFault =
-            finding.binaries.empty() ? BinaryId::None : comparison.broken->find(finding.binaries.front());
+        const auto fileAtFault = finding.binaryIds.empty() ? BinaryId::None : finding.binaryIds.front();
         const Strings effect{fmt::format("there is a new {}: {}", nameOf(finding.severity), nameOf(finding.kind))};
         ranking.beginFinding(i);
         traceFailures(comparison, finding, ranking);

@@ -28,6 +28,16 @@ Arrival arrivalOf(const Load& load, BinaryId file)
     return {};
 }
 
+// Null for a failure that only a rule's experiment showed, such as another order of imports.
+const Load* loadWith(const Failure& failure, const Finding& finding, const Analysis& broken)
+{
+    const auto isIt = [&](const Failure& other) { return other.sameAs(failure); };
+    for (const auto id : finding.binaryIds)
+        if (const auto& load = broken.binary(id).load; load && std::ranges::any_of(load->failures, isIt))
+            return load.get();
+    return nullptr;
+}
+
 // A failure on the broken side, and the load of the same file on the good side.
 class FailurePair {
 public:
@@ -61,11 +71,11 @@ public:
                 return;
             }
         }
-        const auto known = std::ranges::find(finding.symbols, m_failure.name, &FindingSymbol::name);
-        const auto nearestIn = known == finding.symbols.end() ? BinaryId::None : nearestExporter(*known);
+        const auto nearestIn = nearestExporter(finding);
         const auto effect = nearestIn == BinaryId::None
             ? fmt::format("it needs {}, which nothing that is loaded provides", symbol)
-            : fmt::format("it needs {} in a form that {} does not have", symbol, fileName(known->nearestIn));
+            : fmt::format("it needs {} in a form that {} does not have", symbol,
+                          fileName(m_broken.binary(nearestIn).path));
         m_ranking.addFileSuspect(m_requester, Weight::Certain, {effect});
 
         // Both may have changed, and the old provider may have had what the new file needs.
@@ -212,9 +222,17 @@ private:
             : static_cast<std::size_t>(found - properties.begin());
     }
 
-    BinaryId nearestExporter(const FindingSymbol& symbol) const
+    // The file that exports what the missing symbol was probably meant to be, if the finding knows of one.
+    BinaryId nearestExporter(const Finding& finding) const
     {
-        return symbol.nearestIn.empty() ? BinaryId::None : m_broken.find(symbol.nearestIn);
+        const auto symbol = std::ranges::find(finding.symbols, m_failure.name, &FindingSymbol::name);
+        if (symbol == finding.symbols.end() || symbol->nearest.empty())
+            return BinaryId::None;
+        for (const auto* ids : {&finding.relatedIds, &m_load.scope})
+            for (const auto id : *ids)
+                if (m_broken.binary(id).facts->findExport(symbol->nearest) != nullptr)
+                    return id;
+        return BinaryId::None;
     }
 
     const Comparison& m_comparison;
@@ -231,13 +249,13 @@ private:
 
 } // namespace
 
-void traceFailure(const Comparison& comparison, const Finding& finding, const Load& load, const Failure& failure,
-                  SuspectRanking& ranking)
+void traceFailure(const Comparison& comparison, const Finding& finding, const Failure& failure, SuspectRanking& ranking)
 {
     using enum Failure::Kind;
-    if (failure.requester == BinaryId::None)
+    const auto* const load = loadWith(failure, finding, *comparison.broken);
+    if (failure.requester == BinaryId::None || load == nullptr)
         return;
-    FailurePair pair(comparison, load, failure, ranking);
+    FailurePair pair(comparison, *load, failure, ranking);
     if (failure.kind == SymbolMissing)
         pair.traceSymbol(finding);
     else if (failure.kind == VersionMissing && failure.file != BinaryId::None)

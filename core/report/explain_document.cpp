@@ -81,7 +81,7 @@ Document explainDocument(const Explanation& explanation, const ExplainLayout& la
                   aboutTheText(explanation)};
     if (!explanation.hasError())
         blocks.push_back(paragraph({{"No native error was found in this text.", Tone::Strong}}));
-    else if (!layout.hasTarget && explanation.guesses.front().wouldSettle.contains("file")) // TEMPORARY
+    else if (!layout.hasTarget && explanation.guesses.front().filesWouldSettle)
         blocks.push_back(paragraph({worded("Add --in ENVIRONMENT to check this against the files.", "", Tone::Muted)}));
     return {std::move(blocks)};
 }
