@@ -44,17 +44,9 @@ Modules::Modules(const Environment& environment)
 {
 }
 
-const std::vector<Entry>& Modules::listing(const std::string& folder)
-{
-    const auto [entry, isNew] = m_listings.try_emplace(folder);
-    if (isNew)
-        entry->second = m_environment.source->entries(folder);
-    return entry->second;
-}
-
 std::span<const Entry> Modules::entriesNamedLike(const std::string& folder, std::string_view stem)
 {
-    const auto& entries = listing(folder);
+    const auto& entries = m_environment.source->entries(folder);
     const auto start = std::string(stem) + '.';
     const auto first = std::ranges::lower_bound(entries, start, {}, &Entry::name);
     return {first,
@@ -102,7 +94,7 @@ bool Modules::findFile(Module& module, const std::string& folder, std::string_vi
 
 bool Modules::findIn(Module& module, const std::string& folder, std::string_view leaf)
 {
-    const auto& entries = listing(folder);
+    const auto& entries = m_environment.source->entries(folder);
     const auto entry = std::ranges::lower_bound(entries, leaf, {}, &Entry::name);
     const auto below = joinPath(folder, leaf);
     const bool isFolder = entry != entries.end() && entry->name == leaf
@@ -207,7 +199,7 @@ const std::vector<Module::Imported>& Modules::importedBy(ModuleId id, std::size_
         // Most such names are classes and functions, and deserve no entry.
         const auto hasEntry = [&](const std::string& folder) {
             return !entriesNamedLike(folder, word).empty()
-                || std::ranges::binary_search(listing(folder), word, {}, &Entry::name);
+                || std::ranges::binary_search(m_environment.source->entries(folder), word, {}, &Entry::name);
         };
         if (isIdentifier(word) && (base == id || word == "_C" || std::ranges::any_of(at(base).folders, hasEntry)))
             imported->push_back({child(base, word), false});
@@ -271,7 +263,7 @@ std::vector<ModuleId> Modules::topLevel()
             continue;
         // Loose files in a project's folder are scripts, such as setup.py.
         const bool isSite = std::ranges::contains(m_environment.sitePackages, folder);
-        for (const auto& entry : listing(folder))
+        for (const auto& entry : m_environment.source->entries(folder))
             if (!entry.name.contains('.') || (isSite && entry.name.ends_with(".py")))
                 names.emplace(stemOf(entry.name));
     }
@@ -289,7 +281,7 @@ std::vector<ModuleId> Modules::sourcesIn(ModuleId package)
 {
     std::vector<ModuleId> found{package};
     for (const auto& folder : at(package).folders)
-        for (const auto& entry : listing(folder))
+        for (const auto& entry : m_environment.source->entries(folder))
             if (entry.name.ends_with(".py") && !entry.name.starts_with("__") && isIdentifier(stemOf(entry.name)))
                 found.push_back(child(package, stemOf(entry.name)));
     return found;

@@ -64,7 +64,10 @@ public:
     std::vector<ModuleId> sourcesIn(ModuleId package); // the package itself, and its direct Python modules
     Strings filesNamedLike(ModuleId module);           // "_C.pyi" and "_C.cpython-39-darwin.so" for _C
     bool isExtensionSuffix(std::string_view suffix) const;
-    const std::vector<Entry>& listing(const std::string& folder);
+    const std::vector<Entry>& listing(const std::string& path)
+    {
+        return m_environment.source->entries(path);
+    } // TEMPORARY
 
 private:
     Module& edit(ModuleId id) { return m_modules[static_cast<std::size_t>(id)]; }
@@ -79,7 +82,6 @@ private:
     const Environment& m_environment;
     std::deque<Module> m_modules;
     StringMap<ModuleId> m_byName;
-    StringMap<std::vector<Entry>> m_listings;
 };
 
 } // namespace ldscope

@@ -11,7 +11,7 @@ Strings startupImports(Simulation& simulation)
     const auto& environment = simulation.environment();
     Strings modules;
     for (const auto& folder : environment.sitePackages) {
-        for (const auto& entry : simulation.modules().listing(folder)) {
+        for (const auto& entry : environment.source->entries(folder)) {
             if (!entry.name.ends_with(".pth") || entry.name.starts_with('.'))
                 continue;
             const auto text = environment.source->readText(joinPath(folder, entry.name)).value_or("");
