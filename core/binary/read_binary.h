@@ -30,6 +30,5 @@ BinaryPtr readBinary(const Source& source, const std::string& realPath, Machine 
 // Only the format, CPU and kind of a Windows program; null if the file is anything else. Nearly every environment holds
 // pip's .exe launchers, and this spares a check for another system from starting a reader process for them.
 BinaryPtr readExeHeader(const Source& source, const std::string& realPath);
-inline constexpr auto glanceAtWindowsProgram = readExeHeader; // TEMPORARY
 
 } // namespace ldscope

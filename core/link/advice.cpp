@@ -15,7 +15,7 @@ namespace {
 constexpr std::ptrdiff_t mostGuesses = 4;
 
 // A schema and its kernel are often in different members, so each of the two gets its own best evidence.
-std::vector<Registrar> choose(const Link& link, const std::vector<Trace>& traces, const Outcome& outcome)
+std::vector<Registrar> choose(const Link& link, const std::vector<Trace>& traces, const LinkOutcome& outcome)
 {
     std::vector<Registrar> candidates;
     std::map<UnitId, std::size_t> places;
@@ -36,7 +36,7 @@ std::vector<Registrar> choose(const Link& link, const std::vector<Trace>& traces
 }
 
 // PyTorch's interpreter learns of the dispatcher's operators through a listener, whose member names none of them.
-std::vector<Registrar> findListeners(const Link& link, const Outcome& outcome)
+std::vector<Registrar> findListeners(const Link& link, const LinkOutcome& outcome)
 {
     std::vector<Registrar> listeners;
     for (UnitId id = 0; id < link.graph.units().size(); ++id) {
@@ -60,10 +60,10 @@ struct Selection {
     std::vector<UnitId> units;
 };
 
-Selection select(const Link& link, const Wishes& wishes, const std::vector<std::vector<Trace>>& traces,
-                 const Outcome& outcome)
+Selection select(const Link& link, const LinkOptions& options, const std::vector<std::vector<Trace>>& traces,
+                 const LinkOutcome& outcome)
 {
-    Selection selection{.units = wishes.keep};
+    Selection selection{.units = options.keep};
     std::erase_if(selection.units, [&](UnitId unit) { return outcome.isLinked(unit); });
     const auto keepChosen = [&](const std::vector<Registrar>& candidates) {
         for (const auto& candidate : candidates)
@@ -71,7 +71,7 @@ Selection select(const Link& link, const Wishes& wishes, const std::vector<std::
                 selection.units.push_back(candidate.trace.unit);
     };
     for (std::size_t i = 0; i < traces.size(); ++i)
-        keepChosen(selection.needs.emplace_back(wishes.needs[i], choose(link, traces[i], outcome)).candidates);
+        keepChosen(selection.needs.emplace_back(options.needs[i], choose(link, traces[i], outcome)).candidates);
     if (std::ranges::any_of(traces, [](const auto& found) { return !found.empty(); }))
         selection.listeners = findListeners(link, outcome);
     keepChosen(selection.listeners);
@@ -87,11 +87,11 @@ bool NeededName::isMet() const
     });
 }
 
-Result<Advice> advise(const Link& link, const Wishes& wishes, const Job& job)
+Result<Advice> advise(const Link& link, const LinkOptions& options, const Job& job)
 {
-    const auto traces = findTraces(link, wishes.needs, job);
-    const auto outDir = wishes.outDir.empty() ? joinPath(link.command.directory, "ldscope-members") : wishes.outDir;
-    auto selection = select(link, wishes, traces, link.outcome);
+    const auto traces = findTraces(link, options.needs, job);
+    const auto outDir = options.outDir.empty() ? joinPath(link.command.directory, "ldscope-members") : options.outDir;
+    auto selection = select(link, options, traces, link.outcome);
     Advice advice{std::move(selection.needs), std::move(selection.listeners)};
     if (link.isListing())
         advice.proposal.outcome = link.outcome;
@@ -99,10 +99,10 @@ Result<Advice> advise(const Link& link, const Wishes& wishes, const Job& job)
         advice.proposal = propose(link, selection.units, false, outDir, job);
 
     const auto& steps = link.files.plan.steps;
-    if ((!wishes.needs.empty() || !wishes.keep.empty())
-        && std::ranges::any_of(steps, [](const Step& step) { return step.whole && step.argument != none; })) {
+    if ((!options.needs.empty() || !options.keep.empty())
+        && std::ranges::any_of(steps, [](const LinkStep& step) { return step.whole && step.argument != none; })) {
         const auto plain = replay(link.graph, withoutWhole(link.files.plan), job);
-        const auto narrow = select(link, wishes, traces, plain);
+        const auto narrow = select(link, options, traces, plain);
         if (!narrow.units.empty() || std::ranges::all_of(narrow.needs, &NeededName::isMet))
             advice.smaller = propose(link, narrow.units, true, joinPath(outDir, "smaller"), job);
     }

@@ -6,7 +6,7 @@
 
 namespace ldscope::linking {
 
-struct Wishes {
+struct LinkOptions {
     Strings needs;            // names that must be registered when the program runs
     std::vector<UnitId> keep; // members to keep whatever they show
     std::string outDir;       // for extracted members, absolute; by default ldscope-members in the command's folder
@@ -36,7 +36,7 @@ struct Advice {
     std::vector<Finding> findings; // worst first
 };
 
-Result<Advice> advise(const Link& link, const Wishes& wishes, const Job& job = {});
+Result<Advice> advise(const Link& link, const LinkOptions& options, const Job& job = {});
 Result<void> extractMembers(const Link& link, const Advice& advice); // for both of its proposals
 // Whether the proposal differs from what the user gave.
 bool changesCommand(const Link& link, const Proposal& proposal);

@@ -26,7 +26,6 @@ struct LinkStep {
     bool asNeeded = false;
     std::uint32_t unit = none; // for LoadMember: a member that is linked as an object of its own
 };
-using Step = LinkStep; // TEMPORARY
 
 // A symbol that the link needs before any file asks for it.
 struct Root {

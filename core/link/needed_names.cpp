@@ -23,6 +23,8 @@ struct OperatorFacts {
                 messages.push_back(RE2::QuoteMeta(row.at(1)));
             else if (row.at(0) == "module")
                 modules.emplace_back(row.at(1));
+            else if (row.at(0) == "listener")
+                listeners.emplace_back(row.at(1));
             else
                 syntax.emplace_back(row.at(1), row.at(2));
         }
@@ -30,6 +32,7 @@ struct OperatorFacts {
 
     Strings messages; // as regular expressions
     Strings modules;
+    Strings listeners;
     std::deque<std::pair<std::string_view, RE2>> syntax;
 };
 

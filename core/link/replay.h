@@ -33,7 +33,6 @@ struct LinkOutcome {
 
     bool isLinked(UnitId unit) const { return pulls[unit].kind != Pull::Kind::Dropped; }
 };
-using Outcome = LinkOutcome; // TEMPORARY
 
 // Which members the linker takes out of the archives, and why.
 LinkOutcome replay(const SymbolGraph& graph, const Plan& plan, const Job& job);

@@ -1,7 +1,6 @@
 #include "core/loader/catalog.h"
 
 #include "core/base/paths.h"
-#include "core/binary/isolated.h"
 #include "core/binary/read_binary.h"
 
 #include <atomic>
@@ -20,12 +19,11 @@ void Catalog::addAll(const Strings& realPaths, const std::function<bool(const st
     std::vector<Known> files(realPaths.size());
     std::atomic<std::size_t> done = 0;
     const auto read = [&](std::size_t i) {
-        const ReaderStop stop(job.stop);
         const auto& path = realPaths[i];
         const auto& platform = m_environment.platform;
         const auto launcher =
-            platform.os != Os::Windows && path.ends_with(".exe") ? glanceAtWindowsProgram(source, path) : nullptr;
-        files[i] = {path, launcher ? launcher : readBinary(source, path, platform.machine),
+            platform.os != Os::Windows && path.ends_with(".exe") ? readExeHeader(source, path) : nullptr;
+        files[i] = {path, launcher ? launcher : readBinary(source, path, platform.machine, job.stop),
                     source.status(path).value_or(Status{}).identity};
         job.report("Reading binaries", ++done, files.size());
     };
