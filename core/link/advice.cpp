@@ -2,6 +2,7 @@
 
 #include "core/base/paths.h"
 #include "core/link/link_findings.h"
+#include "core/link/needed_names.h"
 #include "core/link/words.h"
 #include "core/names/demangle.h"
 
@@ -35,7 +36,7 @@ std::vector<Registrar> choose(const Link& link, const std::vector<Trace>& traces
     return candidates;
 }
 
-// PyTorch's interpreter learns of the dispatcher's operators through a listener, whose member names none of them.
+// A member that subscribes to all registrations names none of them, and is needed whatever the name.
 std::vector<Registrar> findListeners(const Link& link, const LinkOutcome& outcome)
 {
     std::vector<Registrar> listeners;
@@ -43,7 +44,7 @@ std::vector<Registrar> findListeners(const Link& link, const LinkOutcome& outcom
         if (!link.unit(id).mayRegister() || outcome.isLinked(id) || link.isCopiedAsObject(id))
             continue;
         for (const auto& use : link.unit(id).references) {
-            if (const auto name = link.graph.name(use.symbol); name.contains("addRegistrationListener")) {
+            if (const auto name = link.graph.name(use.symbol); addsListener(name)) {
                 const auto readable = readableName(name);
                 listeners.push_back(
                     {{id, Trace::Kind::Symbol, false, "calls " + readable.substr(0, readable.find('('))}, true});

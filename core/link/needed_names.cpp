@@ -164,4 +164,10 @@ Result<Strings> readNeededNames(const SourcePtr& source, const std::string& path
     return names;
 }
 
+bool addsListener(std::string_view symbol)
+{
+    return std::ranges::any_of(operatorFacts().listeners,
+                               [&](const std::string& name) { return symbol.contains(name); });
+}
+
 } // namespace ldscope::linking

@@ -13,5 +13,7 @@ Strings namesInList(std::string_view text);
 Strings namesInTorchScript(std::string_view code);
 // From such a list, or from a TorchScript model. A model's pickles are never opened.
 Result<Strings> readNeededNames(const SourcePtr& source, const std::string& path, const Job& job = {});
+// Whether a call to this function subscribes to all registrations. See operator_names.tsv.
+bool addsListener(std::string_view symbol);
 
 } // namespace ldscope::linking
