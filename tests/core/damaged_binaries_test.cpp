@@ -5,6 +5,7 @@
 #include "tests/support/windows_files.h"
 
 #include <QTest>
+#include <fmt/format.h>
 
 #include <random>
 

@@ -5,6 +5,7 @@
 #include "tests/app/gui/support/drifted_env.h"
 #include "tests/app/gui/support/explorer.h"
 
+#include <QAbstractButton>
 #include <QAbstractItemModelTester>
 #include <QClipboard>
 #include <QFileDialog>

@@ -8,6 +8,7 @@
 #include "tests/support/workshop.h"
 
 #include <QTest>
+#include <fmt/format.h>
 
 #include <atomic>
 

@@ -5,6 +5,7 @@
 #include "tests/support/macho_builder.h"
 
 #include <QTest>
+#include <fmt/format.h>
 
 using namespace ldscope;
 using Signature = MachOFacts::Signature;
