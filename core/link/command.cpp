@@ -1,5 +1,6 @@
 #include "core/link/command.h"
 
+#include "core/base/decode_text.h"
 #include "core/base/paths.h"
 #include "core/link/words.h"
 
@@ -102,7 +103,13 @@ private:
             m_error = {text.error().kind, "cannot read the response file " + text.error().message};
             return;
         }
-        for (const auto& inner : splitResponseFile(*text, m_command.isForWindowsShell()))
+        const auto plain = decodeText(*text);
+        if (!plain) {
+            m_error = {plain.error().kind,
+                       fmt::format("the response file {} {}", word.substr(1), plain.error().message)};
+            return;
+        }
+        for (const auto& inner : splitResponseFile(*plain, m_command.isForWindowsShell()))
             expand(inner, words, depth + 1);
     }
 
@@ -312,12 +319,13 @@ Result<LinkCommand> parseLinkCommand(const Source& source, const Strings& given,
     const auto text = source.readText(path);
     if (!text)
         return std::unexpected(text.error());
-    if (decodeText(*text).contains('\0'))
-        return notALink(given[0] + " is a binary file");
+    const auto plain = decodeText(*text);
+    if (!plain)
+        return notALink(given[0] + " " + plain.error().message);
     // CMake runs FOLDER/CMakeFiles/TARGET.dir/link.txt in FOLDER.
     const auto cmake = path.rfind("/CMakeFiles/");
-    auto command = parseText(source, decodeText(*text),
-                             cmake == std::string::npos ? directory : normalPath(path.substr(0, cmake + 1)));
+    auto command =
+        parseText(source, *plain, cmake == std::string::npos ? directory : normalPath(path.substr(0, cmake + 1)));
     if (const auto folder = fileName(parentPath(path)); command && folder.ends_with(".dir"))
         command->cmakeTarget = folder.substr(0, folder.size() - 4);
     return command;

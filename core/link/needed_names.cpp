@@ -1,6 +1,7 @@
 #include "core/link/needed_names.h"
 #include "core/facts/table.h"
 
+#include "core/base/decode_text.h"
 #include "core/base/paths.h"
 #include "core/link/words.h"
 #include "core/source/zip_source.h"
@@ -101,16 +102,15 @@ Strings namesInList(std::string_view text)
 {
     static const RE2 qualified(R"((\w+::\w+(?:\.\w+)?))");
     static const RE2 setting(R"((?m)^\s*["{\s]*\w+"?:(?:\s|$))");
-    const auto plain = decodeText(text);
     Strings names;
     // Among settings and their values, only a qualified name is surely an operator.
-    if (RE2::PartialMatch(plain, setting)) {
-        std::string_view rest = plain;
+    if (RE2::PartialMatch(text, setting)) {
+        std::string_view rest = text;
         for (std::string name; RE2::FindAndConsume(&rest, qualified, &name);)
             names.push_back(name);
         return withoutRepeats(std::move(names));
     }
-    for (auto line : lines(plain)) {
+    for (auto line : lines(text)) {
         line = trim(line.substr(0, line.find('#')));
         if (line.starts_with("- ") || line == "---")
             line.remove_prefix(line == "---" ? 3 : 2);
@@ -154,9 +154,11 @@ Result<Strings> readNeededNames(const SourcePtr& source, const std::string& path
         });
     } else {
         names = source->readText(*real).and_then([&](const std::string& text) -> Result<Strings> {
-            if (decodeText(text).contains('\0'))
-                return fail(Error::Kind::Invalid, path + " is neither a list of names nor a TorchScript model");
-            return namesInList(text);
+            const auto plain = decodeText(text);
+            if (!plain)
+                return fail(Error::Kind::Invalid,
+                            path + " is neither a list of names nor a TorchScript model, and " + plain.error().message);
+            return namesInList(*plain);
         });
     }
     if (names && names->empty())

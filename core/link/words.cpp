@@ -1,6 +1,5 @@
 #include "core/link/words.h"
 
-#include "core/base/decode_text.h"
 #include "core/host/known_folders.h"
 
 #include <algorithm>
@@ -145,15 +144,9 @@ Result<std::vector<Strings>> splitCommands(std::string_view text, bool windows)
     return std::move(splitter.commands);
 }
 
-std::string decodeText(std::string_view bytes)
-{
-    return ldscope::decodeText(bytes).value_or(std::string(bytes));
-}
-
 Strings splitResponseFile(std::string_view text, bool windows)
 {
-    const auto plain = decodeText(text);
-    Splitter splitter(plain, windows, false);
+    Splitter splitter(text, windows, false);
     return splitter.commands.empty() ? Strings{} : std::move(splitter.commands.front());
 }
 

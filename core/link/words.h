@@ -8,9 +8,7 @@ namespace ldscope::linking {
 // The commands in pasted text, cut into words as a shell would. Variables that are set, and ~, are expanded.
 // Nothing is run, so $(…) is an error. With `windows`, a backslash is an ordinary character and ^ continues a line.
 Result<std::vector<Strings>> splitCommands(std::string_view text, bool windows);
-// TEMPORARY: until its callers use core/base/decode_text.h, and report its errors.
-std::string decodeText(std::string_view bytes);
-// The words of a response file, in which only quotes and backslashes are special. It may be UTF-16.
+// The words of a response file, in which only quotes and backslashes are special.
 Strings splitResponseFile(std::string_view text, bool windows);
 // One line that a shell, or cmd.exe with `windows`, cuts into these words again.
 std::string joinCommand(const Strings& words, bool windows = false);

@@ -61,6 +61,8 @@ private slots:
         dir.write("loop.rsp", "@loop.rsp");
         QCOMPARE(understood(dir, {"cc", "@outer.rsp"}), "cc|a.o|b é\U00020000");
         QVERIFY(understood(dir, {"cc", "@loop.rsp"}).contains("without end"));
+        dir.write("unmarked.rsp", std::string("a\0.\0o\0", 6));
+        QVERIFY(understood(dir, {"cc", "@unmarked.rsp"}).contains("unmarked.rsp is not text"));
         QVERIFY(understood(dir, {"cc", "@gone.rsp"}).contains("gone.rsp"));
     }
 
