@@ -1,4 +1,5 @@
 #include "app/options/target_options.h"
+#include "core/host/this_process.h"
 
 #include <array>
 
@@ -27,7 +28,7 @@ Result<Request> requestFromOptions(const std::function<Strings(std::string_view)
     Request request{.sysroot = lastOf("--sysroot"),
                     .sdk = lastOf("--sdk"),
                     .platform = lastOf("--platform"),
-                    .caller = processVariables(),
+                    .caller = host::variables(),
                     .withWheels = valuesOf("--with")};
     for (const auto& assignment : valuesOf("--env")) {
         const auto equals = assignment.find('=');

@@ -4,7 +4,7 @@
 #include "core/compare/portable.h"
 #include "core/compare/wording.h"
 #include "core/diagnosis/remedy.h"
-#include "core/environment/installed_files.h"
+#include "core/environment/packages/packages.h"
 
 #include <fmt/format.h>
 

@@ -32,7 +32,6 @@ struct Target {
     bool wheels = false;              // `path` holds unpacked wheels, and maybe not their dependencies
 };
 
-Variables processVariables();
 // The variables that a loader, Python's start-up or a CUDA build reads. No others are kept.
 bool isLoaderVariable(std::string_view name);
 

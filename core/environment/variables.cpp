@@ -1,17 +1,9 @@
 #include "core/environment/target.h"
 
-#include "core/host/this_process.h"
-
 #include <algorithm>
 #include <array>
 
 namespace ldscope {
-
-// TEMPORARY: its callers can call host::variables().
-Variables processVariables()
-{
-    return host::variables();
-}
 
 bool isLoaderVariable(std::string_view name)
 {

@@ -71,6 +71,4 @@ std::unique_ptr<Process> makeMuslProcess(Catalog& catalog, AssumptionsPtr assump
 std::unique_ptr<Process> makeDyldProcess(Catalog& catalog, AssumptionsPtr assumptions);
 std::unique_ptr<Process> makeWindowsProcess(Catalog& catalog, AssumptionsPtr assumptions);
 
-bool isPythonApi(std::string_view symbol); // TEMPORARY: it is in core/simulation/python_abi.h
-
 } // namespace ldscope

@@ -64,10 +64,6 @@ public:
     std::vector<ModuleId> sourcesIn(ModuleId package); // the package itself, and its direct Python modules
     Strings filesNamedLike(ModuleId module);           // "_C.pyi" and "_C.cpython-39-darwin.so" for _C
     bool isExtensionSuffix(std::string_view suffix) const;
-    const std::vector<Entry>& listing(const std::string& path)
-    {
-        return m_environment.source->entries(path);
-    } // TEMPORARY
 
 private:
     Module& edit(ModuleId id) { return m_modules[static_cast<std::size_t>(id)]; }

@@ -1,7 +1,7 @@
 #include "core/simulation/on_demand.h"
 
 #include "core/base/paths.h"
-#include "core/environment/requirements.h"
+#include "core/environment/packages/requirements.h"
 
 #include <algorithm>
 

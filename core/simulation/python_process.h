@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/simulation/python_abi.h" // TEMPORARY
 #include "core/simulation/simulation.h"
 
 #include <set>

@@ -10,10 +10,6 @@ BinaryResult describeBinary(Simulation& simulation, BinaryId binary);
 // A binary's own package: the one that a user would have imported when it loads. That is the top-level package that
 // holds it, else one that its distribution installs, else for a top-level extension the module itself. May be None.
 ModuleId ownPackageOf(Simulation& simulation, const BinaryResult& binary);
-inline ModuleId homeOf(Simulation& simulation, const BinaryResult& binary) // TEMPORARY
-{
-    return ownPackageOf(simulation, binary);
-}
 // An extension whose file name this Python does not look for.
 bool hasForeignTag(const Modules& modules, const BinaryResult& binary);
 

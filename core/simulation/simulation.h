@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/environment/ownership.h"
+#include "core/environment/packages/ownership.h"
 #include "core/loader/process.h"
 #include "core/simulation/modules.h"
 #include "core/simulation/named_files.h"

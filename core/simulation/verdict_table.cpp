@@ -1,6 +1,6 @@
 #include "core/simulation/verdict_table.h"
 
-#include "core/environment/requirements.h"
+#include "core/environment/packages/requirements.h"
 #include "core/simulation/roles.h"
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #include "core/analysis/analysis.h"
 #include "core/compare/comparison.h"
-#include "core/environment/snapshot_payload.h"
+#include "core/environment/stored/snapshot_payload.h"
 #include "core/snapshot/snapshot.h"
 
 #include <cstdlib>

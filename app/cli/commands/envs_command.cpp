@@ -1,6 +1,7 @@
 #include "app/cli/base/command.h"
 #include "app/cli/base/terminal.h"
 #include "core/environment/discovery.h"
+#include "core/host/this_process.h"
 
 #include <nlohmann/json.hpp>
 
@@ -9,7 +10,7 @@ namespace {
 
 Result<int> runEnvs(const Arguments& arguments, Terminal& terminal)
 {
-    const auto environments = findEnvironments(processVariables());
+    const auto environments = findEnvironments(host::variables());
     if (arguments.has("--json")) {
         auto report = newReport();
         auto& list = report["environments"] = Json::array();

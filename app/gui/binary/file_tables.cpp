@@ -23,7 +23,7 @@ Cell fileCell(const Analysis& analysis, BinaryId file)
 }
 
 // What went well stays unmarked, so that trouble stands out.
-Cell outcomeCell(const Outcome& outcome, Location link = {})
+Cell outcomeCell(const OutcomeText& outcome, Location link = {})
 {
     using enum Cell::Tone;
     const auto tone = std::array{Muted, Muted, Plain, Warning, Bad}.at(std::to_underlying(outcome.tone));
@@ -116,7 +116,7 @@ TableRows dependencyRows(const AnalysisPtr& analysis, BinaryId id)
                         : Cell{file->object->edges[row].name + " (forwarded to)"};
                 if (row >= edges)
                     return column == 2 ? notLoaded() : Cell{};
-                const Outcome outcome = outcomeOf(*analysis, file->object->edges[row]);
+                const OutcomeText outcome = outcomeOf(*analysis, file->object->edges[row]);
                 if (column == 2)
                     return outcomeCell(outcome);
                 return outcome.file == BinaryId::None ? Cell{} : fileCell(*analysis, outcome.file);
@@ -144,7 +144,7 @@ TableRows importRows(const AnalysisPtr& analysis, BinaryId id)
                     return kindCell(symbol.type, symbol.weak);
                 if (!bound)
                     return notLoaded();
-                const Outcome outcome = outcomeOf(*analysis, *file->object, index);
+                const OutcomeText outcome = outcomeOf(*analysis, *file->object, index);
                 return outcomeCell(outcome, linkTo(*analysis, outcome.file));
             }};
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "app/gui/widgets/link_table.h"
-#include "core/inspect/outcome.h"
-#include "core/inspect/usage.h"
+#include "core/load_text/load_text.h"
+#include "core/usage/usage.h"
 
 // The binary page's tables.
 namespace ldscope::gui {

@@ -4,8 +4,8 @@
 #include "app/gui/widgets/rich_text.h"
 #include "core/base/paths.h"
 #include "core/environment/packages/requirements.h"
-#include "core/inspect/outcome.h"
-#include "core/inspect/usage.h"
+#include "core/load_text/load_text.h"
+#include "core/usage/usage.h"
 
 #include <QLocale>
 
@@ -213,14 +213,14 @@ QString fileOverviewHtml(const Analysis& analysis, BinaryId id)
 
 QString searchHtml(const Analysis& analysis, const Edge& edge)
 {
-    const Outcome result = outcomeOf(analysis, edge);
+    const OutcomeText result = outcomeOf(analysis, edge);
     QString rows;
     const std::size_t first = edge.candidates.size() - std::min(edge.candidates.size(), mostListed);
     for (const Candidate& candidate : edge.candidates | std::views::drop(first)) {
-        const Outcome outcome = outcomeOf(candidate);
-        const QColor color = outcome.tone == Outcome::Tone::Good ? theme().success
-            : outcome.tone == Outcome::Tone::Bad                 ? theme().error
-            : outcome.tone == Outcome::Tone::Unsure              ? theme().warning
+        const OutcomeText outcome = outcomeOf(candidate);
+        const QColor color = outcome.tone == OutcomeText::Tone::Good ? theme().success
+            : outcome.tone == OutcomeText::Tone::Bad                 ? theme().error
+            : outcome.tone == OutcomeText::Tone::Unsure              ? theme().warning
                                                                  : theme().muted;
         const QString path = html::escaped(placeOf(analysis, candidate));
         rows += "<tr><td width='12%'>" + html::colored(html::escaped(outcome.text), color)

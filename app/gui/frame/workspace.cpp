@@ -1,6 +1,7 @@
 #include "app/gui/frame/workspace.h"
 
 #include "app/gui/widgets/rich_text.h"
+#include "core/host/this_process.h"
 
 #include <QFileInfo>
 
@@ -23,7 +24,7 @@ QString lasting(const std::string& target)
 
 Workspace::Workspace(QObject* parent)
     : QObject(parent)
-    , m_options{.caller = processVariables()}
+    , m_options{.caller = host::variables()}
 {
     for (const Task* const task : {&m_task, &m_otherTask}) {
         connect(task, &Task::runningChanged, this, &Workspace::loadingChanged);

@@ -26,10 +26,6 @@ std::string_view requirementName(std::string_view requirement);
 std::vector<Requirement> requirementsOf(const Environment& environment, const Package& package);
 // conda splits a project into packages. This gives the one that users know: pytorch for libtorch.
 PackageId mainPackageOf(const Environment& environment, PackageId package);
-inline PackageId projectOf(const Environment& environment, PackageId package)
-{
-    return mainPackageOf(environment, package);
-} // TEMPORARY
 // "required by torchvision", "installed by name"; empty when the metadata does not say.
 std::string whyInstalled(const Environment& environment, PackageId package);
 

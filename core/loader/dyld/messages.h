@@ -5,8 +5,6 @@
 // dyld's own words, as macOS 13 and later print them.
 namespace ldscope::dyld {
 
-inline constexpr std::string_view duplicateRpathRefusal = "duplicate LC_RPATH"; // TEMPORARY
-
 // Whether dyld passes over this file. Bundles and programs can be opened, but not linked against.
 FileCheck checkFile(const Catalog& catalog, const Candidate& candidate, bool isDlopen);
 

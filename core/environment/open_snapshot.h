@@ -1,3 +1,0 @@
-#pragma once
-
-#include "core/environment/stored/open_snapshot.h" // TEMPORARY

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "core/environment/stored/snapshot_payload.h" // TEMPORARY

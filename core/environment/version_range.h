@@ -1,3 +1,0 @@
-#pragma once
-
-#include "core/environment/packages/version_range.h" // TEMPORARY

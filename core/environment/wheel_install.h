@@ -1,3 +1,0 @@
-#pragma once
-
-#include "core/environment/wheels/wheel_install.h" // TEMPORARY

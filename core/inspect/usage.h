@@ -1,4 +1,0 @@
-#pragma once
-
-// TEMPORARY
-#include "core/usage/usage.h"
