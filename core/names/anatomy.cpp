@@ -1,10 +1,8 @@
 #include "core/names/anatomy.h"
 
 #include "core/names/demangle.h"
-#include "core/names/dissect.h"
-#include "core/names/fold.h"
+#include "core/names/signature.h"
 
-#include <array>
 #include <utility>
 
 namespace ldscope {
@@ -86,18 +84,7 @@ Anatomy dissect(std::string_view name)
 
 std::string_view nameOf(PartKind kind)
 {
-    constexpr std::array<std::string_view, 10> words{"structure",      "name",    "type",    "qualifier", "template",
-                                                     "back-reference", "abi-tag", "special", "value",     "unknown"};
-    return words.at(std::to_underlying(kind));
-}
-
-std::string names::quotedInMeaning(std::string_view code)
-{
-    constexpr std::size_t longest = 240;
-    std::string text = fold(code.substr(0, 16 * longest));
-    if (text.size() > longest)
-        text.erase(longest).append("…");
-    return text;
+    return partKindNames.at(std::to_underlying(kind));
 }
 
 } // namespace ldscope

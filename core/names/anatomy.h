@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -20,6 +21,8 @@ enum class PartKind : std::uint8_t {
     Value,
     Unknown,
 };
+inline constexpr std::array<std::string_view, 10> partKindNames{
+    "structure", "name", "type", "qualifier", "template", "back-reference", "abi-tag", "special", "value", "unknown"};
 
 struct TextRange {
     std::size_t begin = 0;

@@ -152,4 +152,13 @@ Signature fold(Signature signature, Fold level)
     return signature;
 }
 
+std::string quotedInMeaning(std::string_view code)
+{
+    constexpr std::size_t longest = 240;
+    std::string text = fold(code.substr(0, 16 * longest));
+    if (text.size() > longest)
+        text.erase(longest).append("…");
+    return text;
+}
+
 } // namespace ldscope::names

@@ -13,6 +13,8 @@ enum class Fold : std::uint8_t {
 std::string fold(std::string_view text, Fold level = Fold::All);
 Signature fold(Signature signature, Fold level = Fold::All);
 
+std::string quotedInMeaning(std::string_view code); // for a NamePart: folded, and cut where it is long
+
 bool isIdentifierCharacter(char character);
 bool isAbiNamespace(std::string_view name); // inline namespaces of standard libraries: __cxx11, __1
 

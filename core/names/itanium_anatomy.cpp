@@ -1,4 +1,5 @@
-#include "core/names/dissect.h"
+#include "core/names/fold.h"
+#include "core/names/itanium_codes.h"
 #include "core/names/itanium_trace.h"
 #include "core/names/signature.h"
 
@@ -124,7 +125,7 @@ private:
             explainOwn(step, m_name.substr(at, child.text.begin - at));
             const std::size_t first = m_anatomy.parts.size();
             explain(child);
-            if (step.rule == Grammar::Encoding && child.rule == Grammar::Type && first < m_anatomy.parts.size())
+            if (step.rule == "encoding" && child.rule == "type" && first < m_anatomy.parts.size())
                 m_anatomy.parts[first].meaning.insert(0, roleOfType(step, types++));
             at = child.text.end;
         }
@@ -146,7 +147,7 @@ private:
     // `text` is a stretch that the step read itself.
     void explainOwn(const Step& step, std::string_view text)
     {
-        m_stopped = m_stopped || (!step.node && step.children.empty() && step.rule != Grammar::Whole);
+        m_stopped = m_stopped || (!step.node && step.children.empty() && step.rule != "whole");
         while (!text.empty() && !m_stopped) {
             NamePart part = firstPart(step, text);
             text.remove_prefix(part.text.size());
@@ -156,16 +157,16 @@ private:
 
     NamePart firstPart(const Step& step, std::string_view text)
     {
-        if (step.rule == Grammar::Literal && step.children.empty())
+        if (step.rule == "literal" && step.children.empty())
             return {std::string(text), "the constant " + textOf(step), PartKind::Value, rangeOf(step)};
-        if (step.rule == Grammar::Expression)
+        if (step.rule == "expression")
             if (const auto meaning = operatorMeaning(text))
                 return {std::string(text.substr(0, 2)), *meaning, PartKind::Special, rangeOf(step)};
         CodeMatch match = matchCode(step.rule, text);
         // LLVM reads the type of such a parameter without passing through the traced rule.
-        const bool holdsType = step.rule == Grammar::Type || step.rule == Grammar::ParameterDeclaration;
+        const bool holdsType = step.rule == "type" || step.rule == "parameter-declaration";
         if (!match.code && holdsType)
-            match = matchCode(Grammar::Type, text);
+            match = matchCode("type", text);
         if (match.code)
             return partFor(step, match, text.substr(0, match.length));
         if (const auto builtin = holdsType ? demangleItanium(text) : std::nullopt)
@@ -181,9 +182,9 @@ private:
             return fmt::format(fmt::runtime(pattern), pattern.contains("{0}") ? textOf(step) : "", match.captured);
         };
         NamePart part{std::string(text), fill(code.meaning), code.kind, {}};
-        if (code.shown == ItaniumCode::whole)
+        if (code.shown == "{0}")
             part.signature = rangeOf(step);
-        else if (code.shown != ItaniumCode::unseen)
+        else if (!code.shown.empty())
             part.signature = findShown(step, code.kind, fill(code.shown));
         return part;
     }
@@ -213,7 +214,7 @@ private:
     // Collapsed references and expanded abbreviations print as other nodes; what holds them stands in.
     TextRange rangeOf(const Step& step) const
     {
-        const bool mayBorrow = step.rule == Grammar::Substitution || step.rule == Grammar::TemplateParameter;
+        const bool mayBorrow = step.rule == "substitution" || step.rule == "template-parameter";
         for (const Step* outer : m_path | std::views::reverse | std::views::take(mayBorrow ? 3 : 1)) {
             TextRange range;
             for (const std::size_t print : outer->prints)
@@ -227,9 +228,9 @@ private:
     TextRange findShown(const Step& step, PartKind kind, std::string_view token) const
     {
         // A member function's qualifiers are in its name, but print after its parameters.
-        if (step.rule == Grammar::NestedName && kind == PartKind::Qualifier) {
+        if (step.rule == "nested-name" && kind == PartKind::Qualifier) {
             const auto outward = m_path | std::views::reverse;
-            const auto function = std::ranges::find(outward, Grammar::Encoding, &Step::rule);
+            const auto function = std::ranges::find(outward, std::string_view("encoding"), &Step::rule);
             return findInOwnText(**function, token);
         }
         const bool mayBeInside = kind == PartKind::Name || kind == PartKind::AbiTag;

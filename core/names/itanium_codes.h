@@ -5,38 +5,12 @@
 // What the letters of an Itanium name mean, by the rule of the grammar that reads them.
 namespace ldscope::names {
 
-enum class Grammar : std::uint8_t {
-    Whole,
-    Encoding,
-    SpecialName,
-    NestedName,
-    LocalName,
-    UnqualifiedName,
-    SourceName,
-    UnnamedType,
-    Operator,
-    Structor,
-    AbiTags,
-    Substitution,
-    TemplateParameter,
-    ParameterDeclaration,
-    TemplateArguments,
-    TemplateArgument,
-    Type,
-    FunctionType,
-    Expression,
-    Literal,
-};
-
+// A row of resources/facts/itanium_codes.tsv, whose header explains the fields and names the rules.
 struct ItaniumCode {
-    static constexpr std::string_view whole{};       // for `shown`: all that the rule prints
-    static constexpr std::string_view unseen = "\n"; // the signature has no trace of it
-
-    // '#' is a number, '%' a number or nothing, '$' a name after its length, and '*' whatever is left.
     std::string_view pattern;
     PartKind kind;
-    std::string_view meaning; // {0} is what the rule prints; {1} is what the pattern's first placeholder matched
-    std::string_view shown = whole;
+    std::string_view shown;
+    std::string_view meaning;
 };
 
 struct CodeMatch {
@@ -46,6 +20,6 @@ struct CodeMatch {
 };
 
 // The first of the rule's codes that `text` starts with, if any.
-CodeMatch matchCode(Grammar rule, std::string_view text);
+CodeMatch matchCode(std::string_view rule, std::string_view text);
 
 } // namespace ldscope::names

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/names/itanium_codes.h"
+#include "core/names/anatomy.h"
 #include "core/names/itanium_parser.h"
 
 // LLVM keeps no positions. These two record which rule read each stretch of a name, and which node printed each
@@ -9,7 +9,7 @@ namespace ldscope::names {
 
 // One use of a rule of the grammar. What its children did not read, it read itself.
 struct Step {
-    Grammar rule = Grammar::Whole;
+    std::string_view rule = "whole"; // as resources/facts/itanium_codes.tsv names it
     TextRange text;
     const itanium::Node* node = nullptr; // null if the rule failed
     std::vector<Step> children;
@@ -44,37 +44,37 @@ public:
 #define LDSCOPE_TRACE(method, rule)                                                                                    \
     template <class... Arguments> Node* method(Arguments&&... arguments)                                               \
     {                                                                                                                  \
-        return traced(Grammar::rule, [&] { return Bounded::method(std::forward<Arguments>(arguments)...); });          \
+        return traced(rule, [&] { return Bounded::method(std::forward<Arguments>(arguments)...); });                   \
     }
-    LDSCOPE_TRACE(parseEncoding, Encoding)
-    LDSCOPE_TRACE(parseSpecialName, SpecialName)
-    LDSCOPE_TRACE(parseNestedName, NestedName)
-    LDSCOPE_TRACE(parseUnscopedName, NestedName)
-    LDSCOPE_TRACE(parseLocalName, LocalName)
-    LDSCOPE_TRACE(parseUnqualifiedName, UnqualifiedName)
-    LDSCOPE_TRACE(parseSourceName, SourceName)
-    LDSCOPE_TRACE(parseUnnamedTypeName, UnnamedType)
-    LDSCOPE_TRACE(parseOperatorName, Operator)
-    LDSCOPE_TRACE(parseCtorDtorName, Structor)
-    LDSCOPE_TRACE(parseAbiTags, AbiTags)
-    LDSCOPE_TRACE(parseSubstitution, Substitution)
-    LDSCOPE_TRACE(parseTemplateParam, TemplateParameter)
-    LDSCOPE_TRACE(parseTemplateParamDecl, ParameterDeclaration)
-    LDSCOPE_TRACE(parseTemplateArgs, TemplateArguments)
-    LDSCOPE_TRACE(parseTemplateArg, TemplateArgument)
-    LDSCOPE_TRACE(parseType, Type)
-    LDSCOPE_TRACE(parseDecltype, Type)
-    LDSCOPE_TRACE(parseFunctionType, FunctionType)
-    LDSCOPE_TRACE(parseExpr, Expression)
-    LDSCOPE_TRACE(parseBracedExpr, Expression)
-    LDSCOPE_TRACE(parseExprPrimary, Literal)
+    LDSCOPE_TRACE(parseEncoding, "encoding")
+    LDSCOPE_TRACE(parseSpecialName, "special-name")
+    LDSCOPE_TRACE(parseNestedName, "nested-name")
+    LDSCOPE_TRACE(parseUnscopedName, "nested-name")
+    LDSCOPE_TRACE(parseLocalName, "local-name")
+    LDSCOPE_TRACE(parseUnqualifiedName, "unqualified-name")
+    LDSCOPE_TRACE(parseSourceName, "source-name")
+    LDSCOPE_TRACE(parseUnnamedTypeName, "unnamed-type")
+    LDSCOPE_TRACE(parseOperatorName, "operator")
+    LDSCOPE_TRACE(parseCtorDtorName, "structor")
+    LDSCOPE_TRACE(parseAbiTags, "abi-tags")
+    LDSCOPE_TRACE(parseSubstitution, "substitution")
+    LDSCOPE_TRACE(parseTemplateParam, "template-parameter")
+    LDSCOPE_TRACE(parseTemplateParamDecl, "parameter-declaration")
+    LDSCOPE_TRACE(parseTemplateArgs, "template-arguments")
+    LDSCOPE_TRACE(parseTemplateArg, "template-argument")
+    LDSCOPE_TRACE(parseType, "type")
+    LDSCOPE_TRACE(parseDecltype, "type")
+    LDSCOPE_TRACE(parseFunctionType, "function-type")
+    LDSCOPE_TRACE(parseExpr, "expression")
+    LDSCOPE_TRACE(parseBracedExpr, "expression")
+    LDSCOPE_TRACE(parseExprPrimary, "literal")
 #undef LDSCOPE_TRACE
     // NOLINTEND(bugprone-derived-method-shadowing-base-method,bugprone-macro-parentheses)
 
 private:
     std::size_t position() const { return static_cast<std::size_t>(std::min(First, Last) - m_start); }
 
-    template <class Parse> Node* traced(Grammar rule, const Parse& parse)
+    template <class Parse> Node* traced(std::string_view rule, const Parse& parse)
     {
         Step step{.rule = rule, .text = {position(), 0}};
         Step* const parent = std::exchange(m_current, &step);

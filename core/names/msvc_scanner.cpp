@@ -1,5 +1,6 @@
 #include "core/names/msvc_scanner.h"
 
+#include "core/facts/table.h"
 #include "core/names/limits.h"
 
 #include <fmt/format.h>
@@ -39,6 +40,21 @@ std::string_view stemOf(std::string_view key)
 
 } // namespace
 
+std::vector<Code> Codes::read(std::string_view set)
+{
+    std::vector<Code> found;
+    for (const FactRow& row : factTable("msvc_codes"))
+        if (row.at(0) == set)
+            found.push_back({.code = row.at(2), .shown = row.at(1)});
+    return found;
+}
+
+const Codes& codes()
+{
+    static const Codes all;
+    return all;
+}
+
 Phrase& Phrase::operator+=(const Phrase& next)
 {
     // Past the limit the name is refused, and its words would only take memory.
@@ -76,10 +92,10 @@ std::optional<Phrase> Scanner::scan()
     return m_failed || !m_rest.empty() ? std::nullopt : std::optional(whole);
 }
 
-const Code* Scanner::find(std::span<const Code> codes) const
+const Code* Scanner::find(std::span<const Code> set) const
 {
-    const auto found = std::ranges::find_if(codes, [&](const Code& code) { return sees(code.code); });
-    return found == codes.end() ? nullptr : &*found;
+    const auto found = std::ranges::find_if(set, [&](const Code& code) { return sees(code.code); });
+    return found == set.end() ? nullptr : &*found;
 }
 
 Phrase Scanner::take(std::size_t length, PartKind kind, std::string_view meaning, std::string_view shown)
@@ -97,9 +113,9 @@ Phrase Scanner::expect(std::string_view code, PartKind kind, std::string_view me
     return sees(code) ? take(code.size(), kind, meaning, shown) : refuse();
 }
 
-Phrase Scanner::takeCode(std::span<const Code> codes, PartKind kind, std::string_view meaning)
+Phrase Scanner::takeCode(std::span<const Code> set, PartKind kind, std::string_view meaning)
 {
-    const Code* code = find(codes);
+    const Code* code = find(set);
     return code ? take(code->code.size(), kind, meaning, code->shown) : refuse();
 }
 
@@ -166,8 +182,8 @@ Phrase Scanner::symbol()
 std::optional<Phrase> Scanner::specialSymbol()
 {
     const auto ownedBy = [&](const Phrase& what) { return scopes() += what; };
-    if (find(tables())) {
-        Phrase name = ownedBy(takeCode(tables(), Special, "a table that the compiler makes for a class: {}"));
+    if (find(codes().tables)) {
+        Phrase name = ownedBy(takeCode(codes().tables, Special, "a table that the compiler makes for a class: {}"));
         seesOneOf("67") ? take(1, Structure, "the symbol is a table") : refuse();
         Phrase whole = qualifier("the table") += name;
         while (!m_failed && !sees("@"))
@@ -196,7 +212,7 @@ std::optional<Phrase> Scanner::specialSymbol()
         expect("$B", Structure, "the place in the vtable follows");
         number("offset {} in the vtable");
         expect("A", Structure, "the flat memory model");
-        return takeCode(callingConventions(), Qualifier, "the calling convention {}") += name;
+        return takeCode(codes().callingConventions, Qualifier, "the calling convention {}") += name;
     }
     if (sees("?_B") || sees("?__J")) {
         Phrase name = ownedBy(
@@ -226,7 +242,7 @@ Phrase Scanner::declaration(bool* isVariable)
 {
     Name name = symbolName();
     const Remembered declared = m_lastDeclared;
-    const bool hasStorage = find(storageClasses()) != nullptr;
+    const bool hasStorage = find(codes().storageClasses) != nullptr;
     if (isVariable)
         *isVariable = hasStorage;
     const Phrase whole = hasStorage ? variable(name.scope += name.last) : function(name);
@@ -236,17 +252,17 @@ Phrase Scanner::declaration(bool* isVariable)
 
 Phrase Scanner::variable(const Phrase& name)
 {
-    Phrase whole = takeCode(storageClasses(), Qualifier,
+    Phrase whole = takeCode(codes().storageClasses, Qualifier,
                             sees("3")       ? "a global variable"
                                 : sees("4") ? "a static variable inside a function"
                                             : "a data member ({})");
-    const bool isPointer = find(pointers()) != nullptr;
+    const bool isPointer = find(codes().pointers) != nullptr;
     Phrase declared = type();
     if (!isPointer)
         return whole += declared.around(qualifier("the variable") += name);
     pointerModifiers();
-    if (find(memberQualifiers())) {
-        takeCode(memberQualifiers(), Qualifier, "the qualifiers of the member that it points to");
+    if (find(codes().memberQualifiers)) {
+        takeCode(codes().memberQualifiers, Qualifier, "the qualifiers of the member that it points to");
         typeName();
     } else {
         qualifier("what it points to");
@@ -320,7 +336,7 @@ Phrase Scanner::ownName()
         return take(2, Special, "a conversion to the type that it returns", "operator");
     if (sees("?__K"))
         return take(m_rest.find('@') + 1, Special, "a user-defined literal", "operator \"\"");
-    return sees("?") ? takeCode(operators(), Special, "{}") : identifier();
+    return sees("?") ? takeCode(codes().operators, Special, "{}") : identifier();
 }
 
 Phrase Scanner::typeName()

@@ -12,11 +12,11 @@ Phrase Scanner::type()
     const Nesting nesting(m_depth);
     if (nesting.tooDeep())
         return refuse();
-    if (find(tagTypes())) {
-        Phrase tag = takeCode(tagTypes(), Type, "a type declared as {}; its name follows");
+    if (find(codes().tagTypes)) {
+        Phrase tag = takeCode(codes().tagTypes, Type, "a type declared as {}; its name follows");
         return checked(tag += typeName());
     }
-    if (find(pointers()))
+    if (find(codes().pointers))
         return checked(pointer());
     if (sees("Y"))
         return checked(array());
@@ -30,7 +30,7 @@ Phrase Scanner::type()
         take(1, Type, "a type that the compiler names itself");
         return typeName();
     }
-    return takeCode(builtinTypes(), Type, "the type {}");
+    return takeCode(codes().builtinTypes, Type, "the type {}");
 }
 
 Phrase Scanner::qualifiedType()
@@ -50,7 +50,7 @@ Phrase Scanner::resultType()
 Phrase Scanner::qualifier(std::string_view subject)
 {
     const std::string_view verb = sees("A") ? " is neither const nor volatile" : " is {}";
-    return takeCode(qualifiers(), Qualifier, m_explain ? std::string(subject).append(verb) : "");
+    return takeCode(codes().qualifiers, Qualifier, m_explain ? std::string(subject).append(verb) : "");
 }
 
 Phrase Scanner::pointerModifiers()
@@ -67,7 +67,7 @@ Phrase Scanner::pointerModifiers()
 
 Phrase Scanner::pointer()
 {
-    Phrase sign = takeCode(pointers(), Type,
+    Phrase sign = takeCode(codes().pointers, Type,
                            sees("A")       ? "a reference to what follows"
                                : sees("$") ? "an rvalue reference to what follows"
                                            : "a pointer ({}) to what follows");
@@ -84,8 +84,9 @@ Phrase Scanner::pointer()
         declarator.size += called.tail.size;
         return called.result.around(declarator);
     }
-    if (find(memberQualifiers())) {
-        Phrase declarator = takeCode(memberQualifiers(), Qualifier, "a data member; its class and its type follow");
+    if (find(codes().memberQualifiers)) {
+        Phrase declarator =
+            takeCode(codes().memberQualifiers, Qualifier, "a data member; its class and its type follow");
         (declarator += typeName()) += sign;
         return type().around(declarator);
     }
@@ -123,7 +124,8 @@ Scanner::Function Scanner::functionType(bool hasThis)
         (qualifiers += modifiers) += reference;
     }
     Function called;
-    called.convention = takeCode(callingConventions(), Qualifier, "the calling convention {}; the return type follows");
+    called.convention =
+        takeCode(codes().callingConventions, Qualifier, "the calling convention {}; the return type follows");
     called.result = sees("@") ? take(1, Structure, "no return type") : resultType();
     called.tail = parameters();
     called.tail += qualifiers;

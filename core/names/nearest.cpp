@@ -1,6 +1,6 @@
 #include "core/names/nearest.h"
-#include "core/facts/table.h"
 
+#include "core/facts/table.h"
 #include "core/names/anchor.h"
 #include "core/names/demangle.h"
 #include "core/names/fold.h"

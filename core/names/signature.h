@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/text.h"
+#include "core/names/anatomy.h"
 
 namespace ldscope::names {
 
@@ -28,5 +29,8 @@ std::optional<std::string> demangleItanium(std::string_view name);
 std::optional<std::string> demangleMsvc(std::string_view name);
 std::optional<Signature> parseItanium(std::string_view name);
 std::optional<Signature> parseMsvc(std::string_view name);
+// Of a name that cannot be read, these give the parts before the trouble and no signature.
+Anatomy dissectItanium(std::string_view name);
+Anatomy dissectMsvc(std::string_view name);
 
 } // namespace ldscope::names
