@@ -2,6 +2,9 @@
 
 #include "core/binary/archive.h"
 
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/LEB128.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -89,17 +92,14 @@ public:
 private:
     std::uint64_t next(std::uint64_t most)
     {
-        std::uint64_t value = 0;
-        for (unsigned shift = 0; shift < 64 && !m_rest.empty(); shift += 7) {
-            const auto byte = static_cast<unsigned char>(m_rest.front());
-            m_rest.remove_prefix(1);
-            value |= std::uint64_t{byte & 0x7fU} << shift;
-            if (byte < 0x80 && value <= most)
-                return value;
-            if (byte < 0x80)
-                break;
-        }
-        throw Damaged{};
+        const llvm::StringRef bytes = m_rest;
+        unsigned size = 0;
+        const char* error = nullptr;
+        const auto value = llvm::decodeULEB128(bytes.bytes_begin(), &size, bytes.bytes_end(), &error);
+        if (error || value > most)
+            throw Damaged{};
+        m_rest.remove_prefix(size);
+        return value;
     }
 
     std::string_view m_rest;

@@ -1,5 +1,9 @@
 #include "core/binary/file_parts.h"
 
+#include "core/facts/table.h"
+
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace ldscope {
@@ -19,9 +23,18 @@ std::string readOrThrow(const File& file, std::uint64_t offset, std::uint64_t le
 
 FileParts::FileParts(const File& file, std::stop_token stop)
     : m_file(file)
+    , m_range{0, file.size()}
     , m_stop(std::move(stop))
     , m_head(readOrThrow(file, 0, std::min(file.size(), headSize)))
 {
+}
+
+FileParts FileParts::slice(FileRange range) const
+{
+    FileParts part = *this;
+    part.m_range = {m_range.offset + range.offset, range.size};
+    part.m_head = read(range.offset, std::min(range.size, headSize));
+    return part;
 }
 
 bool FileParts::holds(std::uint64_t offset, std::uint64_t length) const
@@ -33,18 +46,18 @@ std::string FileParts::read(std::uint64_t offset, std::uint64_t length) const
 {
     if (!holds(offset, length))
         throw BadBinary{Defect::Truncated, "a table reaches past the end of the file"};
-    return offset + length <= m_head.size() ? m_head.substr(offset, length) : readOrThrow(m_file, offset, length);
+    return offset + length <= m_head.size() ? m_head.substr(offset, length)
+                                            : readOrThrow(m_file, m_range.offset + offset, length);
 }
 
-std::string hexOf(std::string_view bytes)
+Machine machineOf(Format format, std::uint32_t code)
 {
-    static constexpr std::string_view digits = "0123456789abcdef";
-    std::string hex;
-    for (const unsigned char byte : bytes) {
-        hex += digits[byte >> 4U];
-        hex += digits[byte & 15U];
-    }
-    return hex;
+    static const auto table = factTable("cpu_codes");
+    const auto* row = rowNamed(table, fmt::format("{} {:#x}", nameOf(format), code));
+    for (std::uint8_t number = 0; row && Machine{number} <= Machine::Sparc; ++number)
+        if (nameOf(Machine{number}) == row->at(1))
+            return Machine{number};
+    return Machine::Unknown;
 }
 
 void setField(std::string& bytes, std::uint64_t offset, std::uint64_t value, std::uint64_t size)

@@ -31,7 +31,10 @@ class FileParts {
 public:
     explicit FileParts(const File& file, std::stop_token stop = {});
 
-    std::uint64_t size() const { return m_file.size(); }
+    // A part that is a file in its own right, so that offsets count from its start. It must lie inside this one.
+    FileParts slice(FileRange range) const;
+
+    std::uint64_t size() const { return m_range.size; }
     std::string_view head() const { return m_head; }
     bool holds(std::uint64_t offset, std::uint64_t length) const;
     std::string read(std::uint64_t offset, std::uint64_t length) const;
@@ -39,13 +42,23 @@ public:
 
 private:
     const File& m_file;
+    FileRange m_range;
     std::stop_token m_stop;
     std::string m_head;
 };
 
-std::string hexOf(std::string_view bytes);
+// The CPU that a header names by this number, which is the same in an object and in a linked file.
+Machine machineOf(Format format, std::uint32_t code);
 // Overwrites a little-endian field, which must lie inside `bytes`.
 void setField(std::string& bytes, std::uint64_t offset, std::uint64_t value, std::uint64_t size = 4);
+
+// A marker is a string whose presence in a file's constant data tells something that no symbol does, such as the NumPy
+// that the file was built for. They are listed in resources/facts/binary_markers.tsv, and found by markers.cpp.
+
+// Whether the file is a Python extension or imports modules itself, so that its markers mean something.
+bool usesPythonImports(const Binary& binary);
+// The markers that these parts of the file hold, in the order of the table. Reads a piece at a time.
+Strings findMarkers(const FileParts& file, const std::vector<FileRange>& ranges);
 
 // Copies the names of the symbols in `lists` into one string, and points them there. It is for a reader whose names
 // point into a parser's objects.

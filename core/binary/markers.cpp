@@ -1,5 +1,4 @@
-#include "core/binary/markers.h"
-
+#include "core/binary/file_parts.h"
 #include "core/facts/table.h"
 #include "core/host/find_bytes.h"
 

@@ -11,7 +11,7 @@
 // The first bytes choose the format, and each format is read in two steps:
 //  1. Our own code reads the headers, and checks them as that system's loader does. What it finds wrong becomes the
 //     file's Defect, from which the loaders in core/loader word their errors.
-//  2. The tables give the libraries, imports and exports. For ELF, elf/narrow_reader.h reads them. For Mach-O, PE and
+//  2. The tables give the libraries, imports and exports. For ELF, elf/narrow_reader.cpp reads them. For Mach-O, PE and
 //     a few unusual ELF files, LIEF does. LIEF copies all that it is given, so it gets an excerpt of a Mach-O or PE
 //     file. It can crash or hang on a damaged file, so it runs in another process (isolated_reader.h).
 //

@@ -1,6 +1,5 @@
-#include "core/binary/elf/narrow_reader.h"
+#include "core/binary/elf/read_elf.h"
 #include "core/binary/facts_codec.h"
-#include "core/binary/markers.h"
 
 #include <cstdlib>
 

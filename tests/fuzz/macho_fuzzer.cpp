@@ -1,6 +1,4 @@
-#include "core/binary/macho/chained_imports.h"
-#include "core/binary/macho/excerpt.h"
-#include "core/binary/macho/signature.h"
+#include "core/binary/macho/load_commands.h"
 
 // All that reads a Mach-O file outside LIEF, which runs in a process of its own.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size)
@@ -11,7 +9,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     Binary binary;
     catchDefects(binary, [&] {
         const FileParts parts(file);
-        const macho::Slice slice(parts, Machine::Arm64, binary);
+        const auto slice = macho::chooseSlice(parts, Machine::Arm64, binary);
         const macho::LoadCommands commands(slice, binary);
         if (commands.all().empty())
             return;

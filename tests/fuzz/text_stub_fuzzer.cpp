@@ -1,4 +1,4 @@
-#include "core/binary/macho/text_stub.h"
+#include "core/binary/macho/read_macho.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size)
 {

@@ -1,4 +1,5 @@
 #include "core/binary/elf/dynamic_facts.h"
+
 #include <llvm/BinaryFormat/ELF.h>
 
 #include <algorithm>

@@ -1,23 +1,11 @@
-#include "core/binary/elf/lief_reader.h"
-#include <llvm/BinaryFormat/ELF.h>
-
 #include "core/binary/elf/dynamic_facts.h"
+#include "core/binary/elf/read_elf.h"
 #include "core/binary/isolated_reader.h"
 
 #include <LIEF/BinaryStream/SpanStream.hpp>
-#include <LIEF/ELF/Binary.hpp>
-#include <LIEF/ELF/DynamicEntryLibrary.hpp>
-#include <LIEF/ELF/DynamicEntryRpath.hpp>
-#include <LIEF/ELF/DynamicEntryRunPath.hpp>
-#include <LIEF/ELF/DynamicSharedObject.hpp>
-#include <LIEF/ELF/Parser.hpp>
-#include <LIEF/ELF/Relocation.hpp>
-#include <LIEF/ELF/Symbol.hpp>
-#include <LIEF/ELF/SymbolVersion.hpp>
-#include <LIEF/ELF/SymbolVersionAuxRequirement.hpp>
-#include <LIEF/ELF/SymbolVersionDefinition.hpp>
-#include <LIEF/ELF/SymbolVersionRequirement.hpp>
+#include <LIEF/ELF.hpp>
 #include <LIEF/logging.hpp>
+#include <llvm/BinaryFormat/ELF.h>
 
 namespace ldscope::elf {
 

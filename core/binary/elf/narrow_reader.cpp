@@ -1,9 +1,8 @@
-#include "core/binary/elf/narrow_reader.h"
-#include <llvm/BinaryFormat/ELF.h>
-
 #include "core/binary/elf/dynamic_facts.h"
+#include "core/binary/elf/read_elf.h"
 
 #include <fmt/format.h>
+#include <llvm/BinaryFormat/ELF.h>
 
 #include <algorithm>
 

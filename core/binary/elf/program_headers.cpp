@@ -1,9 +1,9 @@
 #include "core/binary/elf/program_headers.h"
-#include <llvm/BinaryFormat/ELF.h>
-
-#include "core/binary/machine_codes.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/BinaryFormat/ELF.h>
+#include <llvm/Support/MathExtras.h>
 
 #include <algorithm>
 
@@ -25,11 +25,6 @@ BinaryKind kindOfElfType(std::uint16_t type)
     return type < kinds.size() ? kinds[type] : BinaryKind::Other;
 }
 
-std::uint64_t roundUp(std::uint64_t value, std::uint64_t step)
-{
-    return (value + step - 1) / step * step;
-}
-
 } // namespace
 
 ProgramHeaders::ProgramHeaders(const FileParts& file, Binary& binary)
@@ -46,7 +41,7 @@ ProgramHeaders::ProgramHeaders(const FileParts& file, Binary& binary)
     binary.elf.osAbi = header.u8(ELF::EI_OSABI);
     binary.elf.abiVersion = header.u8(ELF::EI_ABIVERSION);
     binary.kind = kindOfElfType(header.u16(offsetof(ELF::Elf64_Ehdr, e_type)));
-    binary.machine = elfMachine(header.u16(offsetof(ELF::Elf64_Ehdr, e_machine)));
+    binary.machine = machineOf(Format::Elf, header.u16(offsetof(ELF::Elf64_Ehdr, e_machine)));
     if (head.size() < (m_is64Bit ? sizeof(ELF::Elf64_Ehdr) : sizeof(ELF::Elf32_Ehdr)))
         throw BadBinary{Defect::TooShort, "it ends inside its ELF header"};
     if ((m_is64Bit && head[ELF::EI_CLASS] != ELF::ELFCLASS64)
@@ -132,13 +127,13 @@ std::string ProgramHeaders::buildId(const Segment& notes) const
     const auto table = view(bytes);
     const std::uint64_t step = notes.alignment == 8 ? 8 : 4;
     for (std::uint64_t at = 0; at + 16 <= bytes.size();) {
-        const auto content = roundUp(at + 12 + table.u32(at), step);
+        const auto content = llvm::alignTo(at + 12 + table.u32(at), step);
         const std::uint64_t size = table.u32(at + 4);
         if (content + size > bytes.size())
             break;
         if (table.u32(at + 8) == ELF::NT_GNU_BUILD_ID && table.slice(at + 12, 3) == "GNU")
-            return hexOf(table.slice(content, size));
-        at = roundUp(content + size, step);
+            return llvm::toHex(table.slice(content, size), /*LowerCase=*/true);
+        at = llvm::alignTo(content + size, step);
     }
     return {};
 }

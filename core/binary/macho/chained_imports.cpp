@@ -1,7 +1,6 @@
-#include "core/binary/macho/chained_imports.h"
-#include <llvm/BinaryFormat/MachO.h>
+#include "core/binary/macho/load_commands.h"
 
-#include "core/binary/file_parts.h"
+#include <llvm/BinaryFormat/MachO.h>
 
 namespace ldscope::macho {
 

@@ -1,5 +1,7 @@
-#include "core/binary/macho/excerpt.h"
+#include "core/binary/macho/load_commands.h"
+
 #include <llvm/BinaryFormat/MachO.h>
+#include <llvm/Support/MathExtras.h>
 
 #include <algorithm>
 
@@ -70,12 +72,6 @@ private:
         case MachO::LC_SYMTAB:
             moveExternalSymbols(command);
             return true;
-        case MachO::LC_LOAD_DYLIB:
-        case MachO::LC_LOAD_WEAK_DYLIB:
-        case MachO::LC_LOAD_UPWARD_DYLIB:
-        case MachO::LC_REEXPORT_DYLIB:
-        case MachO::LC_ID_DYLIB:
-        case MachO::LC_RPATH:
         case MachO::LC_UUID:
         case MachO::LC_BUILD_VERSION:
         case MachO::LC_VERSION_MIN_MACOSX:
@@ -84,7 +80,7 @@ private:
         case MachO::LC_VERSION_MIN_WATCHOS:
             return true;
         default:
-            return false;
+            return holdsName(command.type);
         }
     }
 
@@ -96,7 +92,7 @@ private:
 
     std::uint64_t append(std::string_view table)
     {
-        m_bytes.resize((m_bytes.size() + m_word - 1) / m_word * m_word);
+        m_bytes.resize(llvm::alignTo(m_bytes.size(), m_word));
         m_bytes += table;
         return table.empty() ? 0 : m_bytes.size() - table.size();
     }

@@ -1,26 +1,13 @@
-#include "core/binary/macho/lief_reader.h"
-#include <llvm/BinaryFormat/MachO.h>
-
 #include "core/binary/isolated_reader.h"
-#include "core/binary/macho/chained_imports.h"
-#include "core/binary/macho/excerpt.h"
+#include "core/binary/macho/load_commands.h"
+#include "core/facts/table.h"
 
 #include <LIEF/BinaryStream/SpanStream.hpp>
-#include <LIEF/MachO/Binary.hpp>
-#include <LIEF/MachO/BuildVersion.hpp>
-#include <LIEF/MachO/DyldBindingInfo.hpp>
-#include <LIEF/MachO/DyldExportsTrie.hpp>
-#include <LIEF/MachO/DyldInfo.hpp>
-#include <LIEF/MachO/DylibCommand.hpp>
-#include <LIEF/MachO/ExportInfo.hpp>
-#include <LIEF/MachO/FatBinary.hpp>
-#include <LIEF/MachO/Parser.hpp>
-#include <LIEF/MachO/RPathCommand.hpp>
-#include <LIEF/MachO/Symbol.hpp>
-#include <LIEF/MachO/UUIDCommand.hpp>
-#include <LIEF/MachO/VersionMin.hpp>
+#include <LIEF/MachO.hpp>
 #include <LIEF/logging.hpp>
 #include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/BinaryFormat/MachO.h>
 
 #include <map>
 
@@ -32,11 +19,6 @@ namespace {
 
 namespace lief = LIEF::MachO;
 
-std::string_view textOf(const auto& bytes)
-{
-    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
-
 std::string versionText(const std::array<std::uint32_t, 3>& version)
 {
     if (version[0] == 0)
@@ -46,27 +28,17 @@ std::string versionText(const std::array<std::uint32_t, 3>& version)
 
 std::string platformName(std::uint32_t number)
 {
-    static constexpr std::array names{"",
-                                      "macOS",
-                                      "iOS",
-                                      "tvOS",
-                                      "watchOS",
-                                      "bridgeOS",
-                                      "MacCatalyst",
-                                      "iOS-simulator",
-                                      "tvOS-simulator",
-                                      "watchOS-simulator",
-                                      "DriverKit",
-                                      "visionOS",
-                                      "visionOS-simulator"};
-    return number < names.size() ? names.at(number) : fmt::format("platform {}", number);
+    static const auto platforms = factTable("apple_platforms");
+    if (const auto* row = rowNamed(platforms, std::to_string(number)))
+        return std::string(row->at(1));
+    return number == 0 ? "" : fmt::format("platform {}", number);
 }
 
 Dependency::Kind dependencyKindOf(const lief::DylibCommand& library)
 {
     // Since macOS 15, DYLIB_USE_MARKER in place of the time stamp says that the flags of a dylib_use_command follow.
     constexpr std::uint32_t hasFlags = 0x1a741800;
-    const auto flags = library.timestamp() == hasFlags ? ByteView(textOf(library.data())).u32(24) : 0;
+    const auto flags = library.timestamp() == hasFlags ? ByteView(llvm::toStringRef(library.data())).u32(24) : 0;
     const auto type = static_cast<std::uint32_t>(library.command());
     if (type == MachO::LC_LOAD_WEAK_DYLIB || (flags & 1U) != 0)
         return Dependency::Kind::Weak;
@@ -119,7 +91,7 @@ private:
         } else if (const auto* rpath = command.cast<lief::RPathCommand>()) {
             m_binary.rpath.push_back(rpath->path());
         } else if (const auto* uuid = command.cast<lief::UUIDCommand>()) {
-            m_binary.buildId = hexOf(textOf(uuid->uuid()));
+            m_binary.buildId = llvm::toHex(uuid->uuid(), /*LowerCase=*/true);
         } else if (const auto* build = command.cast<lief::BuildVersion>()) {
             setPlatform(static_cast<std::uint32_t>(build->platform()), build->minos(), build->sdk());
         } else if (const auto* minimum = command.cast<lief::VersionMin>()) {
@@ -199,7 +171,7 @@ private:
                 continue;
             const auto stored = symbol.library_ordinal();
             const auto ordinal = stored >= lief::Symbol::DYNAMIC_LOOKUP_ORD ? stored - 256 : stored;
-            addImport({symbol.name(), m_binary.machO.twoLevel ? ordinal : Bind::flatLookup,
+            addImport({symbol.name(), m_binary.machO.twoLevel ? ordinal : MachO::BIND_SPECIAL_DYLIB_FLAT_LOOKUP,
                        (symbol.description() & MachO::N_WEAK_REF) != 0,
                        (symbol.description() & MachO::REFERENCE_TYPE) == MachO::REFERENCE_FLAG_UNDEFINED_LAZY});
         }
@@ -208,13 +180,13 @@ private:
     std::int16_t libraryOf(int ordinal) const
     {
         switch (ordinal) {
-        case Bind::self:
+        case MachO::BIND_SPECIAL_DYLIB_SELF:
             return Import::self;
-        case Bind::mainExecutable:
+        case MachO::BIND_SPECIAL_DYLIB_MAIN_EXECUTABLE:
             return Import::mainExecutable;
-        case Bind::flatLookup:
+        case MachO::BIND_SPECIAL_DYLIB_FLAT_LOOKUP:
             return Import::anyLibrary;
-        case Bind::weakLookup:
+        case MachO::BIND_SPECIAL_DYLIB_WEAK_LOOKUP:
             return Import::weakCoalesced;
         default:
             return static_cast<std::int16_t>(&dependency(ordinal) - m_binary.dependencies.data());
@@ -263,7 +235,7 @@ void readWithLief(const LoadCommands& commands, Binary& binary)
     ReaderInput input{.image = makeExcerpt(commands), .code = commands.code()};
     if (const auto* chained = commands.find(MachO::LC_DYLD_CHAINED_FIXUPS))
         input.chainedFixups = commands.readTable(chained->table());
-    machOReader.read(input, binary, commands.slice().file().stop());
+    machOReader.read(input, binary, commands.slice().stop());
 }
 
 } // namespace ldscope::macho

@@ -1,8 +1,7 @@
 #include "core/binary/macho/load_commands.h"
-#include "core/binary/machine_codes.h"
-#include <llvm/BinaryFormat/MachO.h>
 
 #include <fmt/format.h>
+#include <llvm/BinaryFormat/MachO.h>
 
 #include <algorithm>
 
@@ -41,17 +40,17 @@ std::string_view fixedName(std::string_view field)
     return field.substr(0, field.find('\0'));
 }
 
-bool holdsName(std::uint32_t type)
-{
-    return type == MachO::LC_LOAD_DYLIB || type == MachO::LC_LOAD_WEAK_DYLIB || type == MachO::LC_REEXPORT_DYLIB
-        || type == MachO::LC_LOAD_UPWARD_DYLIB || type == MachO::LC_ID_DYLIB || type == MachO::LC_RPATH;
-}
-
 } // namespace
 
 bool isThin(std::string_view head)
 {
     return head.starts_with("\xcf\xfa\xed\xfe") || head.starts_with("\xce\xfa\xed\xfe") || isBigEndian(head);
+}
+
+bool holdsName(std::uint32_t type)
+{
+    return type == MachO::LC_LOAD_DYLIB || type == MachO::LC_LOAD_WEAK_DYLIB || type == MachO::LC_REEXPORT_DYLIB
+        || type == MachO::LC_LOAD_UPWARD_DYLIB || type == MachO::LC_ID_DYLIB || type == MachO::LC_RPATH;
 }
 
 FileRange Command::table(std::uint64_t field) const
@@ -60,18 +59,18 @@ FileRange Command::table(std::uint64_t field) const
     return {fields.u32(field), fields.u32(field + 4)};
 }
 
-LoadCommands::LoadCommands(const Slice& slice, Binary& binary)
+LoadCommands::LoadCommands(const FileParts& slice, Binary& binary)
     : m_slice(slice)
 {
     if (slice.size() < sizeof(MachO::mach_header_64))
         throw BadBinary{Defect::TooShort, "it ends inside its Mach-O header"};
-    m_header = slice.read({0, sizeof(MachO::mach_header_64)});
+    m_header = slice.read(0, sizeof(MachO::mach_header_64));
     if (!isThin(m_header))
         throw BadBinary{Defect::Malformed, "its slice is no Mach-O file"};
     binary.bigEndian = isBigEndian(m_header);
     const ByteView fields(m_header, binary.bigEndian);
     binary.is64Bit = m_is64Bit = fields.u32(0) == MachO::MH_MAGIC_64;
-    binary.machine = machOMachine(fields.u32(offsetof(MachO::mach_header, cputype)));
+    binary.machine = machineOf(Format::MachO, fields.u32(offsetof(MachO::mach_header, cputype)));
     binary.kind = kindOfFileType(fields.u32(offsetof(MachO::mach_header, filetype)));
     binary.machO.twoLevel = (fields.u32(offsetof(MachO::mach_header, flags)) & MachO::MH_TWOLEVEL) != 0;
     m_header.resize(m_is64Bit ? sizeof(MachO::mach_header_64) : sizeof(MachO::mach_header));
@@ -83,11 +82,11 @@ void LoadCommands::readCommands()
 {
     const ByteView fields(m_header);
     const FileRange range{m_header.size(), fields.u32(offsetof(MachO::mach_header, sizeofcmds))};
-    if (!m_slice.holds(range))
+    if (!m_slice.holds(range.offset, range.size))
         throw BadBinary{Defect::Truncated, "it ends inside its load commands"};
     if (range.size > commandBytesLimit)
         throw BadBinary{Defect::Malformed, fmt::format("it claims {} bytes of load commands", range.size)};
-    const auto bytes = m_slice.read(range);
+    const auto bytes = m_slice.read(range.offset, range.size);
     std::string_view rest = bytes;
     for (std::uint32_t i = 0; i < fields.u32(offsetof(MachO::mach_header, ncmds)); ++i) {
         const std::uint64_t size = rest.size() < 8 ? 0 : ByteView(rest).u32(offsetof(MachO::load_command, cmdsize));
@@ -118,7 +117,7 @@ template <class Segment, class Section> void LoadCommands::readSegment(const Com
     const auto word = [&](std::uint64_t at) { return fields.word(at, m_is64Bit); };
     const auto name = fixedName(fields.slice(offsetof(Segment, segname), 16));
     const FileRange content{word(offsetof(Segment, fileoff)), word(offsetof(Segment, filesize))};
-    if (content.size != 0 && !m_slice.holds(content))
+    if (content.size != 0 && !m_slice.holds(content.offset, content.size))
         throw BadBinary{Defect::Truncated,
                         fmt::format("it has {} bytes, but its segment {} of {} bytes starts at offset {}",
                                     m_slice.size(), name, content.size, content.offset)};
@@ -127,8 +126,9 @@ template <class Segment, class Section> void LoadCommands::readSegment(const Com
         const FileRange stored{fields.u32(at + offsetof(Section, offset)), word(at + offsetof(Section, size))};
         if ((fields.u32(at + offsetof(Section, flags)) & instructions) != 0 && m_code.size() < sectionLimit)
             m_code.push_back({word(at + offsetof(Section, addr)), stored.size});
-        else if (name == "__TEXT" && (section == "__cstring" || section == "__const") && m_slice.holds(stored))
-            m_constantData.push_back(m_slice.inFile(stored));
+        else if (name == "__TEXT" && (section == "__cstring" || section == "__const")
+                 && m_slice.holds(stored.offset, stored.size))
+            m_constantData.push_back(stored);
     }
 }
 
@@ -140,9 +140,9 @@ const Command* LoadCommands::find(std::uint32_t type) const
 
 std::string LoadCommands::readTable(FileRange range) const
 {
-    if (range.size > tableLimit && m_slice.holds(range))
+    if (range.size > tableLimit && m_slice.holds(range.offset, range.size))
         throw BadBinary{Defect::BeyondReader, fmt::format("it has a table of more than {} bytes", tableLimit)};
-    return range.size == 0 ? std::string() : m_slice.read(range);
+    return range.size == 0 ? std::string() : m_slice.read(range.offset, range.size);
 }
 
 } // namespace ldscope::macho

@@ -1,9 +1,6 @@
 #include "core/binary/macho/read_macho.h"
-#include "core/binary/machine_codes.h"
 
-#include "core/binary/macho/lief_reader.h"
-#include "core/binary/macho/signature.h"
-#include "core/binary/markers.h"
+#include "core/binary/macho/load_commands.h"
 
 namespace ldscope {
 
@@ -15,8 +12,8 @@ bool isMachO(std::string_view head)
 void readMachO(const FileParts& file, Machine wanted, Binary& binary)
 {
     binary.format = Format::MachO;
-    const macho::Slice slice(file, wanted, binary);
-    if (slice.size() >= 8 && slice.read({0, 8}) == "!<arch>\n") {
+    const auto slice = macho::chooseSlice(file, wanted, binary);
+    if (slice.head().starts_with("!<arch>\n")) {
         binary.format = Format::Archive;
         return;
     }
@@ -26,7 +23,7 @@ void readMachO(const FileParts& file, Machine wanted, Binary& binary)
     binary.machO.signature = macho::checkSignature(commands);
     macho::readWithLief(commands, binary);
     if (usesPythonImports(binary))
-        binary.markers = findMarkers(file, commands.constantData());
+        binary.markers = findMarkers(slice, commands.constantData());
 }
 
 std::vector<Machine> machOMachines(const File& file)
@@ -35,9 +32,9 @@ std::vector<Machine> machOMachines(const File& file)
     const bool isSound = catchDefects(binary, [&] {
         const FileParts parts(file);
         if (macho::isThin(parts.head()))
-            binary.machO.slices = {machOMachine(ByteView(parts.head()).u32(4))}; // cputype
+            binary.machO.slices = {machineOf(Format::MachO, ByteView(parts.head()).u32(4))}; // cputype
         else
-            const macho::Slice slice(parts, Machine::Unknown, binary);
+            macho::chooseSlice(parts, Machine::Unknown, binary);
     });
     return isSound ? binary.machO.slices : std::vector<Machine>();
 }

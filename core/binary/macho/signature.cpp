@@ -1,6 +1,6 @@
-#include "core/binary/macho/signature.h"
-#include <llvm/BinaryFormat/MachO.h>
+#include "core/binary/macho/load_commands.h"
 
+#include <llvm/BinaryFormat/MachO.h>
 #include <openssl/sha.h>
 
 #include <algorithm>
@@ -68,12 +68,11 @@ std::optional<CodeDirectory> bestDirectory(std::string_view signature)
     return best;
 }
 
-bool pagesMatch(const Slice& slice, const CodeDirectory& directory)
+bool pagesMatch(const FileParts& slice, const CodeDirectory& directory)
 {
     auto hashes = directory.hashes;
-    for (std::uint64_t at = 0; at < directory.signedBytes && !slice.file().stop().stop_requested();
-         at += hashedAtOnce) {
-        const auto piece = slice.read({at, std::min(hashedAtOnce, directory.signedBytes - at)});
+    for (std::uint64_t at = 0; at < directory.signedBytes && !slice.stop().stop_requested(); at += hashedAtOnce) {
+        const auto piece = slice.read(at, std::min(hashedAtOnce, directory.signedBytes - at));
         for (std::uint64_t page = 0; page < piece.size(); page += directory.pageSize) {
             const auto digest = digestOf(std::string_view(piece).substr(page, directory.pageSize), directory.type);
             if (!hashes.starts_with({reinterpret_cast<const char*>(digest.data()), directory.hashSize}))
@@ -102,7 +101,7 @@ MachOFacts::Signature checkSignature(const LoadCommands& commands)
     }
     // dyld insists that everything before the signature is covered.
     const bool covers =
-        directory && directory->signedBytes >= range.offset && commands.slice().holds({0, directory->signedBytes});
+        directory && directory->signedBytes >= range.offset && commands.slice().holds(0, directory->signedBytes);
     return covers && pagesMatch(commands.slice(), *directory) ? Signature::Valid : Signature::Stale;
 }
 

@@ -1,8 +1,7 @@
 #include "core/binary/macho/slice.h"
-#include "core/binary/machine_codes.h"
-#include <llvm/BinaryFormat/MachO.h>
 
 #include <fmt/format.h>
+#include <llvm/BinaryFormat/MachO.h>
 
 namespace ldscope::macho {
 
@@ -32,7 +31,7 @@ std::vector<FatArch> readFatArchs(const FileParts& file)
     std::vector<FatArch> archs;
     for (auto at = sizeof(MachO::fat_header); archs.size() < count; at += entrySize)
         archs.push_back(
-            {machOMachine(header.u32(at + offsetof(MachO::fat_arch, cputype))),
+            {machineOf(Format::MachO, header.u32(at + offsetof(MachO::fat_arch, cputype))),
              header.u32(at + offsetof(MachO::fat_arch, cpusubtype)) & ~MachO::CPU_SUBTYPE_MASK,
              {header.word(at + offsetof(MachO::fat_arch, offset), wide), header.word(at + sizeField, wide)}});
     return archs;
@@ -45,29 +44,20 @@ FatArch chooseArch(const std::vector<FatArch>& archs, Machine wanted)
                             [&](const FatArch& arch) { return arch.machine == wanted ? arch.subtype : UINT32_MAX; });
 }
 
-Slice::Slice(const FileParts& file, Machine wanted, Binary& binary)
-    : m_file(file)
-    , m_range{0, file.size()}
+FileParts chooseSlice(const FileParts& file, Machine wanted, Binary& binary)
 {
     const auto archs = readFatArchs(file);
     if (archs.empty())
-        return;
+        return file;
     for (const auto& arch : archs)
         binary.machO.slices.push_back(arch.machine);
-    const auto chosen = chooseArch(archs, wanted);
-    binary.machine = chosen.machine;
-    m_range = chosen.range;
-    if (!file.holds(m_range.offset, m_range.size))
+    const auto [machine, subtype, range] = chooseArch(archs, wanted);
+    binary.machine = machine;
+    if (!file.holds(range.offset, range.size))
         throw BadBinary{Defect::Truncated,
                         fmt::format("it has {} bytes, but its {} slice of {} bytes starts at offset {}", file.size(),
-                                    nameOf(binary.machine), m_range.size, m_range.offset)};
-}
-
-std::string Slice::read(FileRange range) const
-{
-    if (!holds(range))
-        throw BadBinary{Defect::Truncated, "a table reaches past the end of the file"};
-    return m_file.read(m_range.offset + range.offset, range.size);
+                                    nameOf(machine), range.size, range.offset)};
+    return file.slice(range);
 }
 
 } // namespace ldscope::macho

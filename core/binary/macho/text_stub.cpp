@@ -1,4 +1,4 @@
-#include "core/binary/macho/text_stub.h"
+#include "core/binary/macho/read_macho.h"
 
 #include <nlohmann/json.hpp>
 
@@ -162,50 +162,39 @@ std::string_view symbolOfDirective(std::string_view directive)
     return fields.size() == 10 && fields[2] == "previous" ? fields[8] : std::string_view();
 }
 
-class Exports {
-public:
-    void add(std::string_view key, const std::string& word)
-    {
-        const bool weak = key.starts_with("weak");
-        if (key.starts_with("objc")) {
-            // Versions 1 and 2 write Objective-C names with an underscore.
-            for (const auto& name : {word, word.substr(word.starts_with('_') ? 1 : 0)})
-                addObjectiveC(key, name);
-        } else if (word.starts_with("$ld$")) {
-            if (const auto name = symbolOfDirective(word); !name.empty())
-                m_symbols.emplace(name, false);
-        } else if (weak || key.ends_with("symbols") || key == "global" || key == "thread_local") {
-            m_symbols.emplace(word, weak);
-        }
-    }
+using StubSymbols = std::map<std::string, bool>; // whether each is weak
 
-    void copyTo(Binary& binary) const
-    {
-        for (const auto& [name, weak] : m_symbols)
-            binary.exports.push_back({.name = name, .weak = weak});
-        binary.names = poolNames(binary.exports);
+void addObjectiveC(StubSymbols& symbols, std::string_view key, const std::string& name)
+{
+    if (key.contains("class")) {
+        symbols.emplace("_OBJC_CLASS_$_" + name, false);
+        symbols.emplace("_OBJC_METACLASS_$_" + name, false);
+    } else {
+        symbols.emplace((key.contains("ivar") ? "_OBJC_IVAR_$_" : "_OBJC_EHTYPE_$_") + name, false);
     }
+}
 
-private:
-    void addObjectiveC(std::string_view key, const std::string& name)
-    {
-        if (key.contains("class")) {
-            m_symbols.emplace("_OBJC_CLASS_$_" + name, false);
-            m_symbols.emplace("_OBJC_METACLASS_$_" + name, false);
-        } else {
-            m_symbols.emplace((key.contains("ivar") ? "_OBJC_IVAR_$_" : "_OBJC_EHTYPE_$_") + name, false);
-        }
+void addStubSymbol(StubSymbols& symbols, std::string_view key, const std::string& word)
+{
+    const bool weak = key.starts_with("weak");
+    if (key.starts_with("objc")) {
+        // Versions 1 and 2 write Objective-C names with an underscore.
+        for (const auto& name : {word, word.substr(word.starts_with('_') ? 1 : 0)})
+            addObjectiveC(symbols, key, name);
+    } else if (word.starts_with("$ld$")) {
+        if (const auto name = symbolOfDirective(word); !name.empty())
+            symbols.emplace(name, false);
+    } else if (weak || key.ends_with("symbols") || key == "global" || key == "thread_local") {
+        symbols.emplace(word, weak);
     }
-
-    std::map<std::string, bool> m_symbols; // whether each is weak
-};
+}
 
 void collectExports(const std::vector<Library>& libraries, Binary& binary)
 {
     std::map<std::string_view, const Library*> described;
     for (const auto& library : libraries)
         described.emplace(library.installName, &library);
-    Exports exports;
+    StubSymbols symbols;
     std::set<std::string_view> seen{binary.soname};
     for (std::vector pending{&libraries.front()}; !pending.empty();) {
         const auto& library = *pending.back();
@@ -226,12 +215,14 @@ void collectExports(const std::vector<Library>& libraries, Binary& binary)
                     if (key == "libraries" || key == "re-exports")
                         reexport(word);
                     else
-                        exports.add(key, word);
+                        addStubSymbol(symbols, key, word);
                 }
             }
         }
     }
-    exports.copyTo(binary);
+    for (const auto& [name, weak] : symbols)
+        binary.exports.push_back({.name = name, .weak = weak});
+    binary.names = poolNames(binary.exports);
 }
 
 } // namespace

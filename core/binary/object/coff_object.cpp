@@ -1,4 +1,3 @@
-#include "core/binary/machine_codes.h"
 #include "core/binary/object/object_builder.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -82,7 +81,7 @@ void readCoffObject(const FileParts& file, ObjectBuilder& builder)
     // Import members, /bigobj objects and those compiled with /GL start alike, and name their CPU further on.
     const ByteView header(file.head());
     const bool isExtended = header.u32(0) == 0xffff0000;
-    builder.object.machine = coffMachine(header.u16(isExtended ? offsetof(COFF::ImportHeader, Machine) : 0));
+    builder.object.machine = machineOf(Format::Pe, header.u16(isExtended ? offsetof(COFF::ImportHeader, Machine) : 0));
     const auto bytes = file.read(0, file.size());
     if (isExtended && header.u16(offsetof(COFF::ImportHeader, Version)) == 0)
         return readImportMember(bytes, builder);

@@ -1,5 +1,4 @@
 #include "core/binary/elf/dynamic_facts.h"
-#include "core/binary/machine_codes.h"
 #include "core/binary/object/object_builder.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -213,7 +212,7 @@ void readElfObject(const FileParts& file, ObjectBuilder& builder)
     builder.object.format = Format::Elf;
     const bool bigEndian = ByteView(file.head()).u8(ELF::EI_DATA) == ELF::ELFDATA2MSB;
     const ByteView header(file.head(), bigEndian);
-    builder.object.machine = elfMachine(header.u16(offsetof(ELF::Elf64_Ehdr, e_machine)));
+    builder.object.machine = machineOf(Format::Elf, header.u16(offsetof(ELF::Elf64_Ehdr, e_machine)));
     if (header.u16(offsetof(ELF::Elf64_Ehdr, e_type)) != ELF::ET_REL)
         throw BadBinary{Defect::Malformed, "it is a linked ELF file, not an object"};
     const auto bytes = file.read(0, file.size());

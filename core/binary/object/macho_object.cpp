@@ -1,4 +1,3 @@
-#include "core/binary/machine_codes.h"
 #include "core/binary/object/object_builder.h"
 
 #include <llvm/Object/MachO.h>
@@ -98,7 +97,7 @@ void readMachOObject(const FileParts& file, ObjectBuilder& builder)
 {
     builder.object.format = Format::MachO;
     const ByteView header(file.head());
-    builder.object.machine = machOMachine(header.u32(offsetof(MachO::mach_header, cputype)));
+    builder.object.machine = machineOf(Format::MachO, header.u32(offsetof(MachO::mach_header, cputype)));
     if (header.u32(offsetof(MachO::mach_header, filetype)) != MachO::MH_OBJECT)
         throw BadBinary{Defect::Malformed, "it is a linked Mach-O file, not an object"};
     const auto bytes = file.read(0, file.size());

@@ -1,4 +1,3 @@
-#include "core/binary/machine_codes.h"
 #include "core/binary/object/object_builder.h"
 
 #include <algorithm>
@@ -17,7 +16,7 @@ void readAnyObject(const FileParts& file, ObjectBuilder& builder)
     else if (magic == "BC\xC0\xDE" || magic == "\xDE\xC0\x17\x0B")
         builder.object.isBitcode = true;
     else if (magic == "\0\0\xFF\xFF"sv
-             || (magic.size() == 4 && coffMachine(ByteView(magic).u16(0)) != Machine::Unknown))
+             || (magic.size() == 4 && machineOf(Format::Pe, ByteView(magic).u16(0)) != Machine::Unknown))
         readCoffObject(file, builder);
     else
         throw BadBinary{Defect::NotABinary, "it is not an ELF, Mach-O or COFF object"};

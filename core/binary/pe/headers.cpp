@@ -1,12 +1,11 @@
 // A PE file starts with a DOS header that points to "PE\0\0". Then come the COFF header, the optional header, which
-// ends with the data directories, and the section table. Field names are those of Microsoft's "PE Format". An address
-// here is an RVA: it counts from where the file is mapped.
+// ends with the data directories, and the section table. An address here is an RVA: it counts from where the file is
+// mapped.
 #include "core/binary/pe/headers.h"
-#include <llvm/BinaryFormat/COFF.h>
-
-#include "core/binary/machine_codes.h"
 
 #include <fmt/format.h>
+#include <llvm/Object/COFF.h>
+#include <llvm/Support/MathExtras.h>
 
 #include <algorithm>
 
@@ -18,22 +17,9 @@ namespace {
 
 using namespace std::string_view_literals;
 
-// Offsets of fields, for the structures that LLVM's BinaryFormat lacks or lays out in its own way.
-struct CoffHeader {
-    static constexpr std::uint64_t machine = 0, numberOfSections = 2, pointerToSymbolTable = 8, numberOfSymbols = 12,
-                                   sizeOfOptionalHeader = 16, characteristics = 18, size = 20;
-};
-struct OptionalHeader {
-    static constexpr std::uint64_t majorLinkerVersion = 2, minorLinkerVersion = 3, fileAlignment = 36,
-                                   directories32 = 96, directories64 = 112;
-};
-struct ExportDirectory {
-    static constexpr std::uint64_t name = 12, numberOfNamePointers = 24, addressTable = 28, namePointers = 32,
-                                   ordinalTable = 36, size = 40;
-};
-struct DelayImportDescriptor {
-    static constexpr std::uint64_t name = 4, addressTable = 12, nameTable = 16, size = 32;
-};
+using CoffHeader = llvm::object::coff_file_header;
+using OptionalHeader = llvm::object::pe32_header; // PE32+ has the fields used here at the same offsets
+using ExportDirectory = llvm::object::export_directory_table_entry;
 
 constexpr std::uint64_t headersLimit = 1U << 20U;
 constexpr std::uint64_t tablesLimit = 1U << 30U;
@@ -49,32 +35,32 @@ Headers::Headers(const FileParts& file, Binary& binary)
     m_coffHeader = std::uint64_t{ByteView(file.head()).u32(offsetof(COFF::DOSHeader, AddressOfNewExeHeader))} + 4;
     if (m_coffHeader > headersLimit)
         throw BadBinary{Defect::NotABinary, "it starts like a Windows binary, but has no PE header"};
-    if (!file.holds(m_coffHeader, CoffHeader::size))
+    if (!file.holds(m_coffHeader, sizeof(CoffHeader)))
         throw BadBinary{Defect::Truncated, "it ends before its PE header"};
     if (file.read(m_coffHeader - 4, 4) != "PE\0\0"sv)
         throw BadBinary{Defect::NotABinary, "it starts like a Windows binary, but has no PE header"};
 
-    const auto coffBytes = file.read(m_coffHeader, CoffHeader::size);
-    const ByteView coff(coffBytes);
+    CoffHeader coff{}; // its fields convert from little-endian by themselves
+    file.read(m_coffHeader, sizeof coff).copy(reinterpret_cast<char*>(&coff), sizeof coff);
     binary.format = Format::Pe;
-    binary.machine = coffMachine(coff.u16(CoffHeader::machine));
-    binary.kind = (coff.u16(CoffHeader::characteristics) & COFF::IMAGE_FILE_DLL) != 0 ? BinaryKind::SharedLibrary
-                                                                                      : BinaryKind::Executable;
-    const auto optional = m_coffHeader + CoffHeader::size;
-    m_sectionTable = optional + coff.u16(CoffHeader::sizeOfOptionalHeader);
-    m_bytes = file.read(0, m_sectionTable + (coff.u16(CoffHeader::numberOfSections) * sizeof(COFF::section)));
+    binary.machine = machineOf(Format::Pe, coff.Machine);
+    binary.kind =
+        (coff.Characteristics & COFF::IMAGE_FILE_DLL) != 0 ? BinaryKind::SharedLibrary : BinaryKind::Executable;
+    const auto optional = m_coffHeader + sizeof(CoffHeader);
+    m_sectionTable = optional + coff.SizeOfOptionalHeader;
+    m_bytes = file.read(0, m_sectionTable + (coff.NumberOfSections * sizeof(COFF::section)));
 
     const ByteView headers(std::string_view(m_bytes).substr(0, m_sectionTable));
     const auto magic = headers.u16(optional);
     if (magic != COFF::PE32Header::PE32 && magic != COFF::PE32Header::PE32_PLUS)
         throw BadBinary{Defect::Malformed, "its optional header is neither PE32 nor PE32+"};
     binary.is64Bit = magic == COFF::PE32Header::PE32_PLUS;
-    binary.pe.linkerVersion = fmt::format("{}.{}", headers.u8(optional + OptionalHeader::majorLinkerVersion),
-                                          headers.u8(optional + OptionalHeader::minorLinkerVersion));
-    m_directories = optional + (binary.is64Bit ? OptionalHeader::directories64 : OptionalHeader::directories32);
+    binary.pe.linkerVersion = fmt::format("{}.{}", headers.u8(optional + offsetof(OptionalHeader, MajorLinkerVersion)),
+                                          headers.u8(optional + offsetof(OptionalHeader, MinorLinkerVersion)));
+    m_directories = optional + (binary.is64Bit ? sizeof(llvm::object::pe32plus_header) : sizeof(OptionalHeader));
     m_directoryCount = std::min(headers.u32(m_directories - 4), 16U); // NumberOfRvaAndSizes
     headers.slice(m_directories, m_directoryCount * sizeof(COFF::DataDirectory));
-    readSections(coff.u16(CoffHeader::numberOfSections));
+    readSections(coff.NumberOfSections);
 
     // The Flags of IMAGE_COR20_HEADER are its bytes 16 to 20.
     constexpr std::uint32_t onlyIl = 1;     // COMIMAGE_FLAGS_ILONLY
@@ -151,14 +137,16 @@ std::vector<bool> Headers::sectionsWithTables() const
         }
     };
     using ImportEntry = COFF::ImportDirectoryTableEntry;
-    walk(COFF::EXPORT_TABLE, ExportDirectory::size, 1,
-         {ExportDirectory::name, ExportDirectory::addressTable, ExportDirectory::namePointers,
-          ExportDirectory::ordinalTable});
+    using DelayEntry = llvm::object::delay_import_directory_table_entry;
+    walk(COFF::EXPORT_TABLE, sizeof(ExportDirectory), 1,
+         {offsetof(ExportDirectory, NameRVA), offsetof(ExportDirectory, ExportAddressTableRVA),
+          offsetof(ExportDirectory, NamePointerRVA), offsetof(ExportDirectory, OrdinalTableRVA)});
     walk(COFF::IMPORT_TABLE, sizeof(ImportEntry), mostLibraries,
          {offsetof(ImportEntry, NameRVA), offsetof(ImportEntry, ImportLookupTableRVA),
           offsetof(ImportEntry, ImportAddressTableRVA)});
-    walk(COFF::DELAY_IMPORT_DESCRIPTOR, DelayImportDescriptor::size, mostLibraries,
-         {DelayImportDescriptor::name, DelayImportDescriptor::addressTable, DelayImportDescriptor::nameTable});
+    walk(COFF::DELAY_IMPORT_DESCRIPTOR, sizeof(DelayEntry), mostLibraries,
+         {offsetof(DelayEntry, Name), offsetof(DelayEntry, DelayImportAddressTable),
+          offsetof(DelayEntry, DelayImportNameTable)});
     return needed;
 }
 
@@ -174,14 +162,14 @@ std::string Headers::tablesOnly() const
 
     auto image = m_bytes;
     image.reserve(total);
-    setField(image, m_coffHeader + CoffHeader::pointerToSymbolTable, 0);
-    setField(image, m_coffHeader + CoffHeader::numberOfSymbols, 0);
-    setField(image, m_coffHeader + CoffHeader::size + OptionalHeader::fileAlignment, alignment);
+    setField(image, m_coffHeader + offsetof(CoffHeader, PointerToSymbolTable), 0);
+    setField(image, m_coffHeader + offsetof(CoffHeader, NumberOfSymbols), 0);
+    setField(image, m_coffHeader + sizeof(CoffHeader) + offsetof(OptionalHeader, FileAlignment), alignment);
     for (std::uint32_t index = 0; index < m_directoryCount; ++index)
         if (index != COFF::EXPORT_TABLE && index != COFF::IMPORT_TABLE && index != COFF::DELAY_IMPORT_DESCRIPTOR)
             image.replace(m_directories + (index * sizeof(COFF::DataDirectory)), 8, 8, '\0');
     for (std::size_t i = 0; i < needed.size(); ++i) {
-        image.resize((image.size() + alignment - 1) / alignment * alignment);
+        image.resize(llvm::alignTo(image.size(), alignment));
         const std::uint64_t size = needed[i] ? m_sections[i].size : 0;
         const auto header = m_sectionTable + (i * sizeof(COFF::section));
         setField(image, header + offsetof(COFF::section, SizeOfRawData), size);
@@ -195,8 +183,8 @@ std::string Headers::tablesOnly() const
 
 std::uint32_t Headers::exportedNames() const
 {
-    const auto table = readAt(directory(COFF::EXPORT_TABLE), ExportDirectory::size);
-    return table.empty() ? 0 : ByteView(table).u32(ExportDirectory::numberOfNamePointers);
+    const auto table = readAt(directory(COFF::EXPORT_TABLE), sizeof(ExportDirectory));
+    return table.empty() ? 0 : ByteView(table).u32(offsetof(ExportDirectory, NumberOfNamePointers));
 }
 
 std::vector<FileRange> Headers::code() const

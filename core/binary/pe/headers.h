@@ -41,4 +41,8 @@ private:
     std::vector<Section> m_sections;
 };
 
+// For a file that starts with "MZ": its headers, and then its tables through LIEF. Exports come in the order of their
+// ordinals. Throws BadBinary.
+void readPe(const FileParts& file, Binary& binary);
+
 } // namespace ldscope::pe

@@ -1,7 +1,4 @@
-#include "core/binary/pe/read_pe.h"
-
 #include "core/binary/isolated_reader.h"
-#include "core/binary/markers.h"
 #include "core/binary/pe/headers.h"
 
 #include <LIEF/BinaryStream/SpanStream.hpp>
@@ -12,7 +9,7 @@
 #include <algorithm>
 #include <deque>
 
-namespace ldscope {
+namespace ldscope::pe {
 namespace {
 
 // A symbol's name is a view, so the names made up for ordinals must be kept somewhere.
@@ -97,7 +94,7 @@ const IsolatedReader peReader("pe", parsePe);
 
 void readPe(const FileParts& file, Binary& binary)
 {
-    const pe::Headers headers(file, binary);
+    const Headers headers(file, binary);
     const ReaderInput input{.image = headers.tablesOnly(), .code = headers.code()};
     const auto exportedNames = headers.exportedNames();
     binary.pe.fileVersion = headers.fileVersion();
@@ -110,4 +107,4 @@ void readPe(const FileParts& file, Binary& binary)
         binary.markers = findMarkers(file, headers.constantData());
 }
 
-} // namespace ldscope
+} // namespace ldscope::pe

@@ -1,7 +1,6 @@
 #include "core/base/job.h"
 #include "core/base/paths.h"
-#include "core/binary/elf/lief_reader.h"
-#include "core/binary/elf/narrow_reader.h"
+#include "core/binary/elf/read_elf.h"
 #include "core/binary/facts_codec.h"
 #include "core/binary/read_binary.h"
 #include "core/source/folder_source.h"

@@ -17,19 +17,13 @@ private slots:
     void everyRowOfATableHasTheSameColumns_data()
     {
         QTest::addColumn<std::size_t>("columns");
-        const std::map<std::string, std::size_t> tables{{"cuda_drivers", 2},
-                                                        {"cuda_names", 2},
-                                                        {"cxx_namespaces", 3},
-                                                        {"forgotten_libraries", 4},
-                                                        {"frameworks", 6},
-                                                        {"message_hints", 3},
-                                                        {"messages", 4},
-                                                        {"name_habits", 2},
-                                                        {"numpy_builds", 3},
-                                                        {"numpy_releases", 4},
-                                                        {"optional_python_modules", 3},
-                                                        {"outside_libraries", 2},
-                                                        {"runtimes", 4}};
+        const std::map<std::string, std::size_t> tables{
+            {"apple_platforms", 2},   {"cpu_codes", 3},      {"cuda_drivers", 2},
+            {"cuda_names", 2},        {"cxx_namespaces", 3}, {"forgotten_libraries", 4},
+            {"frameworks", 6},        {"itanium_codes", 5},  {"message_hints", 3},
+            {"messages", 4},          {"msvc_codes", 3},     {"name_habits", 2},
+            {"numpy_builds", 3},      {"numpy_releases", 4}, {"optional_python_modules", 3},
+            {"outside_libraries", 2}, {"runtimes", 4}};
         for (const auto& [name, columns] : tables)
             QTest::newRow(name.c_str()) << columns;
     }
