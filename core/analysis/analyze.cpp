@@ -31,7 +31,7 @@ Result<Environment> readAsRequested(Target& target, const Request& request, cons
         hidden.push_back(*real);
     }
     auto without = target;
-    without.source = withoutFiles(target.source, hidden);
+    without.source = overlay(target.source, {}, hidden);
     return readEnvironment(without, job);
 }
 

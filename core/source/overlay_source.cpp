@@ -1,6 +1,7 @@
 #include "core/source/overlay_source.h"
 
 #include "core/base/paths.h"
+#include "core/source/tree.h"
 
 #include <algorithm>
 #include <map>
@@ -9,31 +10,6 @@
 
 namespace ldscope {
 namespace {
-
-// A tree whose root is a file or a link.
-class BytesSource final : public Source {
-public:
-    BytesSource(EntryKind kind, std::string bytes)
-        : m_kind(kind)
-        , m_bytes(std::make_shared<const std::string>(std::move(bytes)))
-    {
-    }
-
-    Result<Status> status(const std::string& path) const override
-    {
-        return path == "/" ? Result<Status>(Status{m_kind, m_bytes->size(), 0}) : noSuchFile(path);
-    }
-    Result<std::string> readLink(const std::string& /*path*/) const override { return *m_bytes; }
-    Result<std::vector<Entry>> list(const std::string& path) const override { return noSuchFile(path); }
-    Result<std::unique_ptr<File>> open(const std::string& /*path*/) const override
-    {
-        return std::make_unique<MemoryFile>(m_bytes);
-    }
-
-private:
-    EntryKind m_kind;
-    std::shared_ptr<const std::string> m_bytes;
-};
 
 class OverlaySource final : public Source {
 public:
@@ -127,8 +103,8 @@ private:
         std::vector<Place> places;
         for (const auto index : covering) {
             const auto& mount = m_mounts[index];
-            places.push_back({mount.source.get(),
-                              path == mount.at ? mount.from : joinPath(mount.from, path.substr(childStart(mount.at)))});
+            places.push_back(
+                {mount.source.get(), path == mount.at ? mount.from : joinPath(mount.from, relativeTo(path, mount.at))});
         }
         if (m_base && !hidden)
             places.push_back({m_base.get(), path, true});
@@ -140,8 +116,6 @@ private:
         });
         return places;
     }
-
-    static std::size_t childStart(std::string_view folder) { return folder == "/" ? 1 : folder.size() + 1; }
 
     // The uppermost tree that has something at `path`.
     Result<Place> top(const std::string& path) const
@@ -167,12 +141,14 @@ private:
 
 Mount mountBytes(std::string at, std::string bytes)
 {
-    return {std::move(at), std::make_shared<BytesSource>(EntryKind::File, std::move(bytes))};
+    const auto shared = std::make_shared<const std::string>(std::move(bytes));
+    const auto open = [shared] { return std::make_unique<MemoryFile>(shared); };
+    return {std::move(at), sourceOf({.status = {EntryKind::File, shared->size()}, .open = open})};
 }
 
 Mount mountLink(std::string at, std::string target)
 {
-    return {std::move(at), std::make_shared<BytesSource>(EntryKind::Symlink, std::move(target))};
+    return {std::move(at), sourceOf({.status = {EntryKind::Symlink, target.size()}, .content = std::move(target)})};
 }
 
 SourcePtr overlay(SourcePtr base, std::vector<Mount> mounts, const Strings& hidden)
@@ -180,11 +156,6 @@ SourcePtr overlay(SourcePtr base, std::vector<Mount> mounts, const Strings& hidd
     if (base && mounts.empty() && hidden.empty())
         return base;
     return std::make_shared<OverlaySource>(std::move(base), std::move(mounts), hidden);
-}
-
-SourcePtr withoutFiles(SourcePtr base, const Strings& realPaths)
-{
-    return overlay(std::move(base), {}, realPaths);
 }
 
 } // namespace ldscope

@@ -19,6 +19,4 @@ Mount mountLink(std::string at, std::string target);
 // one, and a mount's missing parents appear.
 SourcePtr overlay(SourcePtr base, std::vector<Mount> mounts, const Strings& hidden = {});
 
-SourcePtr withoutFiles(SourcePtr base, const Strings& realPaths);
-
 } // namespace ldscope

@@ -2,7 +2,7 @@
 
 #include "core/base/job.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <openssl/sha.h>
 
 #include <array>
@@ -25,10 +25,7 @@ Result<std::string> sha256Of(const File& file, const std::stop_token& stop)
     }
     std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
     SHA256_Final(digest.data(), &state);
-    std::string hex;
-    for (const auto byte : digest)
-        hex += fmt::format("{:02x}", byte);
-    return hex;
+    return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
 } // namespace ldscope

@@ -1,7 +1,7 @@
 // libzip parses the central directory, and this file decides whether to trust what it says. The members' data is left
 // to zip_member.cpp: libzip can only inflate a member from its start, and a binary's tables are scattered over up to a
 // gigabyte.
-#include "core/source/zip_directory.h"
+#include "core/source/zip_archive.h"
 
 #include "core/base/paths.h"
 

@@ -1,4 +1,4 @@
-#include "core/source/zip_member.h"
+#include "core/source/zip_archive.h"
 
 #include <fmt/format.h>
 #include <zlib.h>
@@ -65,10 +65,9 @@ namespace {
 
 class MemberFile final : public File {
 public:
-    MemberFile(std::unique_ptr<File> archive, ZipMember member, ResumePoints points)
+    MemberFile(std::unique_ptr<File> archive, ZipMember member)
         : m_archive(std::move(archive))
         , m_member(std::move(member))
-        , m_points(std::move(points))
     {
     }
 
@@ -99,8 +98,9 @@ private:
     // `position`.
     Result<void> loadChunkAt(std::uint64_t position) const
     {
-        const auto after = std::ranges::upper_bound(m_points, position, {}, &Inflater::position);
-        const Inflater* point = after == m_points.begin() ? nullptr : std::prev(after)->get();
+        const auto& points = m_member.resumePoints;
+        const auto after = std::ranges::upper_bound(points, position, {}, &Inflater::position);
+        const Inflater* point = after == points.begin() ? nullptr : std::prev(after)->get();
         if (!m_cursor || position < chunkStart() || (point != nullptr && point->position() > m_cursor->position())) {
             m_cursor = point != nullptr ? std::make_unique<Inflater>(*point) : std::make_unique<Inflater>();
             m_chunk.clear();
@@ -118,7 +118,6 @@ private:
 
     std::unique_ptr<File> m_archive;
     ZipMember m_member;
-    ResumePoints m_points;
     mutable std::mutex m_mutex;
     mutable std::unique_ptr<Inflater> m_cursor;
     mutable std::string m_chunk; // the bytes just before the cursor
@@ -126,17 +125,15 @@ private:
 
 } // namespace
 
-Result<ResumePoints> verifyZipMember(const File& archive, const ZipMember& member, std::uint64_t spacing,
-                                     const std::stop_token& stop)
+Result<void> verifyZipMember(const File& archive, ZipMember& member, std::uint64_t spacing, const std::stop_token& stop)
 {
-    ResumePoints points;
     Inflater inflater;
     uLong crc = 0;
     for (std::uint64_t done = 0; done < member.size;) {
         if (stop.stop_requested())
             return cancelled();
-        if (member.deflated && done >= (points.size() + 1) * spacing)
-            points.push_back(std::make_shared<const Inflater>(inflater));
+        if (member.deflated && done >= (member.resumePoints.size() + 1) * spacing)
+            member.resumePoints.push_back(std::make_shared<const Inflater>(inflater));
         const auto length = std::min(chunkSize, member.size - done);
         const auto bytes =
             member.deflated ? inflater.next(archive, member, length) : archive.read(member.offset + done, length);
@@ -151,12 +148,12 @@ Result<ResumePoints> verifyZipMember(const File& archive, const ZipMember& membe
         return damagedMember(member, "expands past its stated size");
     if (crc != member.crc)
         return damagedMember(member, "fails its CRC check");
-    return points;
+    return {};
 }
 
-std::unique_ptr<File> openZipMember(std::unique_ptr<File> archive, ZipMember member, ResumePoints points)
+std::unique_ptr<File> openZipMember(std::unique_ptr<File> archive, ZipMember member)
 {
-    return std::make_unique<MemberFile>(std::move(archive), std::move(member), std::move(points));
+    return std::make_unique<MemberFile>(std::move(archive), std::move(member));
 }
 
 } // namespace ldscope

@@ -8,7 +8,7 @@
 namespace ldscope::snapshot {
 namespace {
 
-// An entry takes five times as much memory as its shortest encoding.
+// An entry takes seven times as much memory as its shortest encoding.
 constexpr std::size_t mostEntries = 2'000'000;
 constexpr std::size_t mostVariables = 1000;
 

@@ -1,10 +1,13 @@
 #pragma once
 
 #include "core/environment/target.h"
-#include "core/source/snapshot/tree.h"
+#include "core/source/tree.h"
 
 // What a snapshot holds once it is unpacked: the target's own fields, then its tree.
 namespace ldscope::snapshot {
+
+using Node = TreeNode;
+inline constexpr std::size_t deepestFolder = 256;
 
 std::string encodePayload(const Target& target, const Node& root);
 // The bytes are untrusted. Returns nothing unless they are a well-formed payload.

@@ -47,7 +47,7 @@ private slots:
     void hidingAppliesToTheBaseOnly()
     {
         QCOMPARE(namesIn(overlay(m_base, {{"/lib", m_upper}}, {"/lib"}), "/lib"), "b c");
-        const auto tree = withoutFiles(m_base, {"/lib/a"});
+        const auto tree = overlay(m_base, {}, {"/lib/a"});
         QCOMPARE(namesIn(tree, "/lib"), "b");
         QCOMPARE(tree->readText("/lib64/a").error().kind, Error::Kind::NotFound);
         QCOMPARE(namesIn(m_base, "/lib"), "a b");

@@ -86,6 +86,19 @@ private slots:
         QVERIFY(zip->isDirectory("/folder"));
     }
 
+    void listsFoldersInOrderAndRefusesAFileThatIsAlsoOne()
+    {
+        const Workshop dir;
+        const auto zip = open(buildZip(dir, "a.zip", {{"b", ""}, {"a/z", ""}, {"a.b", ""}, {"a/y/x", "x"}})).value();
+        Strings names;
+        for (const auto* folder : {"/", "/a"})
+            for (const auto& entry : zip->entries(folder))
+                names.push_back(entry.name);
+        QCOMPARE(join(names, " "), "a a.b b y z");
+        QCOMPARE(zip->sha256("/a/y/x").value().substr(0, 8), "2d711642");
+        QVERIFY(refusal(buildZip(dir, "b.zip", {{"a/b/c", ""}, {"a/b", ""}})).contains("a/b as two kinds of file"));
+    }
+
     void refusesWhatItCannotDecode()
     {
         const Workshop dir;

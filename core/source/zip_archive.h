@@ -4,6 +4,7 @@
 
 #include <stop_token>
 
+// The parts of openZip(). zip_directory.cpp lists the members, and zip_member.cpp reads their data.
 namespace ldscope {
 
 struct ZipLimits {
@@ -16,6 +17,8 @@ struct ZipLimits {
     static constexpr std::uint64_t bytesFreeOfRatio = std::uint64_t{256} << 20U;
 };
 
+class Inflater;
+
 struct ZipMember {
     std::string path; // absolute and normal, with the archive's root as "/"
     EntryKind kind = EntryKind::File;
@@ -24,11 +27,20 @@ struct ZipMember {
     std::uint64_t offset = 0; // of its data; 0 if it has none
     std::uint64_t storedSize = 0;
     std::uint64_t size = 0;
+    // A deflate stream can only be read from its start, or from a saved state of the decompressor.
+    std::vector<std::shared_ptr<const Inflater>> resumePoints;
 };
 
 // The members in the archive's order. All lie inside the file, apart from each other, and within ZipLimits.
 // Errors do not name the archive.
 Result<std::vector<ZipMember>> readZipDirectory(const File& archive, const std::stop_token& stop);
+
+// Reads the whole member and checks its size and CRC. Saves a resume point in it after every `spacing` bytes.
+Result<void> verifyZipMember(const File& archive, ZipMember& member, std::uint64_t spacing,
+                             const std::stop_token& stop);
+
+// The member's bytes, in any order and in constant memory.
+std::unique_ptr<File> openZipMember(std::unique_ptr<File> archive, ZipMember member);
 
 std::unexpected<Error> damagedZip(std::string_view how);
 

@@ -1,35 +1,39 @@
-#include "core/source/snapshot/tree.h"
+#include "core/source/tree.h"
 
 #include <algorithm>
 
-namespace ldscope::snapshot {
+namespace ldscope {
 namespace {
 
 auto placeOf(auto& children, std::string_view name)
 {
-    return std::ranges::lower_bound(children, name, std::less<>(), &Node::name);
+    return std::ranges::lower_bound(children, name, std::less<>(), &TreeNode::name);
 }
 
 class TreeSource final : public Source {
 public:
-    explicit TreeSource(Node root)
-        : m_root(std::make_shared<const Node>(std::move(root)))
+    explicit TreeSource(TreeNode root)
+        : m_root(std::make_shared<const TreeNode>(std::move(root)))
     {
     }
 
     Result<Status> status(const std::string& path) const override
     {
-        return at(path).transform([](const Node* node) { return node->status; });
+        return at(path).transform([](const TreeNode* node) { return node->status; });
     }
 
     Result<std::string> readLink(const std::string& path) const override
     {
-        return opened(path, EntryKind::Symlink, "a link").transform([](const Node* node) { return node->content; });
+        return opened(path, EntryKind::Symlink, "a link").and_then([](const TreeNode* node) -> Result<std::string> {
+            if (node->open)
+                return node->open().and_then([](const auto& file) { return file->readAll(4096); });
+            return node->content;
+        });
     }
 
     Result<std::vector<Entry>> list(const std::string& path) const override
     {
-        return opened(path, EntryKind::Directory, "a folder").transform([](const Node* node) {
+        return opened(path, EntryKind::Directory, "a folder").transform([](const TreeNode* node) {
             std::vector<Entry> all;
             all.reserve(node->children.size());
             for (const auto& child : node->children)
@@ -43,51 +47,56 @@ public:
         const auto found = opened(path, EntryKind::File, "a regular file");
         if (!found)
             return std::unexpected(found.error());
-        const Node& node = **found;
-        if (node.holds == Node::Holds::Nothing && node.status.size > 0)
+        const TreeNode& node = **found;
+        if (node.open)
+            return node.open();
+        if (node.holds == TreeNode::Holds::Nothing && node.status.size > 0)
             return fail(Error::Kind::Unreadable, path + ": the snapshot holds only its name and size");
         return std::make_unique<MemoryFile>(std::shared_ptr<const std::string>(m_root, &node.content),
-                                            node.holds == Node::Holds::Facts);
+                                            node.holds == TreeNode::Holds::Facts);
     }
 
     Result<std::string> sha256(const std::string& path) const override
     {
-        return opened(path, EntryKind::File, "a regular file").and_then([&](const Node* node) -> Result<std::string> {
-            if (node->sha256.empty())
-                return fail(Error::Kind::Unreadable, path + ": the snapshot holds no hash of it");
-            return node->sha256;
-        });
+        return opened(path, EntryKind::File, "a regular file")
+            .and_then([&](const TreeNode* node) -> Result<std::string> {
+                if (node->open)
+                    return Source::sha256(path);
+                if (node->sha256.empty())
+                    return fail(Error::Kind::Unreadable, path + ": the snapshot holds no hash of it");
+                return node->sha256;
+            });
     }
 
 private:
-    Result<const Node*> at(const std::string& path) const
+    Result<const TreeNode*> at(const std::string& path) const
     {
         const auto* node = m_root->find(path);
         if (node == nullptr)
             return noSuchFile(path);
-        if (node->holds == Node::Holds::StatusError)
+        if (node->holds == TreeNode::Holds::StatusError)
             return fail(Error::Kind::Unreadable, path + ": " + node->content);
         return node;
     }
 
-    Result<const Node*> opened(const std::string& path, EntryKind kind, const char* what) const
+    Result<const TreeNode*> opened(const std::string& path, EntryKind kind, const char* what) const
     {
         auto node = at(path);
-        if (node && (*node)->holds == Node::Holds::OpenError)
+        if (node && (*node)->holds == TreeNode::Holds::OpenError)
             return fail(Error::Kind::Unreadable, path + ": " + (*node)->content);
         if (node && (*node)->status.kind != kind)
             return fail(Error::Kind::Invalid, path + ": not " + what);
         return node;
     }
 
-    std::shared_ptr<const Node> m_root;
+    std::shared_ptr<const TreeNode> m_root;
 };
 
 } // namespace
 
-const Node* Node::find(std::string_view path) const
+const TreeNode* TreeNode::find(std::string_view path) const
 {
-    const Node* node = this;
+    const TreeNode* node = this;
     for (const auto part : split(path, '/')) {
         if (part.empty())
             continue;
@@ -99,9 +108,9 @@ const Node* Node::find(std::string_view path) const
     return node;
 }
 
-Node& Node::make(std::string_view path)
+TreeNode& TreeNode::make(std::string_view path)
 {
-    Node* node = this;
+    TreeNode* node = this;
     for (const auto part : split(path, '/')) {
         if (part.empty())
             continue;
@@ -113,9 +122,9 @@ Node& Node::make(std::string_view path)
     return *node;
 }
 
-SourcePtr sourceOf(Node root)
+SourcePtr sourceOf(TreeNode root)
 {
     return std::make_shared<TreeSource>(std::move(root));
 }
 
-} // namespace ldscope::snapshot
+} // namespace ldscope
