@@ -3,7 +3,7 @@
 #include "core/environment/discovery.h"
 #include "core/environment/stored/open_snapshot.h"
 #include "core/environment/stored/packed.h"
-#include "core/environment/wheels/wheel_install.h"
+#include "core/environment/wheels/wheels.h"
 #include "core/host/known_folders.h"
 #include "core/loader/dyld/shared_cache.h"
 #include "core/source/folder_source.h"

@@ -1,4 +1,4 @@
-#include "core/environment/wheels/wheel_choice.h"
+#include "core/environment/wheels/wheels.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "core/environment/wheels/wheel_file.h"
+#include "core/environment/wheels/wheels.h"
 
 #include "core/base/paths.h"
 #include "core/source/zip_source.h"

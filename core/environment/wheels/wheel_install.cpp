@@ -1,9 +1,8 @@
-#include "core/environment/wheels/wheel_install.h"
 
 #include "core/base/paths.h"
 #include "core/environment/packages/packages.h"
 #include "core/environment/platform_detection.h"
-#include "core/environment/wheels/wheel_choice.h"
+#include "core/environment/wheels/wheels.h"
 
 #include <fmt/format.h>
 

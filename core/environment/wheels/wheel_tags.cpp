@@ -1,63 +1,22 @@
 #include "core/environment/wheels/wheel_tags.h"
 
+#include "core/facts/table.h"
+
 #include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <array>
+#include <utility>
 
 namespace ldscope {
 namespace {
 
-struct Cpu {
-    std::string_view name;
-    Machine machine;
-    bool is64Bit;
-    bool bigEndian;
-};
-
-constexpr std::array<Cpu, 16> cpus{{
-    {"x86_64", Machine::X86_64, true, false},
-    {"amd64", Machine::X86_64, true, false},
-    {"i686", Machine::X86, false, false},
-    {"i386", Machine::X86, false, false},
-    {"aarch64", Machine::Arm64, true, false},
-    {"arm64", Machine::Arm64, true, false},
-    {"armv6l", Machine::Arm, false, false},
-    {"armv7l", Machine::Arm, false, false},
-    {"armv8l", Machine::Arm, false, false},
-    {"ppc", Machine::PowerPc, false, true},
-    {"ppc64", Machine::PowerPc64, true, true},
-    {"ppc64le", Machine::PowerPc64, true, false},
-    {"s390x", Machine::S390, true, true},
-    {"riscv64", Machine::RiscV, true, false},
-    {"loongarch64", Machine::LoongArch, true, false},
-    {"mips64", Machine::Mips, true, false},
-}};
-
-std::vector<std::string_view> cpusOfMacTag(std::string_view name)
+Machine machineNamed(std::string_view name)
 {
-    if (name == "universal2")
-        return {"arm64", "x86_64"};
-    // The older multi-CPU tags also name i386 and PowerPC, which no macOS with a current Python runs.
-    if (name == "intel" || name == "universal" || name == "fat64" || name == "fat3")
-        return {"x86_64"};
-    return {name};
-}
-
-std::optional<PlatformTag> makeTag(Os os, Libc libc, std::string version, const std::vector<std::string_view>& names)
-{
-    PlatformTag tag{.platform = {.os = os, .libc = libc, .version = std::move(version), .hasSystem = false}};
-    for (const auto name : names) {
-        const auto cpu = std::ranges::find(cpus, name, &Cpu::name);
-        if (cpu == cpus.end())
-            return std::nullopt;
-        tag.machines.push_back(cpu->machine);
-        tag.platform.is64Bit = cpu->is64Bit;
-        tag.platform.bigEndian = cpu->bigEndian;
-    }
-    tag.platform.machine = tag.machines.front();
-    return tag;
+    for (auto number = std::to_underlying(Machine::Sparc); number > 0; --number)
+        if (nameOf(static_cast<Machine>(number)) == name)
+            return static_cast<Machine>(number);
+    return Machine::Unknown;
 }
 
 void addTags(WheelTags& tags, std::string_view python, std::string_view abi, std::string_view platform)
@@ -93,28 +52,32 @@ WheelTags parseWheelTags(const Strings& lines)
 
 std::optional<PlatformTag> parsePlatformTag(std::string_view tag)
 {
-    static const RE2 versioned(R"((manylinux|musllinux|macosx)_(\d{1,3})_(\d{1,3})_(\w+))");
-    static const RE2 plain(R"((manylinux1|manylinux2010|manylinux2014|linux|win)_(\w+))");
-    const auto text = tag == "win32" ? "win_i386" : lowercase(tag);
-    std::string family;
-    std::string major;
-    std::string minor;
-    std::string cpu;
-    if (RE2::FullMatch(text, versioned, &family, &major, &minor, &cpu)) {
-        auto version = fmt::format("{}.{}", major, minor);
-        if (family == "macosx")
-            return makeTag(Os::MacOs, Libc::None, std::move(version), cpusOfMacTag(cpu));
-        return makeTag(Os::Linux, family == "manylinux" ? Libc::Glibc : Libc::Musl, std::move(version), {cpu});
-    }
-    if (!RE2::FullMatch(text, plain, &family, &cpu))
+    static const auto families = factTable("wheel_platforms");
+    static const auto cpus = factTable("wheel_cpus");
+    const auto text = lowercase(tag);
+    const auto* family = rowMatching(families, text);
+    if (family == nullptr)
         return std::nullopt;
-    if (family == "win")
-        return makeTag(Os::Windows, Libc::None, {}, {cpu});
-    static const StringMap<std::string> glibc{
-        {"manylinux1", "2.5"}, {"manylinux2010", "2.12"}, {"manylinux2014", "2.17"}, {"linux", ""}};
-    auto parsed = makeTag(Os::Linux, Libc::Glibc, glibc.at(family), {cpu});
-    if (parsed)
-        parsed->anyLibc = family == "linux";
+    const auto system = family->at(1);
+    PlatformTag parsed{.platform = {.hasSystem = false}, .anyLibc = system == "any libc"};
+    auto& platform = parsed.platform;
+    if (system == "macOS" || system == "Windows")
+        platform.os = system == "macOS" ? Os::MacOs : Os::Windows;
+    else
+        platform.libc = system == "musl" ? Libc::Musl : Libc::Glibc;
+
+    std::string cpuNames;
+    RE2::Extract(text, factPattern(family->front()), family->at(2), &platform.version);
+    RE2::Extract(text, factPattern(family->front()), family->at(3), &cpuNames);
+    for (const auto name : split(cpuNames, ' ')) {
+        const auto* cpu = rowNamed(cpus, name);
+        if (cpu == nullptr)
+            return std::nullopt;
+        parsed.machines.push_back(machineNamed(cpu->at(1)));
+        platform.is64Bit = cpu->at(2) == "64";
+        platform.bigEndian = cpu->at(3) == "big";
+    }
+    platform.machine = parsed.machines.front();
     return parsed;
 }
 

@@ -18,6 +18,20 @@ private slots:
         QVERIFY(!parsePlatformTag("musllinux_x86_64"));
     }
 
+    void eachFamilyOfTagsIsKnown()
+    {
+        const auto platformOf = [](const char* tag) { return parsePlatformTag(tag).value().platform; };
+        QCOMPARE(describe(platformOf("manylinux_2_28_s390x")), "Linux s390x, glibc 2.28");
+        QCOMPARE(describe(platformOf("manylinux2014_armv7l")), "Linux arm, glibc 2.17");
+        QCOMPARE(describe(platformOf("manylinux2010_i686")), "Linux x86, glibc 2.12");
+        QCOMPARE(describe(platformOf("linux_riscv64")), "Linux riscv, glibc");
+        QCOMPARE(describe(platformOf("macosx_10_9_universal2")), "macOS 10.9 arm64");
+        QCOMPARE(describe(platformOf("macosx_10_6_intel")), "macOS 10.6 x86_64");
+        QCOMPARE(describe(platformOf("win32")), "Windows x86");
+        QVERIFY(!platformOf("win32").is64Bit && platformOf("win_amd64").is64Bit);
+        QVERIFY(platformOf("linux_ppc64").bigEndian && !platformOf("linux_ppc64le").bigEndian);
+    }
+
     void wheelsFitOnlyTheirOwnCLibrary()
     {
         const auto fits = [](const char* wheel, const char* system) {
