@@ -1,6 +1,6 @@
 #include "core/analysis/analysis.h"
 #include "core/environment/packages/packages.h"
-#include "core/environment/packages/version_range.h"
+#include "core/environment/packages/requirements.h"
 #include "core/source/overlay_source.h"
 
 using namespace ldscope;

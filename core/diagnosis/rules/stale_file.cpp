@@ -15,11 +15,8 @@ std::optional<bool> isAsInstalled(const RuleContext& context, PackageId package,
 {
     const auto& environment = context.environment();
     const auto& path = context.realPath(file);
-    const auto& owner = environment.package(package);
-    for (const auto& listed : owner.installer == Installer::Conda
-             ? condaFilesNamed(*environment.source, owner, fileName(path))
-             : installedFiles(environment, owner)) {
-        if (fileName(listed.path) != fileName(path) || environment.source->realPath(listed.path) != path)
+    for (const auto& listed : installedFiles(environment, environment.package(package), fileName(path))) {
+        if (environment.source->realPath(listed.path) != path)
             continue;
         if (listed.size && *listed.size != context.facts(file).fileSize)
             return false;

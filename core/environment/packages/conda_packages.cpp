@@ -4,6 +4,8 @@
 #include "core/environment/packages/conda_record.h"
 #include "core/environment/packages/packages.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 
 namespace ldscope {
@@ -19,16 +21,9 @@ std::string pathInPrefix(const Package& package, std::string path)
 // The record's file is called NAME-VERSION-BUILD.json, and only NAME can have dashes.
 Package packageOfRecordFile(const std::string& path)
 {
+    static const RE2 form(R"((?s)(.*?)(?:-([^-]*)-([^-]*))?\.json)", RE2::Latin1);
     Package package{.installer = Installer::Conda, .metadataPath = path};
-    auto rest = fileName(path);
-    rest.remove_suffix(std::string_view(".json").size());
-    if (std::ranges::count(rest, '-') >= 2) {
-        for (auto* field : {&package.build, &package.version}) {
-            *field = rest.substr(rest.rfind('-') + 1);
-            rest.remove_suffix(field->size() + 1);
-        }
-    }
-    package.name = rest;
+    RE2::FullMatch(fileName(path), form, &package.name, &package.version, &package.build);
     return package;
 }
 
@@ -100,9 +95,11 @@ std::vector<Package> readCondaPackages(Environment& environment, const std::stri
     return packages;
 }
 
-std::vector<InstalledFile> condaFiles(const Source& source, const Package& package)
+std::vector<InstalledFile> condaFiles(const Source& source, const Package& package, std::string_view mentioning)
 {
-    const auto record = readCondaRecord(source.readText(package.metadataPath).value_or(""), CondaExtent::Whole);
+    const auto text = source.readText(package.metadataPath).value_or("");
+    const auto record = mentioning.empty() ? readCondaRecord(text, CondaExtent::Whole)
+                                           : CondaRecord{.paths = condaPathsMentioning(text, mentioning)};
     std::vector<InstalledFile> files;
     files.reserve(record.paths.size());
     for (const auto& entry : record.paths)
@@ -110,15 +107,6 @@ std::vector<InstalledFile> condaFiles(const Source& source, const Package& packa
     if (files.empty())
         for (const auto& path : record.files)
             files.push_back({.path = pathInPrefix(package, path)});
-    return files;
-}
-
-std::vector<InstalledFile> condaFilesNamed(const Source& source, const Package& package, std::string_view name)
-{
-    std::vector<InstalledFile> files;
-    for (const auto& entry : condaPathsMentioning(source.readText(package.metadataPath).value_or(""), name))
-        if (auto file = asInstalled(package, entry); fileName(file.path) == name)
-            files.push_back(std::move(file));
     return files;
 }
 

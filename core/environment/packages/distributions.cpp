@@ -2,7 +2,7 @@
 #include "core/environment/file_names.h"
 #include "core/environment/packages/packages.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 #include <simdutf.h>
 
@@ -37,14 +37,11 @@ std::pair<std::string, std::string_view> splitRecordRow(std::string_view row)
 // RECORD writes a hash in URL-safe base64.
 std::string hexOfRecordHash(std::string_view base64)
 {
-    std::array<char, 32> hash{};
+    std::array<unsigned char, 32> hash{};
     auto size = hash.size();
-    const auto decoded =
-        simdutf::base64_to_binary_safe(base64.data(), base64.size(), hash.data(), size, simdutf::base64_url);
-    std::string hex;
-    for (const unsigned char byte : hash)
-        hex += fmt::format("{:02x}", byte);
-    return decoded.error == simdutf::SUCCESS && size == hash.size() ? hex : "";
+    const auto decoded = simdutf::base64_to_binary_safe(
+        base64.data(), base64.size(), reinterpret_cast<char*>(hash.data()), size, simdutf::base64_url);
+    return decoded.error == simdutf::SUCCESS && size == hash.size() ? fmt::format("{:02x}", fmt::join(hash, "")) : "";
 }
 
 // direct_url.json says where a package was installed from (PEP 610).
@@ -182,24 +179,25 @@ void readDistributions(Environment& environment, const Job& job)
     parallelFor(found.size(), read, job.stop);
 }
 
-std::vector<InstalledFile> installedFiles(const Environment& environment, const Package& package)
+std::vector<InstalledFile> installedFiles(const Environment& environment, const Package& package, std::string_view name)
 {
     const auto& source = *environment.source;
-    if (package.installer == Installer::Conda)
-        return condaFiles(source, package);
-    if (package.distributionPath.empty())
-        return {};
     std::vector<InstalledFile> files;
-    const auto record = source.readText(joinPath(package.distributionPath, "RECORD")).value_or("");
-    for (const auto row : lines(record)) {
-        const auto [path, rest] = splitRecordRow(row);
-        if (path.empty())
-            continue;
-        const auto fields = split(rest, ',');
-        files.push_back({normalPath(joinPath(parentPath(package.distributionPath), path)),
-                         fields[0].starts_with("sha256=") ? hexOfRecordHash(fields[0].substr(7)) : "",
-                         fields.size() > 1 ? parseNumber(trim(fields[1])) : std::nullopt});
+    if (package.installer == Installer::Conda) {
+        files = condaFiles(source, package, name);
+    } else if (!package.distributionPath.empty()) {
+        const auto record = source.readText(joinPath(package.distributionPath, "RECORD")).value_or("");
+        for (const auto row : lines(record)) {
+            const auto [path, rest] = splitRecordRow(row);
+            if (path.empty() || !path.contains(name))
+                continue;
+            const auto fields = split(rest, ',');
+            files.push_back({normalPath(joinPath(parentPath(package.distributionPath), path)),
+                             fields[0].starts_with("sha256=") ? hexOfRecordHash(fields[0].substr(7)) : "",
+                             fields.size() > 1 ? parseNumber(trim(fields[1])) : std::nullopt});
+        }
     }
+    std::erase_if(files, [&](const InstalledFile& file) { return !name.empty() && fileName(file.path) != name; });
     return files;
 }
 

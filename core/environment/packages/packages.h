@@ -14,14 +14,15 @@ struct InstalledFile {
     std::optional<std::uint64_t> size;
 };
 
-// All that a package's manifest lists: conda-meta for conda's packages, else RECORD.
-std::vector<InstalledFile> installedFiles(const Environment& environment, const Package& package);
+// All that a package's manifest lists: conda-meta for conda's packages, else RECORD. With `name`, only the files
+// of that name, which is much faster.
+std::vector<InstalledFile> installedFiles(const Environment& environment, const Package& package,
+                                          std::string_view name = {});
 
 // conda-meta/*.json. A record that cannot be read goes to `unreadable`.
 std::vector<Package> readCondaPackages(Environment& environment, const std::string& prefix, const Job& job);
-std::vector<InstalledFile> condaFiles(const Source& source, const Package& package);
-// Those with this file name and a recorded hash or size, found without parsing the whole record.
-std::vector<InstalledFile> condaFilesNamed(const Source& source, const Package& package, std::string_view name);
+// With `mentioning`, only the entries of `paths_data` that hold this text, found without parsing the whole record.
+std::vector<InstalledFile> condaFiles(const Source& source, const Package& package, std::string_view mentioning = {});
 
 // Adds each .dist-info and .egg-info on the import path, to the conda package that installed it if there is one.
 void readDistributions(Environment& environment, const Job& job);

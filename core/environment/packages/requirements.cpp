@@ -1,6 +1,5 @@
 #include "core/environment/packages/requirements.h"
 
-#include "core/environment/packages/version_range.h"
 #include "core/environment/platform_names.h"
 #include "core/python/lexer.h"
 

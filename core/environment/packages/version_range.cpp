@@ -1,6 +1,4 @@
-#include "core/environment/packages/version_range.h"
-
-#include "core/base/text.h"
+#include "core/environment/packages/requirements.h"
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,5 @@
 #include "core/environment/packages/packages.h"
 #include "core/environment/packages/requirements.h"
-#include "core/environment/packages/version_range.h"
 #include "core/source/folder_source.h"
 #include "core/source/overlay_source.h"
 #include "tests/support/python_env.h"
@@ -69,9 +68,9 @@ private slots:
         const auto source = overlay(nullptr, {mountBytes(package.metadataPath, record)});
         QCOMPARE(describeFiles(condaFiles(*source, package)),
                  "/p/lib/a.so:aa:1 /p/lib/liba.so:: /p/odd{}/a.so:: /p/etc/a.so:ee:");
-        QCOMPARE(describeFiles(condaFilesNamed(*source, package, "a.so")),
+        QCOMPARE(describeFiles(installedFiles({.source = source}, package, "a.so")),
                  "/p/lib/a.so:aa:1 /p/odd{}/a.so:: /p/etc/a.so:ee:");
-        QCOMPARE(describeFiles(condaFilesNamed(*source, package, "b.so")), "");
+        QCOMPARE(describeFiles(installedFiles({.source = source}, package, "b.so")), "");
     }
 
     void aDistInfoGivesHashesAndAnEditableSource()
@@ -89,6 +88,8 @@ private slots:
         const auto environment = readEnvironment({.source = source, .path = "/site-packages"}).value();
         QCOMPARE(describeFiles(installedFiles(environment, environment.packages.at(0))),
                  "/site-packages/a/x,y.so:e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855:0 "
+                 "/site-packages/a/short.so::5");
+        QCOMPARE(describeFiles(installedFiles(environment, environment.packages.at(0), "short.so")),
                  "/site-packages/a/short.so::5");
         QCOMPARE(environment.packages.at(0).editableRoot, "/my code");
         QCOMPARE(environment.packages.at(1).editableRoot + environment.packages.at(2).editableRoot, "");
