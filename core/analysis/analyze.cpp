@@ -4,8 +4,6 @@
 #include "core/environment/packages/packages.h"
 #include "core/source/overlay_source.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 namespace ldscope {
@@ -80,16 +78,6 @@ void adopt(Analysis& analysis, SimulationResult simulated, Conclusions conclusio
     }
 }
 
-Result<void> checkNotEmpty(const Analysis& analysis)
-{
-    const auto& environment = analysis.environment;
-    const bool isEmpty = std::ranges::none_of(analysis.binaries, &BinaryResult::inTarget) && analysis.findings.empty();
-    if (isEmpty && environment.kind == TargetKind::Folder)
-        return fail(Error::Kind::NotFound,
-                    fmt::format("{}: no binaries and no Python environment in this folder", environment.label));
-    return {};
-}
-
 } // namespace
 
 Result<AnalysisPtr> analyze(const Request& request, const Job& job)
@@ -111,8 +99,7 @@ Result<AnalysisPtr> analyze(Target target, const Request& request, const Job& jo
     const bool hasFocus = !analysis->environment.focus.empty();
     const auto focus = hasFocus ? simulation.catalog().probe(analysis->environment.focus).binary : BinaryId::None;
     if (hasFocus && static_cast<std::size_t>(focus) >= simulation.ownCount())
-        return fail(Error::Kind::Invalid,
-                    fmt::format("{}: not a library, a program, a wheel or a snapshot", analysis->environment.label));
+        return fail(Error::Kind::Invalid, target.label + ": not a library, a program, a wheel or a snapshot");
     auto simulated = simulate(simulation, request.imports);
     if (!simulated)
         return std::unexpected(simulated.error());
@@ -124,7 +111,11 @@ Result<AnalysisPtr> analyze(Target target, const Request& request, const Job& jo
     adopt(*analysis, *std::move(simulated), std::move(conclusions));
     if (job.stopped())
         return cancelled();
-    return checkNotEmpty(*analysis).transform([&] { return AnalysisPtr(std::move(analysis)); });
+    const bool isEmpty =
+        std::ranges::none_of(analysis->binaries, &BinaryResult::inTarget) && analysis->findings.empty();
+    if (isEmpty && analysis->environment.kind == TargetKind::Folder)
+        return fail(Error::Kind::NotFound, target.label + ": no binaries and no Python environment in this folder");
+    return analysis;
 }
 
 } // namespace ldscope

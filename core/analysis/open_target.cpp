@@ -1,8 +1,7 @@
 #include "core/analysis/analysis.h"
 #include "core/base/paths.h"
 #include "core/environment/discovery.h"
-#include "core/environment/stored/open_snapshot.h"
-#include "core/environment/stored/packed.h"
+#include "core/environment/stored/stored.h"
 #include "core/environment/wheels/wheels.h"
 #include "core/host/known_folders.h"
 #include "core/loader/dyld/shared_cache.h"
@@ -18,39 +17,28 @@ namespace {
 constexpr std::string_view wheelFolder = "/ldscope-downloads";
 
 // The machine that ldscope runs on, where the paths that the user typed are.
-class Host {
-public:
-    explicit Host(const Variables& caller)
-        : m_home(host::knownFolders(caller).home)
-    {
-    }
-
-    const SourcePtr& files() const { return m_files; }
-    const std::string& home() const { return m_home; }
-    const std::string& workingDirectory() const { return m_workingDirectory; }
+struct Host {
+    std::string home;
+    std::string workingDirectory = host::workingDirectory();
+    SourcePtr files = openFolder();
 
     // A path typed into the explorer has passed through no shell, so "~" is expanded here.
     std::string absolute(const std::string& typed) const
     {
-        if (!m_home.empty() && (typed == "~" || typed.starts_with("~/")))
-            return m_home + typed.substr(1);
-        return joinPath(m_workingDirectory, typed);
+        if (!home.empty() && (typed == "~" || typed.starts_with("~/")))
+            return home + typed.substr(1);
+        return joinPath(workingDirectory, typed);
     }
 
     Result<std::string> folder(const std::string& typed, std::string_view flag) const
     {
-        const auto& listed = m_files->listing(absolute(typed));
+        const auto& listed = files->listing(absolute(typed));
         if (listed)
-            return m_files->realPath(absolute(typed));
-        if (m_files->isFile(absolute(typed)))
+            return files->realPath(absolute(typed));
+        if (files->isFile(absolute(typed)))
             return fail(Error::Kind::Invalid, fmt::format("{} {}: not a folder", flag, typed));
         return fail(listed.error().kind, fmt::format("{} {}", flag, listed.error().message));
     }
-
-private:
-    SourcePtr m_files = openFolder();
-    std::string m_workingDirectory = host::workingDirectory();
-    std::string m_home;
 };
 
 // The readable file or folder at `path`. A link to a file stays a link: a venv's python is one, and where it
@@ -73,20 +61,17 @@ Result<std::string> locate(const Source& source, const std::string& path, const 
 
 Result<Target> openLocal(const Request& request, const Host& host)
 {
-    auto path = locate(*host.files(), host.absolute(request.target), request.target);
+    auto path = locate(*host.files, host.absolute(request.target), request.target);
     if (!path && path.error().kind == Error::Kind::NotFound && !request.target.contains('/')) {
         path.error().message += ", and `ldscope envs` lists no environment of that name";
         for (const auto& found : findEnvironments(request.caller))
             if (found.name == request.target)
-                path = locate(*host.files(), found.path, found.path);
+                path = locate(*host.files, found.path, found.path);
     }
     if (!path)
         return std::unexpected(path.error());
-    Target target;
-    target.source = host.files();
-    target.path = *std::move(path);
-    target.workingDirectory = host.workingDirectory();
-    target.home = host.home();
+    Target target{
+        .source = host.files, .path = *std::move(path), .workingDirectory = host.workingDirectory, .home = host.home};
     for (const auto& variable : request.caller)
         if (isLoaderVariable(variable.first))
             target.variables.insert(variable);
@@ -98,7 +83,7 @@ std::optional<std::string> below(const Host& host, const std::string& path, cons
 {
     for (std::size_t end = 0; end < path.size();) {
         end = std::min(path.find('/', end + 1), path.size());
-        if (host.files()->realPath(path.substr(0, end)) == root)
+        if (host.files->realPath(path.substr(0, end)) == root)
             return end == path.size() ? "/" : path.substr(end);
     }
     return std::nullopt;
@@ -118,21 +103,20 @@ Result<Target> openInSysroot(const Request& request, const Host& host, const Job
     const auto root = host.folder(request.sysroot, "--sysroot");
     if (!root)
         return std::unexpected(root.error());
-    Target target;
-    target.source = withDriveLetter(openFolder(*root));
+    Target target{.source = withDriveLetter(openFolder(*root))};
     const auto onHost = host.absolute(request.target);
     const auto inside = below(host, onHost, *root);
     auto path = locate(*target.source, inside.value_or(joinPath("/", request.target)), request.target);
     // Wheels are yet to be installed, so they alone may come from outside.
-    if (const auto outside = path || inside ? path : locate(*host.files(), onHost, request.target); !path && outside) {
-        const auto wheels = findWheels(host.files(), *outside, job);
+    if (const auto outside = path || inside ? path : locate(*host.files, onHost, request.target); !path && outside) {
+        const auto wheels = findWheels(host.files, *outside, job);
         if (!wheels)
             return std::unexpected(wheels.error());
         std::vector<Mount> mounts;
         for (const auto& wheel : *wheels) {
             path = joinPath(wheelFolder, fileName(*outside));
-            const bool isFolder = host.files()->isDirectory(*outside);
-            mounts.push_back({isFolder ? joinPath(*path, fileName(wheel.path)) : *path, host.files(), wheel.path});
+            const bool isFolder = host.files->isDirectory(*outside);
+            mounts.push_back({isFolder ? joinPath(*path, fileName(wheel.path)) : *path, host.files, wheel.path});
         }
         target.source = overlay(target.source, std::move(mounts));
     }
@@ -185,8 +169,8 @@ Result<Target> addWheels(Target target, const Request& request, const Host& host
         return target;
     std::vector<std::vector<WheelFile>> items;
     for (const auto& typed : request.withWheels) {
-        auto wheels = locate(*host.files(), host.absolute(typed), typed).and_then([&](const std::string& path) {
-            return findWheels(host.files(), path, job);
+        auto wheels = locate(*host.files, host.absolute(typed), typed).and_then([&](const std::string& path) {
+            return findWheels(host.files, path, job);
         });
         if (!wheels)
             return fail(wheels.error().kind, "--with " + wheels.error().message);
@@ -194,7 +178,7 @@ Result<Target> addWheels(Target target, const Request& request, const Host& host
             return fail(Error::Kind::Invalid, fmt::format("--with {}: neither a wheel nor a folder of wheels", typed));
         items.push_back(*std::move(wheels));
     }
-    return installInto(std::move(target), host.files(), items, job);
+    return installInto(std::move(target), host.files, items, job);
 }
 
 Result<Target> addSdk(Target target, const Request& request, const Host& host)
@@ -218,7 +202,7 @@ Result<Target> openTarget(const Request& request, const Job& job)
     const auto platform = askedPlatform(request);
     if (!platform)
         return std::unexpected(platform.error());
-    const Host host(request.caller);
+    const Host host{.home = host::knownFolders(request.caller).home};
     auto found = request.sysroot.empty() ? openLocal(request, host) : openInSysroot(request, host, job);
     if (!found)
         return found;

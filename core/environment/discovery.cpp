@@ -27,13 +27,13 @@ public:
         addConda();
         const auto& home = m_folders.home;
         const auto& data = m_folders.data;
-        addEach(variable("WORKON_HOME", home + "/.virtualenvs"));
+        addEach(valueOr(m_caller, "WORKON_HOME", home + "/.virtualenvs"));
         for (const auto& folder :
              {home + "/.venvs", home + "/venvs", data + "/virtualenvs", m_folders.cache + "/pypoetry/virtualenvs",
               data + "/uv/tools", data + "/pipx/venvs", home + "/.local/pipx/venvs", home + "/.pixi/envs"})
             addEach(folder);
         addEach(home, false);
-        addEach(variable("PYENV_ROOT", home + "/.pyenv") + "/versions", true, "pyenv");
+        addEach(valueOr(m_caller, "PYENV_ROOT", home + "/.pyenv") + "/versions", true, "pyenv");
         addEach(data + "/uv/python", true, "uv");
         addEach(home + "/.rye/py", true, "rye");
         addSystem();
@@ -41,16 +41,11 @@ public:
     }
 
 private:
-    std::string variable(std::string_view name, std::string_view otherwise = {}) const
-    {
-        return valueOr(m_caller, name, otherwise);
-    }
-
     void addProject()
     {
         for (const auto* name : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
             const auto before = m_found.size();
-            add(variable(name));
+            add(valueOr(m_caller, name));
             if (m_found.size() > before)
                 m_found.back().active = true;
         }
@@ -64,8 +59,8 @@ private:
 
     void addConda()
     {
-        Strings roots{variable("MAMBA_ROOT_PREFIX"), std::string(parentPath(parentPath(variable("CONDA_EXE")))),
-                      "/opt/conda"};
+        Strings roots{valueOr(m_caller, "MAMBA_ROOT_PREFIX"),
+                      std::string(parentPath(parentPath(valueOr(m_caller, "CONDA_EXE")))), "/opt/conda"};
         for (const auto* name :
              {"miniforge3", "mambaforge", "miniconda3", "anaconda3", "micromamba", ".conda", ".local/share/mamba"})
             roots.push_back(joinPath(m_folders.home, name));
@@ -76,7 +71,7 @@ private:
         const auto listed = m_source->readText(m_folders.home + "/.conda/environments.txt").value_or("");
         for (const auto line : lines(listed))
             add(std::string(trim(line)));
-        const auto extra = variable("CONDA_ENVS_PATH");
+        const auto extra = valueOr(m_caller, "CONDA_ENVS_PATH");
         for (const auto folder : host::splitFolderList(extra))
             addEach(std::string(folder));
     }

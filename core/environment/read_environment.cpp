@@ -12,6 +12,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 namespace ldscope {
 namespace {
@@ -190,6 +191,13 @@ bool holdsAllRequirements(const Environment& environment)
 }
 
 } // namespace
+
+bool isLoaderVariable(std::string_view name)
+{
+    static constexpr std::array names{"LD_LIBRARY_PATH", "LD_PRELOAD",       "LD_BIND_NOW", "GLIBC_TUNABLES",
+                                      "PYTHONPATH",      "PYTHONNOUSERSITE", "CUDA_HOME",   "CUDA_PATH"};
+    return name.starts_with("DYLD_") || std::ranges::contains(names, name);
+}
 
 Result<Environment> readEnvironment(const Target& target, const Job& job)
 {

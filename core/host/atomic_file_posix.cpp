@@ -1,6 +1,7 @@
 #include "core/host/atomic_file.h"
 
 #include "core/base/text.h"
+#include "core/host/common_posix.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -16,24 +17,12 @@ namespace ldscope {
 namespace {
 
 // These return 0 or an errno value.
-int writeAll(int descriptor, std::string_view bytes)
-{
-    while (!bytes.empty()) {
-        const auto written = ::write(descriptor, bytes.data(), bytes.size());
-        if (written >= 0)
-            bytes.remove_prefix(static_cast<std::size_t>(written));
-        else if (errno != EINTR)
-            return errno;
-    }
-    return 0;
-}
-
 int writeDirectly(const std::string& path, std::string_view bytes)
 {
     const int descriptor = ::open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY);
     if (descriptor < 0)
         return errno;
-    const int code = writeAll(descriptor, bytes);
+    const int code = host::writeAll(descriptor, bytes);
     ::close(descriptor);
     return code;
 }
@@ -49,7 +38,7 @@ int replace(const std::filesystem::path& path, std::string_view bytes, const str
         return errno;
     if (old != nullptr)
         ::fchmod(descriptor, old->st_mode & 0777U);
-    int code = writeAll(descriptor, bytes);
+    int code = host::writeAll(descriptor, bytes);
     if (code == 0 && ::fsync(descriptor) != 0 && errno != EINVAL)
         code = errno;
     if (::close(descriptor) != 0 && code == 0)

@@ -30,4 +30,16 @@ Transfer readInto(std::string& bytes, int descriptor, std::size_t count, const W
     return Transfer::Done;
 }
 
+int writeAll(int descriptor, std::string_view bytes)
+{
+    while (!bytes.empty()) {
+        const auto written = ::write(descriptor, bytes.data(), bytes.size());
+        if (written >= 0)
+            bytes.remove_prefix(static_cast<std::size_t>(written));
+        else if (errno != EINTR)
+            return errno;
+    }
+    return 0;
+}
+
 } // namespace ldscope::host

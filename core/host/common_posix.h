@@ -9,5 +9,7 @@ namespace ldscope::host {
 
 // Appends `count` bytes, or those that came before it had to give up. After Transfer::Failed, errno says why.
 Transfer readInto(std::string& bytes, int descriptor, std::size_t count, const Wait& wait);
+// Returns 0 or an errno value.
+int writeAll(int descriptor, std::string_view bytes);
 
 } // namespace ldscope::host

@@ -83,13 +83,8 @@ std::string ReaderProcess::receive(std::size_t count) const
 
 void ReaderProcess::send(std::string_view bytes) const
 {
-    while (!bytes.empty()) {
-        const auto written = ::write(m_output, bytes.data(), bytes.size());
-        if (written >= 0)
-            bytes.remove_prefix(static_cast<std::size_t>(written));
-        else if (errno != EINTR)
-            ::_exit(0);
-    }
+    if (writeAll(m_output, bytes) != 0)
+        ::_exit(0);
 }
 
 // Both limits count what the process has used so far, and the CPU time is in whole seconds.

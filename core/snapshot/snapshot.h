@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/environment/stored/open_snapshot.h"
+#include "core/environment/stored/stored.h"
 
 // A snapshot is a Source in one file: the tree of a target, with facts in place of code. It holds no
 // conclusions, so it gets the same analysis as a live target. See docs/snapshot-format.md.

@@ -1,6 +1,6 @@
 // An input is a zip archive, opened as a wheel and as a pack.
 #include "core/base/paths.h"
-#include "core/environment/stored/packed.h"
+#include "core/environment/stored/stored.h"
 #include "core/environment/wheels/wheels.h"
 
 #include <cstdlib>

@@ -1,5 +1,5 @@
-#include "core/environment/stored/open_snapshot.h"
 #include "core/environment/stored/snapshot_payload.h"
+#include "core/environment/stored/stored.h"
 #include "core/source/snapshot/container.h"
 
 namespace ldscope {

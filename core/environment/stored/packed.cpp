@@ -1,6 +1,6 @@
 // A pack holds the machine's files under root/, and what they cannot tell in ldscope-pack.txt, as lines of
 // NAME=VALUE.
-#include "core/environment/stored/packed.h"
+#include "core/environment/stored/stored.h"
 
 #include "core/binary/read_binary.h"
 #include "core/source/overlay_source.h"
