@@ -3,6 +3,7 @@
 #include "core/diagnosis/diagnosis.h"
 
 #include <algorithm>
+#include <ranges>
 #include <stdexcept>
 
 namespace ldscope {
@@ -76,6 +77,15 @@ std::vector<CatalogueEntry> readCatalogue()
     return entries;
 }
 
+// The build numbers the causes in the order of their entries.
+const std::vector<const CatalogueEntry*>& causeEntries()
+{
+    static const auto entries = catalogue() | std::views::transform([](const CatalogueEntry& entry) { return &entry; })
+        | std::views::filter([](const CatalogueEntry* entry) { return entry->kind.has_value(); })
+        | std::ranges::to<std::vector>();
+    return entries;
+}
+
 } // namespace
 
 const std::vector<CatalogueEntry>& catalogue()
@@ -84,17 +94,15 @@ const std::vector<CatalogueEntry>& catalogue()
     return entries;
 }
 
+Cause causeNamed(std::string_view name)
+{
+    const auto* entry = &entryNamed(name);
+    return static_cast<Cause>(std::ranges::find(causeEntries(), entry) - causeEntries().begin());
+}
+
 const CatalogueEntry& entryFor(Cause cause, Witness witness)
 {
-    // The build numbers the causes in the order of their entries.
-    static const auto causes = [] {
-        std::vector<const CatalogueEntry*> all;
-        for (const auto& entry : catalogue())
-            if (entry.kind)
-                all.push_back(&entry);
-        return all;
-    }();
-    const auto& main = *causes.at(static_cast<std::size_t>(cause));
+    const auto& main = *causeEntries().at(static_cast<std::size_t>(cause));
     if (witness == Witness::Simulation)
         return main;
     const auto* own = findEntry(

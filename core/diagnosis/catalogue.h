@@ -23,5 +23,6 @@ const std::vector<CatalogueEntry>& catalogue();
 // The cause's wording for that witness, if it has one; else its main entry.
 const CatalogueEntry& entryFor(Cause cause, Witness witness = Witness::Simulation);
 const CatalogueEntry& entryNamed(std::string_view heading);
+Cause causeNamed(std::string_view name);
 
 } // namespace ldscope

@@ -3,8 +3,10 @@
 #include "core/diagnosis/cuda_survey.h"
 #include "core/diagnosis/rule.h"
 #include "core/diagnosis/wording.h"
+#include "core/facts/table.h"
 
 #include <unordered_set>
+#include <utility>
 
 namespace ldscope {
 namespace {
@@ -117,6 +119,43 @@ void explainGroup(Diagnoses& all, RuleContext& context, FailureGroup group)
     }
 }
 
+// What every diagnosis of a reported failure has.
+Facts factsOfReport(const ReportedFailure& failure, const ReportedMachine& machine)
+{
+    return {{"symbol", failure.symbol},
+            {"version", failure.version},
+            {"library", failure.library},
+            {"libraryHasPath", failure.library.contains('/')},
+            {"isPythonHeader", failure.library == "Python.h"},
+            {"file", failure.file},
+            {"module", failure.module},
+            {"detail", failure.detail},
+            {"package", failure.package},
+            {"packageVersion", machine.versionOf(failure.package)},
+            {"hasFirstError", machine.firstBuildError.has_value()},
+            {"onMacos", failure.os == Os::MacOs},
+            {"onWindows", failure.os == Os::Windows},
+            {"fromLdd", failure.has(Hint::FromLdd)},
+            {"initializerFailed", failure.has(Hint::InitializerFailed)},
+            {"isElf", failure.has(Hint::IsElf)},
+            {"tolerated", failure.has(Hint::Tolerated)}};
+}
+
+// From the first row of resources/facts/symptoms.tsv that applies.
+Found usualCauseOf(Symptom symptom, const Facts& facts)
+{
+    using enum Confidence;
+    static const auto table = factTable("symptoms");
+    static const std::array confidences{nameOf(Confirmed), nameOf(Certain), nameOf(Likely), nameOf(Possible)};
+    const Wording wording(entryNamed("keys"), facts);
+    for (const auto& row : table)
+        if (row.at(0) == symptomNames.at(std::to_underlying(symptom))
+            && (row.at(1) == "-" || wording.holds({.conditions = split(row.at(1), ' ')})))
+            return diagnosed(enumeratorNamed<Confidence>(confidences, row.at(3)), causeNamed(row.at(2)),
+                             wording.fill(row.at(5)), {}, errorIf(row.at(4) == "error"));
+    return std::nullopt;
+}
+
 } // namespace
 
 Conclusions diagnose(Simulation& simulation, const SimulationResult& simulated, const Request& request)
@@ -152,7 +191,8 @@ std::optional<Diagnosis> diagnose(const ReportedFailure& failure, const Reported
     // Every extension leaves Python's C API to the interpreter, so ldd misses it in healthy ones too.
     if (failure.has(Hint::FromLdd) && isCApiName(failure.symbol))
         return std::nullopt;
-    auto diagnosis = askRules(failure, machine);
+    const auto facts = factsOfReport(failure, machine);
+    auto diagnosis = askRules(failure, machine).or_else([&] { return usualCauseOf(failure.symptom, facts); });
     if (!diagnosis)
         return std::nullopt;
     if (failure.has(Hint::FromLdd))
@@ -160,19 +200,7 @@ std::optional<Diagnosis> diagnose(const ReportedFailure& failure, const Reported
     if (failure.has(Hint::Tolerated))
         diagnosis->severity = std::max(diagnosis->severity, Severity::Warning);
     diagnosis->facts.add(failure.facts);
-    diagnosis->facts.add({{"symbol", failure.symbol},
-                          {"version", failure.version},
-                          {"library", failure.library},
-                          {"libraryHasPath", failure.library.contains('/')},
-                          {"file", failure.file},
-                          {"module", failure.module},
-                          {"detail", failure.detail},
-                          {"package", failure.package},
-                          {"packageVersion", machine.versionOf(failure.package)},
-                          {"onMacos", failure.os == Os::MacOs},
-                          {"onWindows", failure.os == Os::Windows},
-                          {"fromLdd", failure.has(Hint::FromLdd)},
-                          {"tolerated", failure.has(Hint::Tolerated)}});
+    diagnosis->facts.add(facts);
     return diagnosis;
 }
 

@@ -21,13 +21,6 @@ std::string ReportedFailure::missingModule() const
     return detail.empty() || module.empty() ? module + detail : module + "." + detail;
 }
 
-std::string ReportedFailure::subjectKey() const
-{
-    if (!file.empty())
-        return shortPath(file);
-    return module.empty() ? package : "module " + module;
-}
-
 bool ReportedFailure::lacksVersion() const
 {
     return symptom == Symptom::VersionNotFound || (symptom == Symptom::UndefinedSymbol && !version.empty());

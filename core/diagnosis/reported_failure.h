@@ -2,7 +2,11 @@
 
 #include "core/diagnosis/facts.h"
 
+#include <algorithm>
+#include <array>
 #include <set>
+#include <span>
+#include <stdexcept>
 
 // A simulated load shows a Failure, with every file at hand. The other witnesses cannot be asked anything further: a
 // pasted text, and the replay of a link. Each of them reports its failures in the terms of this file.
@@ -10,7 +14,7 @@ namespace ldscope {
 
 enum class Witness : std::uint8_t { Simulation, Text, Link };
 
-// What went wrong, whichever program said so. resources/facts/messages.tsv uses these names.
+// What went wrong, whichever program said so. messages.tsv and symptoms.tsv in resources/facts use these names.
 // clang-format off
 #define LDSCOPE_SYMPTOMS(X) \
     /* A loader. Windows does not say which dependency or procedure, and DllFailed gives no reason that is understood. */ \
@@ -44,6 +48,20 @@ enum class Witness : std::uint8_t { Simulation, Text, Link };
 enum class Symptom : std::uint8_t { LDSCOPE_SYMPTOMS(LDSCOPE_ENUMERATOR) };
 enum class Hint : std::uint8_t { LDSCOPE_HINTS(LDSCOPE_ENUMERATOR) };
 #undef LDSCOPE_ENUMERATOR
+
+#define LDSCOPE_NAME_OF(name) #name,
+inline constexpr auto symptomNames = std::to_array<std::string_view>({LDSCOPE_SYMPTOMS(LDSCOPE_NAME_OF)});
+inline constexpr auto hintNames = std::to_array<std::string_view>({LDSCOPE_HINTS(LDSCOPE_NAME_OF)});
+#undef LDSCOPE_NAME_OF
+
+// For a cell of a table. `names` are those of all the enumerators, in their order.
+template <class Enum> Enum enumeratorNamed(std::span<const std::string_view> names, std::string_view name)
+{
+    const auto found = std::ranges::find(names, name);
+    if (found == names.end())
+        throw std::logic_error("a table has an unknown name: " + std::string(name));
+    return static_cast<Enum>(found - names.begin());
+}
 
 // What a text tells of its machine, apart from its errors: from paths, pip's listings and a framework's own report.
 struct ReportedMachine {
@@ -88,7 +106,6 @@ struct ReportedFailure {
     bool has(Hint hint) const { return hints.contains(hint); }
     std::string_view bareSymbol() const { return traitsOf(os).withoutPrefix(symbol); }
     std::string missingModule() const;    // "pkg._C", however CPython worded its absence
-    std::string subjectKey() const;       // the file, else the module, else the package that failed
     bool lacksVersion() const;            // a symbol version, or a symbol under one
     std::string versionedLibrary() const; // the name of the library that should have had that; may be empty
 };

@@ -4,16 +4,16 @@
 
 // Every rule, in the order in which they get to explain a failure. The first that names a cause has it, so a rule comes
 // before any whose symptom its cause can mimic. Surveys run in the same order, after all failures are explained.
+// A reported failure that no rule takes is looked up in resources/facts/symptoms.tsv.
 namespace ldscope {
 
 FromLoad promisedGlibc, wrongLibc, codeSignature, corruptFile, duplicateRpath, wrongArchitecture, wrongFormat,
     staleFile, acceleratorMismatch, cudaLibraryMissing, executableStack, minimumMacos, msvcRuntime, pythonAbi,
     runtimeTooOld, staticTls, earlierImport, libraryShadowed, symbolMismatch, initFunction, libraryNotOnPath,
     underlinked, homebrewLibrary, libraryMissing, refusedFile, symbolMissing, versionMissing;
-FromReport configureCheck, wrongLibc, codeSignature, corruptFile, wrongArchitecture, wrongFormat, staleFile,
-    acceleratorMismatch, executableStack, extensionMissing, minimumMacos, msvcRuntime, numpyAbi, pythonAbi,
-    runtimeTooOld, staticTls, libraryShadowed, symbolMismatch, duplicateRuntime, initFunction, underlinked, cudaToolkit,
-    nvidiaDriver, libraryMissing, refusedFile, symbolMissing, versionMissing, registration, linkFailure;
+FromReport configureCheck, wrongLibc, staleFile, acceleratorMismatch, extensionMissing, minimumMacos, numpyAbi,
+    pythonAbi, runtimeTooOld, libraryShadowed, symbolMismatch, underlinked, cudaToolkit, libraryMissing, symbolMissing,
+    versionMissing, registration, undefinedInLog;
 SurveyOfFiles duplicateRpath, acceleratorMismatch, extensionMissing, minimumMacos, msvcRuntime, numpyAbi,
     duplicateRuntime, importPairs, secondPython, cudaToolkit, nvidiaDriver, requirement, unreadable, wheelTag;
 SurveyOfReport acceleratorMismatch, cudaToolkit, nvidiaDriver;
@@ -29,11 +29,11 @@ std::span<const Rule> rules()
         {.fromLoad = wrongLibc, .fromReport = wrongLibc},
 
         // A file that no process here could use.
-        {.fromLoad = codeSignature, .fromReport = codeSignature},
-        {.fromLoad = corruptFile, .fromReport = corruptFile},
+        {.fromLoad = codeSignature},
+        {.fromLoad = corruptFile},
         {.fromLoad = duplicateRpath, .surveyFiles = duplicateRpath},
-        {.fromLoad = wrongArchitecture, .fromReport = wrongArchitecture},
-        {.fromLoad = wrongFormat, .fromReport = wrongFormat},
+        {.fromLoad = wrongArchitecture},
+        {.fromLoad = wrongFormat},
 
         // A file that is not the one that was installed.
         {.fromLoad = staleFile, .fromReport = staleFile},
@@ -44,14 +44,14 @@ std::span<const Rule> rules()
          .surveyFiles = acceleratorMismatch,
          .surveyReport = acceleratorMismatch},
         {.fromLoad = cudaLibraryMissing},
-        {.fromLoad = executableStack, .fromReport = executableStack},
+        {.fromLoad = executableStack},
         {.fromReport = extensionMissing, .surveyFiles = extensionMissing},
         {.fromLoad = minimumMacos, .fromReport = minimumMacos, .surveyFiles = minimumMacos},
-        {.fromLoad = msvcRuntime, .fromReport = msvcRuntime, .surveyFiles = msvcRuntime},
+        {.fromLoad = msvcRuntime, .surveyFiles = msvcRuntime},
         {.fromReport = numpyAbi, .surveyFiles = numpyAbi},
         {.fromLoad = pythonAbi, .fromReport = pythonAbi},
         {.fromLoad = runtimeTooOld, .fromReport = runtimeTooOld},
-        {.fromLoad = staticTls, .fromReport = staticTls},
+        {.fromLoad = staticTls},
 
         // The right copy exists, and the process does not get it.
         {.fromLoad = earlierImport},
@@ -59,25 +59,25 @@ std::span<const Rule> rules()
 
         // A cause that the symbols or the search show.
         {.fromLoad = symbolMismatch, .fromReport = symbolMismatch},
-        {.fromReport = duplicateRuntime, .surveyFiles = duplicateRuntime},
+        {.surveyFiles = duplicateRuntime},
         {.surveyFiles = importPairs},
-        {.fromLoad = initFunction, .fromReport = initFunction},
+        {.fromLoad = initFunction},
         {.fromLoad = libraryNotOnPath},
         {.surveyFiles = secondPython},
         {.fromLoad = underlinked, .fromReport = underlinked},
         {.fromReport = cudaToolkit,
          .surveyFiles = cudaToolkit,
          .surveyReport = cudaToolkit}, // reads extensionMissing's
-        {.fromReport = nvidiaDriver, .surveyFiles = nvidiaDriver, .surveyReport = nvidiaDriver},
+        {.surveyFiles = nvidiaDriver, .surveyReport = nvidiaDriver},
         {.fromLoad = homebrewLibrary},
 
         // The symptom is all that is known. Between them, these take every failure that is left.
         {.fromLoad = libraryMissing, .fromReport = libraryMissing},
-        {.fromLoad = refusedFile, .fromReport = refusedFile},
+        {.fromLoad = refusedFile},
         {.fromLoad = versionMissing, .fromReport = versionMissing},
         {.fromLoad = symbolMissing, .fromReport = symbolMissing},
         {.fromReport = registration},
-        {.fromReport = linkFailure},
+        {.fromReport = undefinedInLog},
 
         // Surveys that depend on what the others found.
         {.surveyFiles = requirement},

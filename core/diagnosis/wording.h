@@ -19,9 +19,10 @@ public:
     std::string sentence(std::string_view phrase) const;
     // From every line for the phrase that holds and is complete, without repeats.
     Strings sentences(std::string_view phrase) const;
+    bool holds(const CatalogueLine& line) const; // by its conditions alone
+    std::string fill(std::string_view text) const { return listInWords(names(expand(text, true))); } // with gaps
 
 private:
-    bool holds(const CatalogueLine& line) const;
     Fact valueOf(std::string_view name) const;
     Fact placeholder(std::string_view text) const;
     Fact filtered(const Fact& input, std::string_view filter) const;

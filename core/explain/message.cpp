@@ -34,19 +34,6 @@ constexpr auto messageFields = std::to_array<MessageField>({
     {"detail", &LogMessage::detail, {}},
 });
 
-#define LDSCOPE_NAME_OF(name) #name,
-constexpr auto symptomNames = std::to_array<std::string_view>({LDSCOPE_SYMPTOMS(LDSCOPE_NAME_OF)});
-constexpr auto hintNames = std::to_array<std::string_view>({LDSCOPE_HINTS(LDSCOPE_NAME_OF)});
-#undef LDSCOPE_NAME_OF
-
-template <class Enum> Enum enumeratorNamed(std::span<const std::string_view> names, std::string_view name)
-{
-    const auto found = std::ranges::find(names, name);
-    if (found == names.end())
-        throw std::logic_error("a table of messages has an unknown name: " + std::string(name));
-    return static_cast<Enum>(found - names.begin());
-}
-
 // One row of messages.tsv.
 struct MessagePattern {
     Symptom symptom;

@@ -108,27 +108,14 @@ Diagnoses acceleratorMismatch(RuleContext& context)
 Found acceleratorMismatch(const ReportedFailure& failure, const ReportedMachine& /*machine*/)
 {
     using enum Confidence;
-    const auto& module = failure.module;
-    switch (failure.symptom) {
-    case Symptom::MixedCuda:
-        return diagnosed(Certain, Cause::ExtensionForOtherAccelerator, module);
-    case Symptom::OtherToolkit:
-        return diagnosed(Certain, Cause::ToolkitOfOtherCuda, "toolkit");
-    case Symptom::OtherCudnn:
-        return diagnosed(Certain, Cause::OtherCudnn, "cudnn");
-    case Symptom::OtherGpu:
-        return diagnosed(Certain, Cause::NoKernelForGpu, "gpu");
-    case Symptom::CpuBuild:
-        // A built-in operator may lack a GPU kernel in any build.
-        if (const auto framework = frameworkOfOperators(module); !framework.empty())
-            return diagnosed(Possible, Cause::CpuBuildAskedForGpu, module, {{"cpuBuild", framework}});
-        if (module.empty())
-            return diagnosed(Certain, Cause::CpuBuildAskedForGpu, lowercase(failure.detail),
-                             {{"cpuBuild", lowercase(failure.detail)}});
-        return diagnosed(Likely, Cause::CpuBuildAskedForGpu, module, {{"cpuBuild", module}});
-    default:
+    if (failure.symptom != Symptom::CpuBuild)
         return std::nullopt;
-    }
+    const auto& module = failure.module;
+    // A built-in operator may lack a GPU kernel in any build.
+    if (const auto framework = frameworkOfOperators(module); !framework.empty())
+        return diagnosed(Possible, Cause::CpuBuildAskedForGpu, module, {{"cpuBuild", framework}});
+    const auto package = module.empty() ? lowercase(failure.detail) : module;
+    return diagnosed(module.empty() ? Certain : Likely, Cause::CpuBuildAskedForGpu, package, {{"cpuBuild", package}});
 }
 
 // A list of packages shows their builds by their versions: 2.5.1+cpu, 0.20.1+cu121.

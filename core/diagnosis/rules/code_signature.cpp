@@ -56,11 +56,4 @@ Found codeSignature(RuleContext& context, const FailureGroup& group)
                      .packages = context.owners(files)};
 }
 
-Found codeSignature(const ReportedFailure& failure, const ReportedMachine& /*machine*/)
-{
-    if (failure.symptom != Symptom::BadSignature)
-        return std::nullopt;
-    return diagnosed(Confidence::Certain, Cause::StaleSignature, "signature");
-}
-
 } // namespace ldscope

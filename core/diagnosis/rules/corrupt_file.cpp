@@ -57,11 +57,4 @@ Found corruptFile(RuleContext& context, const FailureGroup& group)
                      .packages = {context.owner(file)}};
 }
 
-Found corruptFile(const ReportedFailure& failure, const ReportedMachine& /*machine*/)
-{
-    if (failure.symptom != Symptom::Damaged)
-        return std::nullopt;
-    return diagnosed(Confidence::Certain, Cause::Malformed, leafOf(failure.library));
-}
-
 } // namespace ldscope

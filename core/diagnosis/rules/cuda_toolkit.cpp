@@ -35,8 +35,7 @@ Diagnoses cudaToolkit(RuleContext& context)
 
 Found cudaToolkit(const ReportedFailure& failure, const ReportedMachine& /*machine*/)
 {
-    if (failure.symptom != Symptom::NoCudaToolkit
-        && (failure.symptom != Symptom::HeaderNotFound || !isCudaHeader(failure.library)))
+    if (failure.symptom != Symptom::HeaderNotFound || !isCudaHeader(failure.library))
         return std::nullopt;
     return diagnosed(Confidence::Certain, Cause::CannotCompileForCuda, "toolkit");
 }

@@ -158,11 +158,4 @@ Diagnoses duplicateRuntime(RuleContext& context)
     return RuntimeSurvey(context).run();
 }
 
-Found duplicateRuntime(const ReportedFailure& failure, const ReportedMachine& /*machine*/)
-{
-    if (failure.symptom != Symptom::TwoOpenMp)
-        return std::nullopt;
-    return diagnosed(Confidence::Certain, Cause::TwoOpenMpRuntimes, "OpenMP");
-}
-
 } // namespace ldscope

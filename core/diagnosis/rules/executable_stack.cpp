@@ -14,11 +14,4 @@ Found executableStack(RuleContext& context, const FailureGroup& group)
                      .packages = {context.owner(file)}};
 }
 
-Found executableStack(const ReportedFailure& failure, const ReportedMachine& /*machine*/)
-{
-    if (failure.symptom != Symptom::ExecutableStack)
-        return std::nullopt;
-    return diagnosed(Confidence::Certain, Cause::ExecutableStack, "executable stack");
-}
-
 } // namespace ldscope

@@ -179,14 +179,8 @@ Diagnoses extensionMissing(RuleContext& context)
     return all;
 }
 
-Found extensionMissing(const ReportedFailure& failure, const ReportedMachine& machine)
+Found extensionMissing(const ReportedFailure& failure, const ReportedMachine& /*machine*/)
 {
-    // pip says "Failed building wheel" of plain Python too, so that takes a compiler's error to count.
-    if (failure.symptom == Symptom::NotBuilt && (!failure.file.empty() || machine.firstBuildError))
-        return diagnosed(Confidence::Certain, Cause::ExtensionNeverBuilt, "build",
-                         {{"hasFirstError", machine.firstBuildError.has_value()}});
-    if (failure.symptom == Symptom::NoCompiler)
-        return diagnosed(Confidence::Certain, Cause::NoCompiler, "compiler");
     if (failure.symptom != Symptom::NoModule)
         return std::nullopt;
     const auto module = failure.missingModule();

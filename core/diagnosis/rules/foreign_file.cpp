@@ -75,16 +75,6 @@ Found wrongArchitecture(RuleContext& context, const FailureGroup& group)
     return found;
 }
 
-Found wrongArchitecture(const ReportedFailure& failure, const ReportedMachine& /*machine*/)
-{
-    // Windows has one error number for any file that is no program of its own kind.
-    if (failure.symptom == Symptom::WrongCpu)
-        return diagnosed(failure.os == Os::Windows ? Confidence::Likely : Confidence::Certain, Cause::WrongCpu, "cpu");
-    if (failure.symptom == Symptom::IllegalInstruction)
-        return diagnosed(Confidence::Possible, Cause::CpuLacksInstructions, "instructions");
-    return std::nullopt;
-}
-
 Found wrongFormat(RuleContext& context, const FailureGroup& group)
 {
     const auto file = refusedFileOf(group);
@@ -101,15 +91,6 @@ Found wrongFormat(RuleContext& context, const FailureGroup& group)
         return found;
     }
     return std::nullopt;
-}
-
-Found wrongFormat(const ReportedFailure& failure, const ReportedMachine& /*machine*/)
-{
-    if (failure.symptom != Symptom::NotThisFormat)
-        return std::nullopt;
-    const bool isElf = failure.has(Hint::IsElf);
-    return diagnosed(isElf ? Confidence::Certain : Confidence::Likely, Cause::WrongFormat,
-                     failure.package.empty() ? leafOf(failure.library) : failure.package, {{"isElf", isElf}});
 }
 
 } // namespace ldscope

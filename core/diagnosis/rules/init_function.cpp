@@ -32,11 +32,4 @@ Found initFunction(RuleContext& context, const FailureGroup& group)
     return found;
 }
 
-Found initFunction(const ReportedFailure& failure, const ReportedMachine& /*machine*/)
-{
-    if (failure.symptom != Symptom::NoInitFunction)
-        return std::nullopt;
-    return diagnosed(Confidence::Certain, Cause::NoInitFunction, failure.symbol);
-}
-
 } // namespace ldscope

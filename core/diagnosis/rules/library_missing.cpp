@@ -134,10 +134,34 @@ Strings missingTogether(const FailureGroup& group)
     return names;
 }
 
+} // namespace
+
+Found libraryMissing(RuleContext& context, const FailureGroup& group)
+{
+    if (group.kind() != Failure::Kind::LibraryMissing)
+        return std::nullopt;
+    const auto& failure = group.failures.front();
+    const std::string name(fileName(failure.name));
+    const auto missing = missingTogether(group);
+    const auto severity = severityOfAbsence(context, group);
+    auto found = fromOwnPackage(context, group, name)
+                     .or_else([&] { return fromSystem(*context.environment().source, name, severity); })
+                     .or_else([&] { return fromRequirement(context, group); })
+                     .or_else([&] { return fromOtherVersion(context, group, name, severity); })
+                     .value_or(Diagnosis{.cause = Cause::LibraryMissing, .key = missing.front(), .severity = severity});
+    found.facts.add(factsOfSearch(context, failure.edge));
+    found.facts.add({{"wanted", name}, {"missing", missing}});
+    if (group.file == BinaryId::None)
+        found.packages.push_back(packageOfModule(context, group.attempt.origin.module));
+    return found;
+}
+
 // With no files to look at, the library's name is all that says who supplies it.
-Diagnosis supplierByName(const ReportedFailure& failure, const ReportedMachine& machine)
+Found libraryMissing(const ReportedFailure& failure, const ReportedMachine& machine)
 {
     using enum Confidence;
+    if (failure.symptom != Symptom::LibraryNotFound)
+        return std::nullopt;
     const auto name = leafOf(failure.library);
     if (failure.has(Hint::NotPermitted))
         return diagnosed(Certain, Cause::LibraryUnreadable, name);
@@ -165,44 +189,6 @@ Diagnosis supplierByName(const ReportedFailure& failure, const ReportedMachine& 
     return diagnosed(Likely, Cause::LibraryMissing, name,
                      {{"isOfMacos", failure.os == Os::MacOs && failure.library.starts_with("/System/")},
                       {"isPython", name.starts_with("libpython")}});
-}
-
-} // namespace
-
-Found libraryMissing(RuleContext& context, const FailureGroup& group)
-{
-    if (group.kind() != Failure::Kind::LibraryMissing)
-        return std::nullopt;
-    const auto& failure = group.failures.front();
-    const std::string name(fileName(failure.name));
-    const auto missing = missingTogether(group);
-    const auto severity = severityOfAbsence(context, group);
-    auto found = fromOwnPackage(context, group, name)
-                     .or_else([&] { return fromSystem(*context.environment().source, name, severity); })
-                     .or_else([&] { return fromRequirement(context, group); })
-                     .or_else([&] { return fromOtherVersion(context, group, name, severity); })
-                     .value_or(Diagnosis{.cause = Cause::LibraryMissing, .key = missing.front(), .severity = severity});
-    found.facts.add(factsOfSearch(context, failure.edge));
-    found.facts.add({{"wanted", name}, {"missing", missing}});
-    if (group.file == BinaryId::None)
-        found.packages.push_back(packageOfModule(context, group.attempt.origin.module));
-    return found;
-}
-
-Found libraryMissing(const ReportedFailure& failure, const ReportedMachine& machine)
-{
-    switch (failure.symptom) {
-    case Symptom::LibraryNotFound:
-        return supplierByName(failure, machine);
-    case Symptom::DependencyNotFound:
-        return diagnosed(Confidence::Likely, Cause::UnnamedDllMissing, failure.subjectKey(), {{"isMissing", true}});
-    case Symptom::DllFailed:
-        return diagnosed(Confidence::Possible, Cause::UnnamedDllMissing, failure.subjectKey());
-    case Symptom::QtPlugin:
-        return diagnosed(Confidence::Possible, Cause::QtPluginFailed, "qt plugin");
-    default:
-        return std::nullopt;
-    }
 }
 
 } // namespace ldscope

@@ -101,8 +101,6 @@ Found libraryShadowed(RuleContext& context, const FailureGroup& group)
 
 Found libraryShadowed(const ReportedFailure& failure, const ReportedMachine& /*machine*/)
 {
-    if (failure.symptom == Symptom::NoVersions)
-        return diagnosed(Confidence::Likely, Cause::LibraryShadowed, leafOf(failure.library), {}, Severity::Warning);
     if (!failure.lacksVersion())
         return std::nullopt;
     if (failure.version == "GLIBC_PRIVATE")

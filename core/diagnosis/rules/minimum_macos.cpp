@@ -54,8 +54,6 @@ Diagnoses minimumMacos(RuleContext& context)
 
 Found minimumMacos(const ReportedFailure& failure, const ReportedMachine& /*machine*/)
 {
-    if (failure.symptom == Symptom::OsTooOld)
-        return diagnosed(Confidence::Certain, Cause::BuiltForNewerMacos, "macOS " + failure.version);
     const bool isOfSystem = failure.library.starts_with("/usr/lib/") || failure.library.starts_with("/System/");
     if (failure.symptom != Symptom::UndefinedSymbol || failure.os != Os::MacOs || !isOfSystem
         || isCApiName(failure.bareSymbol()) || isOfOtherStdlib(failure.symbol, failure.os))

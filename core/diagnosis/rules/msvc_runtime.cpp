@@ -90,11 +90,4 @@ Diagnoses msvcRuntime(RuleContext& context)
     return found;
 }
 
-Found msvcRuntime(const ReportedFailure& failure, const ReportedMachine& /*machine*/)
-{
-    if (!failure.has(Hint::InitializerFailed))
-        return std::nullopt;
-    return diagnosed(Confidence::Possible, Cause::MsvcMutexCrash, failure.subjectKey());
-}
-
 } // namespace ldscope

@@ -23,13 +23,6 @@ Diagnoses nvidiaDriver(RuleContext& context)
     return found;
 }
 
-Found nvidiaDriver(const ReportedFailure& failure, const ReportedMachine& /*machine*/)
-{
-    if (failure.symptom != Symptom::OldDriver)
-        return std::nullopt;
-    return diagnosed(Confidence::Likely, Cause::NvidiaDriverTooOld, "driver");
-}
-
 Diagnoses nvidiaDriver(const ReportedMachine& machine, bool /*buildFailed*/)
 {
     const auto& cuda = machine.frameworkCuda.value;

@@ -108,8 +108,6 @@ Found pythonAbi(RuleContext& context, const FailureGroup& group)
 
 Found pythonAbi(const ReportedFailure& failure, const ReportedMachine& machine)
 {
-    if (failure.symptom == Symptom::OtherPython)
-        return diagnosed(Confidence::Certain, Cause::LinkedToOtherPython, failure.package);
     if (failure.symptom != Symptom::UndefinedSymbol || !isCApiName(failure.bareSymbol()))
         return std::nullopt;
     const auto pythons = pythonsExporting(failure.bareSymbol());

@@ -22,11 +22,4 @@ Found refusedFile(RuleContext& context, const FailureGroup& group)
                      .packages = {context.owner(failure.file)}};
 }
 
-Found refusedFile(const ReportedFailure& failure, const ReportedMachine& /*machine*/)
-{
-    if (failure.symptom != Symptom::CannotMap)
-        return std::nullopt;
-    return diagnosed(Confidence::Likely, Cause::CannotMap, "mapping");
-}
-
 } // namespace ldscope

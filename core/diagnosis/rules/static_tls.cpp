@@ -21,11 +21,4 @@ Found staticTls(RuleContext& context, const FailureGroup& group)
                      .packages = {context.owner(file)}};
 }
 
-Found staticTls(const ReportedFailure& failure, const ReportedMachine& /*machine*/)
-{
-    if (failure.symptom != Symptom::StaticTls)
-        return std::nullopt;
-    return diagnosed(Confidence::Certain, Cause::StaticTlsExhausted, "tls");
-}
-
 } // namespace ldscope

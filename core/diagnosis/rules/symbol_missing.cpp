@@ -32,32 +32,6 @@ BinaryId likelyProvider(const RuleContext& context, const FailureGroup& group)
     return best == BinaryId::None && linked.size() == 1 ? linked.front() : best;
 }
 
-// With no files to look at, the symbol's namespace is all that says whose it is.
-Diagnosis otherReleaseByName(const ReportedFailure& failure, const ReportedMachine& machine)
-{
-    const auto demangled = demangle(failure.symbol);
-    const bool isCxx = demangled != failure.symbol;
-    const auto project = cxxProjectOf(demangled);
-    const auto provider = project.name.empty() ? leafOf(failure.library) : std::string(project.name);
-    const bool mixedBuilds = !project.name.empty() && project.name == failure.package;
-    auto found = diagnosed(provider.empty() ? Confidence::Possible : Confidence::Likely, Cause::SymbolMissing,
-                           (failure.package.empty() ? leafOf(failure.file) : failure.package) + " from " + provider,
-                           {{"provider", provider},
-                            {"project", project.name},
-                            {"projectVersion", machine.versionOf(project.name)},
-                            {"isCxx", isCxx},
-                            {"mixedBuilds", mixedBuilds}});
-    if (!mixedBuilds && failure.os == Os::Linux && isCxx && takesString(demangled)
-        && !looksLike("versioned namespace", demangled)) {
-        // Nearly all code has the new ABI, so a name with that says little, unless its project long kept the old one.
-        const bool isNew = demangled.contains("cxx11");
-        found.cause = Cause::StringAbiMismatch;
-        found.confidence = !isNew || project.hasOldStringAbi ? Confidence::Likely : Confidence::Possible;
-        found.facts.add("providerIsNew", !isNew);
-    }
-    return found;
-}
-
 } // namespace
 
 Found symbolMissing(RuleContext& context, const FailureGroup& group)
@@ -86,11 +60,32 @@ Found symbolMissing(RuleContext& context, const FailureGroup& group)
     return found;
 }
 
+// With no files to look at, the symbol's namespace is all that says whose it is.
 Found symbolMissing(const ReportedFailure& failure, const ReportedMachine& machine)
 {
-    if (failure.symptom == Symptom::ProcedureNotFound)
-        return diagnosed(Confidence::Likely, Cause::UnnamedProcedureMissing, failure.subjectKey());
-    return failure.symptom == Symptom::UndefinedSymbol ? Found(otherReleaseByName(failure, machine)) : std::nullopt;
+    if (failure.symptom != Symptom::UndefinedSymbol)
+        return std::nullopt;
+    const auto demangled = demangle(failure.symbol);
+    const bool isCxx = demangled != failure.symbol;
+    const auto project = cxxProjectOf(demangled);
+    const auto provider = project.name.empty() ? leafOf(failure.library) : std::string(project.name);
+    const bool mixedBuilds = !project.name.empty() && project.name == failure.package;
+    auto found = diagnosed(provider.empty() ? Confidence::Possible : Confidence::Likely, Cause::SymbolMissing,
+                           (failure.package.empty() ? leafOf(failure.file) : failure.package) + " from " + provider,
+                           {{"provider", provider},
+                            {"project", project.name},
+                            {"projectVersion", machine.versionOf(project.name)},
+                            {"isCxx", isCxx},
+                            {"mixedBuilds", mixedBuilds}});
+    if (!mixedBuilds && failure.os == Os::Linux && isCxx && takesString(demangled)
+        && !looksLike("versioned namespace", demangled)) {
+        // Nearly all code has the new ABI, so a name with that says little, unless its project long kept the old one.
+        const bool isNew = demangled.contains("cxx11");
+        found.cause = Cause::StringAbiMismatch;
+        found.confidence = !isNew || project.hasOldStringAbi ? Confidence::Likely : Confidence::Possible;
+        found.facts.add("providerIsNew", !isNew);
+    }
+    return found;
 }
 
 } // namespace ldscope

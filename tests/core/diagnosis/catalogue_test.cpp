@@ -1,5 +1,6 @@
 #include "core/diagnosis/diagnose.h"
 #include "core/diagnosis/wording.h"
+#include "core/facts/table.h"
 #include "tests/support/locations.h"
 
 #include <QTest>
@@ -80,8 +81,35 @@ private slots:
             QVERIFY2(hasPhrase(entry, "summary") && hasPhrase(entry, "fix"), heading.c_str());
             const auto cause = heading.substr(0, heading.find(','));
             QVERIFY2(entryNamed(cause).kind, heading.c_str());
-            QVERIFY2(RE2::PartialMatch(sourceOfRules(), "Cause::" + cause + "\\b"), heading.c_str());
+            const bool isInTable =
+                std::ranges::contains(factTable("symptoms"), cause, [](const FactRow& row) { return row.at(2); });
+            QVERIFY2(isInTable || RE2::PartialMatch(sourceOfRules(), "Cause::" + cause + "\\b"), heading.c_str());
         }
+    }
+
+    void everyRowOfSymptomsNamesWhatExists()
+    {
+        for (const auto& row : factTable("symptoms")) {
+            const std::string where(row.at(0));
+            QVERIFY2(std::ranges::contains(symptomNames, row.at(0)), where.c_str());
+            QVERIFY2(row.at(1) == "-" || std::ranges::all_of(split(row.at(1), ' '), isFact), where.c_str());
+            QCOMPARE(entryFor(causeNamed(row.at(2))).heading, row.at(2));
+            QVERIFY2(row.at(3) == "certain" || row.at(3) == "likely" || row.at(3) == "possible", where.c_str());
+            QVERIFY2(row.at(4) == "error" || row.at(4) == "warning", where.c_str());
+            for (const auto& placeholder : placeholdersIn(row.at(5)))
+                for (const auto name : split(placeholder, '|'))
+                    QVERIFY2(hasPhrase(entryNamed("keys"), name) || isFact(name), where.c_str());
+        }
+    }
+
+    void aKeyNamesTheFileElseTheModuleElseThePackage()
+    {
+        ReportedFailure failure{.symptom = Symptom::DllFailed, .package = "pkg"};
+        QCOMPARE(diagnose(failure).value().key, "pkg");
+        failure.module = "_C";
+        QCOMPARE(diagnose(failure).value().key, "module _C");
+        failure.file = R"(C:\env\site-packages\pkg\x.dll)";
+        QCOMPARE(diagnose(failure).value().key, "pkg/x.dll");
     }
 
     void everyKindHasACause()

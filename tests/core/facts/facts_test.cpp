@@ -5,7 +5,7 @@
 
 #include <QTest>
 
-#include <map>
+#include <filesystem>
 
 using namespace ldscope;
 
@@ -16,24 +16,19 @@ private slots:
     // Spaces typed in place of a tab would shift a row's columns.
     void everyRowOfATableHasTheSameColumns_data()
     {
-        QTest::addColumn<std::size_t>("columns");
-        const std::map<std::string, std::size_t> tables{
-            {"apple_platforms", 2},   {"cpu_codes", 3},      {"cuda_drivers", 2},
-            {"cuda_names", 2},        {"cxx_namespaces", 3}, {"forgotten_libraries", 4},
-            {"frameworks", 6},        {"itanium_codes", 5},  {"message_hints", 3},
-            {"messages", 4},          {"msvc_codes", 3},     {"name_habits", 2},
-            {"numpy_builds", 3},      {"numpy_releases", 4}, {"optional_python_modules", 3},
-            {"outside_libraries", 2}, {"runtimes", 4}};
-        for (const auto& [name, columns] : tables)
-            QTest::newRow(name.c_str()) << columns;
+        QTest::addColumn<std::string>("table");
+        for (const auto& file : std::filesystem::directory_iterator(LDSCOPE_SOURCE_DIR "/resources/facts"))
+            if (file.path().extension() == ".tsv")
+                QTest::newRow(file.path().filename().c_str()) << file.path().stem().string();
     }
 
     void everyRowOfATableHasTheSameColumns()
     {
-        const auto rows = factTable(QTest::currentDataTag());
+        QFETCH(std::string, table);
+        const auto rows = factTable(table);
         QVERIFY(!rows.empty());
         for (const auto& row : rows)
-            QTEST(row.size(), "columns");
+            QCOMPARE(row.size(), rows.front().size());
     }
 
     void frameworksAreKnownByTheirLibraries()
