@@ -1,5 +1,7 @@
 #include "core/diagnosis/finding.h"
 
+#include "core/facts/table.h"
+
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -7,46 +9,11 @@
 namespace ldscope {
 namespace {
 
-struct KindWords {
-    std::string_view name;
-    std::string_view title;
-};
-
-constexpr auto kindWords = std::to_array<KindWords>({
-    {"library-missing", "Missing library"},
-    {"library-not-on-path", "Library not on the search path"},
-    {"library-shadowed", "Shadowed library"},
-    {"load-order", "Import order"},
-    {"wrong-format", "Built for another OS"},
-    {"wrong-architecture", "Built for another CPU"},
-    {"wrong-libc", "Built for another C library"},
-    {"corrupt-file", "Corrupt file"},
-    {"rejected-by-os", "Rejected by the OS"},
-    {"runtime-too-old", "Runtime too old"},
-    {"signature-drift", "Signature drift"},
-    {"cxx11-abi-mismatch", "Two std::string ABIs"},
-    {"stdlib-mismatch", "Two C++ standard libraries"},
-    {"underlinked", "Underlinked"},
-    {"symbol-missing", "Missing symbol"},
-    {"version-missing", "Missing symbol version"},
-    {"python-abi-mismatch", "Built for another Python"},
-    {"init-function-missing", "No init function"},
-    {"extension-missing", "Missing extension module"},
-    {"stale-file", "Stale file"},
-    {"numpy-abi-mismatch", "Built for NumPy 1"},
-    {"accelerator-mismatch", "Mixed CPU and CUDA builds"},
-    {"cuda-toolkit-incomplete", "Incomplete CUDA"},
-    {"duplicate-runtime", "Duplicate runtime"},
-    {"static-tls-exhausted", "No static TLS left"},
-    {"initializer-dropped", "Dropped initializer"},
-    {"harmless-probe", "Harmless configure check"},
-    {"requirement-violated", "Requirement not met"},
-    {"unreadable", "Unreadable"},
-    {"archive-order", "Order of archives"},
-    {"duplicate-definition", "Duplicate definition"},
-    {"linker-flag", "Linker flag"},
-});
-static_assert(kindWords.size() == std::to_underlying(FindingKind::LinkerFlag) + 1);
+const std::vector<FactRow>& kindTable()
+{
+    static const auto table = factTable("finding_kinds");
+    return table;
+}
 
 } // namespace
 
@@ -58,12 +25,12 @@ std::string_view nameOf(Severity severity)
 
 std::string_view nameOf(FindingKind kind)
 {
-    return kindWords.at(std::to_underlying(kind)).name;
+    return kindTable().at(std::to_underlying(kind)).at(0);
 }
 
 std::string_view titleOf(FindingKind kind)
 {
-    return kindWords.at(std::to_underlying(kind)).title;
+    return kindTable().at(std::to_underlying(kind)).at(1);
 }
 
 std::string_view nameOf(Confidence confidence)
@@ -82,8 +49,8 @@ std::string_view meaningOf(Confidence confidence)
 
 std::optional<FindingKind> findingKindNamed(std::string_view name)
 {
-    const auto found = std::ranges::find(kindWords, name, &KindWords::name);
-    return found == kindWords.end() ? std::nullopt : std::optional(static_cast<FindingKind>(found - kindWords.begin()));
+    const auto* row = rowNamed(kindTable(), name);
+    return row == nullptr ? std::nullopt : std::optional(static_cast<FindingKind>(row - kindTable().data()));
 }
 
 std::size_t countOf(const std::vector<Finding>& findings, Severity severity)

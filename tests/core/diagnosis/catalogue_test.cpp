@@ -112,6 +112,17 @@ private slots:
         QCOMPARE(diagnose(failure).value().key, "pkg/x.dll");
     }
 
+    // A row that is added or left out shifts all that follow it.
+    void tablesOfNamesFollowTheirEnumerations()
+    {
+        QCOMPARE(factTable("finding_kinds").size(), static_cast<std::size_t>(FindingKind::LinkerFlag) + 1);
+        QCOMPARE(nameOf(FindingKind::LinkerFlag), "linker-flag");
+        QCOMPARE(factTable("search_rules").size(), static_cast<std::size_t>(SearchRule::Assumed) + 1);
+        QCOMPARE(nameOf(SearchRule::Assumed), "assumed");
+        QCOMPARE(variableOf(SearchRule::DyldFallback), "DYLD_FALLBACK_LIBRARY_PATH");
+        QCOMPARE(variableOf(SearchRule::Rpath), "");
+    }
+
     void everyKindHasACause()
     {
         for (auto kind = 0; kind <= static_cast<int>(FindingKind::LinkerFlag); ++kind)
