@@ -8,6 +8,7 @@
 #include "core/simulation/python_abi.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace ldscope {
 namespace {
@@ -47,9 +48,7 @@ PackageId packageOfModule(RuleContext& context, ModuleId module)
 
 std::vector<Failure> failuresWhere(const FailureGroup& group, const std::function<bool(const Failure&)>& matches)
 {
-    std::vector<Failure> found;
-    std::ranges::copy_if(group.failures, std::back_inserter(found), matches);
-    return found;
+    return group.failures | std::views::filter(matches) | std::ranges::to<std::vector>();
 }
 
 std::vector<FindingSymbol> symbolsOf(const RuleContext& context, const std::vector<Failure>& failures)
@@ -96,6 +95,31 @@ bool comesFromVariable(const Load& load, BinaryId library)
     const auto* request = firstRequestFor(load, library);
     return request != nullptr && request->candidates.back().rule != SearchRule::DyldFallback
         && !variableOf(request->candidates.back().rule).empty();
+}
+
+std::vector<FindingSymbol> symbolsWithNearest(RuleContext& context, const FailureGroup& group)
+{
+    auto symbols = symbolsOf(context, group.failures);
+    // A group's failures are of one kind, so either each has a symbol or none has.
+    for (auto [symbol, failure] : std::views::zip(symbols, group.failures)) {
+        if (const auto nearest = context.nearestExports().find(failure, *group.attempt.load)) {
+            symbol.nearest = nearest->name;
+            symbol.nearestIn = context.path(nearest->provider);
+        }
+    }
+    std::ranges::stable_partition(symbols, [](const FindingSymbol& symbol) { return !symbol.nearest.empty(); });
+    return symbols;
+}
+
+Diagnosis symbolDiagnosis(Cause cause, RuleContext& context, const FailureGroup& group, BinaryId provider)
+{
+    return {.cause = cause,
+            .key = context.ownerKey(group.file)
+                + (provider == BinaryId::None ? "" : " against " + context.ownerKey(provider)),
+            .facts = {{"provider", provider}},
+            .related = {provider},
+            .packages = {context.owner(group.file), mainPackageOf(context.environment(), context.owner(provider))},
+            .symbols = symbolsWithNearest(context, group)};
 }
 
 bool isCApiName(std::string_view symbol)
@@ -176,6 +200,18 @@ Facts factsOfWheelTags(const RuleContext& context, BinaryId file)
 Facts factsOfViolation(PackageId package, const Requirement& unmet)
 {
     return {{"package", package}, {"requirement", unmet.text}, {"installed", unmet.installed}};
+}
+
+Diagnosis faultOfFile(Cause cause, const RuleContext& context, BinaryId file, const std::string& keyPrefix, Facts facts,
+                      Severity severity)
+{
+    facts.add("file", file);
+    return {.cause = cause,
+            .key = keyPrefix + context.ownerKey(file),
+            .facts = std::move(facts),
+            .severity = severity,
+            .binaries = {file},
+            .packages = {context.owner(file)}};
 }
 
 void adviseMatchingBuilds(Diagnosis& diagnosis, const RuleContext& context, PackageId package, PackageId provider)

@@ -20,6 +20,18 @@ const Edge* firstRequestFor(const Load& load, BinaryId library);
 // Whether a variable that the user has set put that library first.
 bool comesFromVariable(const Load& load, BinaryId library);
 
+// How a package's references differ from the exports that they meant. One build mismatch leaves some symbols
+// changed and others gone, in several files, so all of the package's missing symbols have a vote.
+struct Mismatch {
+    std::string wanted; // with `offered`, the pair that shows the difference best
+    NearestExport offered;
+};
+std::optional<Mismatch> findMismatch(RuleContext& context, const FailureGroup& group);
+// The group's missing symbols, each with the export that it meant. Those that have one come first.
+std::vector<FindingSymbol> symbolsWithNearest(RuleContext& context, const FailureGroup& group);
+// Has those symbols, and names both the file and `provider`, which may be None.
+Diagnosis symbolDiagnosis(Cause cause, RuleContext& context, const FailureGroup& group, BinaryId provider);
+
 bool isCApiName(std::string_view symbol); // of Python, without Mach-O's underscore
 // Whether a symbol is of the C++ standard library that this system does not use.
 bool isOfOtherStdlib(std::string_view symbol, Os os);
@@ -30,6 +42,10 @@ Facts factsOfSearch(const RuleContext& context, const Edge& edge);   // where th
 Facts factsOfChoice(const Load& load, BinaryId library);             // why it took this copy
 Facts factsOfWheelTags(const RuleContext& context, BinaryId file);   // what its wheel claimed
 Facts factsOfViolation(PackageId package, const Requirement& unmet);
+
+// Names the file, as the fact "file" too, and its package. All such files of one package have the same key.
+Diagnosis faultOfFile(Cause cause, const RuleContext& context, BinaryId file, const std::string& keyPrefix, Facts facts,
+                      Severity severity = Severity::Error);
 
 // Prepares the advice "matching builds", for a package that was built against another build of `provider`.
 void adviseMatchingBuilds(Diagnosis& diagnosis, const RuleContext& context, PackageId package, PackageId provider);

@@ -105,7 +105,7 @@ void removeExplained(std::vector<Failure>& failures, const std::vector<Failure>&
 void explainGroup(Diagnoses& all, RuleContext& context, FailureGroup group)
 {
     for (const auto& rule : rules()) {
-        while (rule.fromLoad != nullptr && !group.failures.empty()) {
+        while (rule.fromLoad != nullptr && !group.failures.empty() && (!rule.only || rule.only == group.kind())) {
             auto diagnosis = rule.fromLoad(context, group);
             if (!diagnosis)
                 break;

@@ -26,6 +26,7 @@ using SurveyOfFiles = Diagnoses(RuleContext&);
 using SurveyOfReport = Diagnoses(const ReportedMachine&, bool buildFailed); // each has the fact "line"
 
 struct Rule {
+    std::optional<Failure::Kind> only; // if set, `fromLoad` is not asked about failures of another kind
     FromLoad* fromLoad = nullptr;
     FromReport* fromReport = nullptr;
     SurveyOfFiles* surveyFiles = nullptr;

@@ -34,11 +34,7 @@ PackageId RuleContext::owner(BinaryId id) const
 
 std::vector<PackageId> RuleContext::owners(const std::vector<BinaryId>& ids) const
 {
-    std::vector<PackageId> packages;
-    packages.reserve(ids.size());
-    for (const auto id : ids)
-        packages.push_back(owner(id));
-    return packages;
+    return ids | std::views::transform([&](BinaryId id) { return owner(id); }) | std::ranges::to<std::vector>();
 }
 
 std::string RuleContext::ownerKey(BinaryId id) const

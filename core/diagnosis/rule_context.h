@@ -5,6 +5,8 @@
 #include "core/environment/target.h"
 #include "core/simulation/simulate.h"
 
+#include <ranges>
+
 namespace ldscope {
 
 // What a rule can ask about a simulated target. Results and earlier diagnoses can only be read. Rules read files only
@@ -23,6 +25,7 @@ public:
     const std::vector<BinaryResult>& binaries() const { return m_simulated.binaries; }
     const BinaryResult& binary(BinaryId id) const { return binaries().at(static_cast<std::size_t>(id)); }
     const std::vector<BinaryId>& ids() const { return m_ids; }
+    auto files() const { return std::views::zip(m_ids, binaries()); } // each id, with its result
 
     // For experiments and look-ups, which read more files but change no result.
     Simulation& simulation() { return m_simulation; }

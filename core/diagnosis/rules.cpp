@@ -20,6 +20,7 @@ SurveyOfReport acceleratorMismatch, cudaToolkit, nvidiaDriver;
 
 std::span<const Rule> rules()
 {
+    using enum Failure::Kind;
     static constexpr auto inOrder = std::to_array<Rule>({
         // A build tool only tried something out, so whatever it says is harmless.
         {.fromReport = configureCheck},
@@ -29,9 +30,9 @@ std::span<const Rule> rules()
         {.fromLoad = wrongLibc, .fromReport = wrongLibc},
 
         // A file that no process here could use.
-        {.fromLoad = codeSignature},
+        {.only = Signature, .fromLoad = codeSignature},
         {.fromLoad = corruptFile},
-        {.fromLoad = duplicateRpath, .surveyFiles = duplicateRpath},
+        {.only = FileRejected, .fromLoad = duplicateRpath, .surveyFiles = duplicateRpath},
         {.fromLoad = wrongArchitecture},
         {.fromLoad = wrongFormat},
 
@@ -39,19 +40,20 @@ std::span<const Rule> rules()
         {.fromLoad = staleFile, .fromReport = staleFile},
 
         // A sound file that was built for another system, Python or accelerator.
-        {.fromLoad = acceleratorMismatch,
+        {.only = LibraryMissing,
+         .fromLoad = acceleratorMismatch,
          .fromReport = acceleratorMismatch,
          .surveyFiles = acceleratorMismatch,
          .surveyReport = acceleratorMismatch},
-        {.fromLoad = cudaLibraryMissing},
-        {.fromLoad = executableStack},
+        {.only = LibraryMissing, .fromLoad = cudaLibraryMissing},
+        {.only = ExecutableStack, .fromLoad = executableStack},
         {.fromReport = extensionMissing, .surveyFiles = extensionMissing},
         {.fromLoad = minimumMacos, .fromReport = minimumMacos, .surveyFiles = minimumMacos},
         {.fromLoad = msvcRuntime, .surveyFiles = msvcRuntime},
         {.fromReport = numpyAbi, .surveyFiles = numpyAbi},
         {.fromLoad = pythonAbi, .fromReport = pythonAbi},
         {.fromLoad = runtimeTooOld, .fromReport = runtimeTooOld},
-        {.fromLoad = staticTls},
+        {.only = StaticTls, .fromLoad = staticTls},
 
         // The right copy exists, and the process does not get it.
         {.fromLoad = earlierImport},
@@ -61,21 +63,21 @@ std::span<const Rule> rules()
         {.fromLoad = symbolMismatch, .fromReport = symbolMismatch},
         {.surveyFiles = duplicateRuntime},
         {.surveyFiles = importPairs},
-        {.fromLoad = initFunction},
-        {.fromLoad = libraryNotOnPath},
+        {.only = InitMissing, .fromLoad = initFunction},
+        {.only = LibraryMissing, .fromLoad = libraryNotOnPath},
         {.surveyFiles = secondPython},
-        {.fromLoad = underlinked, .fromReport = underlinked},
+        {.only = SymbolMissing, .fromLoad = underlinked, .fromReport = underlinked},
         {.fromReport = cudaToolkit,
          .surveyFiles = cudaToolkit,
          .surveyReport = cudaToolkit}, // reads extensionMissing's
         {.surveyFiles = nvidiaDriver, .surveyReport = nvidiaDriver},
-        {.fromLoad = homebrewLibrary},
+        {.only = LibraryMissing, .fromLoad = homebrewLibrary},
 
         // The symptom is all that is known. Between them, these take every failure that is left.
-        {.fromLoad = libraryMissing, .fromReport = libraryMissing},
-        {.fromLoad = refusedFile},
-        {.fromLoad = versionMissing, .fromReport = versionMissing},
-        {.fromLoad = symbolMissing, .fromReport = symbolMissing},
+        {.only = LibraryMissing, .fromLoad = libraryMissing, .fromReport = libraryMissing},
+        {.only = FileRejected, .fromLoad = refusedFile},
+        {.only = VersionMissing, .fromLoad = versionMissing, .fromReport = versionMissing},
+        {.only = SymbolMissing, .fromLoad = symbolMissing, .fromReport = symbolMissing},
         {.fromReport = registration},
         {.fromReport = undefinedInLog},
 

@@ -41,8 +41,6 @@ Fact filteredText(const std::string& text, std::string_view filter)
 
 Fact filteredPackage(const Environment& environment, PackageId package, std::string_view filter)
 {
-    if (package == PackageId::None)
-        return {};
     if (filter == "reinstall")
         return reinstallCommand(environment, package);
     if (filter == "rebuild")

@@ -3,7 +3,7 @@
 #include "core/diagnosis/diagnose.h"
 #include "core/diagnosis/wording.h"
 #include "core/explain/confirm.h"
-#include "core/explain/log_context.h"
+#include "core/host/files.h"
 #include "core/names/demangle.h"
 
 #include <fmt/format.h>
@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <set>
 
 namespace ldscope {
@@ -220,6 +221,20 @@ std::string demangleInPlace(std::string_view text)
     return result.append(text.substr(copied));
 }
 
+Result<std::string> readLogFile(const std::string& path, const Job& job)
+{
+    auto bytes = host::readStream(path, logSizeLimit + 1, job.stop);
+    if (job.stopped())
+        return cancelled();
+    if (!bytes)
+        return fail(bytes.error() == std::errc::no_such_file_or_directory ? Error::Kind::NotFound
+                                                                          : Error::Kind::Unreadable,
+                    "cannot be read: " + bytes.error().message());
+    if (bytes->size() > logSizeLimit)
+        return fail(Error::Kind::TooLarge, fmt::format("is larger than {} MiB", logSizeLimit >> 20U));
+    return *std::move(bytes);
+}
+
 Result<Explanation> explainLog(std::string_view bytes, const Analysis* target, const Job& job)
 {
     if (bytes.size() > logSizeLimit)
@@ -260,11 +275,7 @@ Result<Explanation> explainLog(std::string_view bytes, const Analysis* target, c
 
 std::vector<Finding> Explanation::findings() const
 {
-    std::vector<Finding> all;
-    all.reserve(guesses.size());
-    for (const auto& guess : guesses)
-        all.push_back(guess.finding);
-    return all;
+    return guesses | std::views::transform(&Guess::finding) | std::ranges::to<std::vector>();
 }
 
 bool Explanation::hasError() const

@@ -1,5 +1,4 @@
-#include "core/explain/log_context.h"
-
+#include "core/explain/message.h"
 #include "core/facts/libraries.h"
 
 #include <fmt/format.h>

@@ -18,4 +18,9 @@ std::size_t messageLength(std::string_view text); // of all that patterns match 
 // Adds Hint::ConfigureCheck, and marks the errors' lines, where CMake, Autoconf or Meson only tried something out.
 void markProbes(std::vector<LogMessage>& messages, std::vector<LogLine>& lines, const Job& job = {});
 
+// What a text tells of its machine, from paths, pip's and conda's listings,
+// and the report of PyTorch's collect_env.
+ReportedMachine readMachine(const std::vector<LogLine>& lines, const Job& job = {});
+Strings describe(const ReportedMachine& machine); // "Python 3.9", "torch 1.11.0"
+
 } // namespace ldscope

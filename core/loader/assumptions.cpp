@@ -15,6 +15,11 @@ bool hasHashedName(std::string_view name)
     });
 }
 
+bool listsFileNamed(const Strings& paths, std::string_view name)
+{
+    return std::ranges::any_of(paths, [&](const std::string& path) { return equalIgnoringCase(fileName(path), name); });
+}
+
 bool mayComeFromElsewhere(const Catalog& catalog, std::string_view name)
 {
     if (catalog.environment().complete || hasHashedName(name))

@@ -36,6 +36,7 @@ public:
     virtual bool pathMayGrow() const { return false; }
 };
 
+bool listsFileNamed(const Strings& paths, std::string_view name); // in any folder, and ignoring case
 // Whether a library that was not found could come with a dependency that was not supplied.
 bool mayComeFromElsewhere(const Catalog& catalog, std::string_view name);
 // "libgfortran-040039e1.so.5": renamed by auditwheel or delvewheel, so only its own wheel can have it.

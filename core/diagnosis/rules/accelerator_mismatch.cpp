@@ -8,9 +8,8 @@ namespace {
 
 BinaryId findInTarget(const RuleContext& context, const std::function<bool(std::string_view)>& matches)
 {
-    for (const auto id : context.ids())
-        if (const auto& binary = context.binary(id);
-            binary.inTarget && (matches(fileName(binary.path)) || matches(binary.facts->soname)))
+    for (const auto& [id, binary] : context.files())
+        if (binary.inTarget && (matches(fileName(binary.path)) || matches(binary.facts->soname)))
             return id;
     return BinaryId::None;
 }
@@ -60,8 +59,7 @@ Found otherCudaMajor(const RuleContext& context, const FailureGroup& group, cons
 Found acceleratorMismatch(RuleContext& context, const FailureGroup& group)
 {
     const std::string name(fileName(group.failures.front().name));
-    if (group.kind() != Failure::Kind::LibraryMissing || group.file == BinaryId::None
-        || (!isCudaLibrary(name) && !gpuLibraryNamed(name) && !isNvidiaDriver(name))
+    if (group.file == BinaryId::None || (!isCudaLibrary(name) && !gpuLibraryNamed(name) && !isNvidiaDriver(name))
         || findInTarget(context, [&](std::string_view candidate) { return candidate == name; }) != BinaryId::None)
         return std::nullopt;
     const auto builds = findCudaBuilds(context);

@@ -43,8 +43,6 @@ std::vector<BinaryId> filesSignedLike(const RuleContext& context, BinaryId first
 
 Found codeSignature(RuleContext& context, const FailureGroup& group)
 {
-    if (group.kind() != Failure::Kind::Signature)
-        return std::nullopt;
     const auto file = group.failures.front().file;
     const auto files = filesSignedLike(context, file);
     return Diagnosis{.cause = hasStaleSignature(context, file) ? Cause::StaleSignature : Cause::NoSignature,

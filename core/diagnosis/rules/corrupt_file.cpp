@@ -8,25 +8,18 @@ namespace {
 
 std::optional<Cause> damageOf(const Binary& file, const Platform& platform)
 {
-    switch (file.defect) {
-    case Defect::LfsPointer:
-        return Cause::LfsPointer;
-    case Defect::SymlinkAsText:
-        return Cause::SymlinkAsText;
-    case Defect::TooShort:
-    case Defect::Truncated:
-        return Cause::CutShort;
-    case Defect::Misaligned:
-        return Cause::MisalignedSegments;
-    case Defect::NoDynamicSection:
-        return Cause::DebugInformationOnly;
-    case Defect::NotABinary:
-        return Cause::NotABinary;
-    case Defect::Malformed:
-        return Cause::Malformed;
-    default:
-        break;
-    }
+    static const std::map<Defect, Cause> causes{
+        {Defect::LfsPointer, Cause::LfsPointer},
+        {Defect::SymlinkAsText, Cause::SymlinkAsText},
+        {Defect::TooShort, Cause::CutShort},
+        {Defect::Truncated, Cause::CutShort},
+        {Defect::Misaligned, Cause::MisalignedSegments},
+        {Defect::NoDynamicSection, Cause::DebugInformationOnly},
+        {Defect::NotABinary, Cause::NotABinary},
+        {Defect::Malformed, Cause::Malformed},
+    };
+    if (causes.contains(file.defect))
+        return causes.at(file.defect);
     if (file.format == Format::LinkerScript)
         return Cause::LinkerScript;
     if (file.format == Format::Archive)
@@ -47,14 +40,11 @@ Found corruptFile(RuleContext& context, const FailureGroup& group)
     const auto cause = damageOf(facts, context.platform());
     if (!cause)
         return std::nullopt;
-    return Diagnosis{.cause = *cause,
-                     .key = context.ownerKey(file) + " " + std::to_string(std::to_underlying(facts.defect)),
-                     .facts = {{"file", file},
-                               {"size", facts.fileSize},
-                               {"isEmpty", facts.fileSize == 0},
-                               {"detail", facts.defectDetail}},
-                     .binaries = {file},
-                     .packages = {context.owner(file)}};
+    auto found =
+        faultOfFile(*cause, context, file, "",
+                    {{"size", facts.fileSize}, {"isEmpty", facts.fileSize == 0}, {"detail", facts.defectDetail}});
+    found.key += " " + std::to_string(std::to_underlying(facts.defect));
+    return found;
 }
 
 } // namespace ldscope

@@ -1,6 +1,7 @@
 #include "core/diagnosis/cuda_survey.h"
 #include "core/diagnosis/rule.h"
 #include "core/facts/cuda.h"
+#include "core/loader/assumptions.h"
 
 // A CUDA build that lacks the libraries to run.
 namespace ldscope {
@@ -9,9 +10,8 @@ namespace {
 // Then it is off the search path, or was deleted from its package. Other rules explain those.
 bool wasInstalled(const Environment& environment, std::string_view name)
 {
-    const auto isIt = [&](const std::string& path) { return equalIgnoringCase(fileName(path), name); };
-    const auto listsIt = [&](const Package& package) { return std::ranges::any_of(package.nativeFiles, isIt); };
-    return std::ranges::any_of(environment.files, isIt) || std::ranges::any_of(environment.packages, listsIt);
+    const auto listsIt = [&](const Package& package) { return listsFileNamed(package.nativeFiles, name); };
+    return listsFileNamed(environment.files, name) || std::ranges::any_of(environment.packages, listsIt);
 }
 
 std::string copyInToolkits(const Environment& environment, std::string_view name)
@@ -44,8 +44,7 @@ Found cudaLibraryMissing(RuleContext& context, const FailureGroup& group)
 {
     const auto& environment = context.environment();
     const std::string name(fileName(group.failures.front().name));
-    if (group.kind() != Failure::Kind::LibraryMissing || group.file == BinaryId::None || !isCudaLibrary(name)
-        || wasInstalled(environment, name))
+    if (group.file == BinaryId::None || !isCudaLibrary(name) || wasInstalled(environment, name))
         return std::nullopt;
     Diagnosis found{.cause = Cause::CudaLibrariesMissing,
                     .key = context.ownerKey(group.file),

@@ -7,12 +7,8 @@ namespace {
 
 Diagnosis repeatedRpath(const RuleContext& context, BinaryId file, Severity severity)
 {
-    return {.cause = Cause::DuplicateRpath,
-            .key = "duplicate LC_RPATH in " + context.ownerKey(file),
-            .facts = {{"file", file}, {"rpath", dyld::duplicateRpath(context.facts(file))}},
-            .severity = severity,
-            .binaries = {file},
-            .packages = {context.owner(file)}};
+    return faultOfFile(Cause::DuplicateRpath, context, file, "duplicate LC_RPATH in ",
+                       {{"rpath", dyld::duplicateRpath(context.facts(file))}}, severity);
 }
 
 } // namespace
@@ -20,7 +16,7 @@ Diagnosis repeatedRpath(const RuleContext& context, BinaryId file, Severity seve
 Found duplicateRpath(RuleContext& context, const FailureGroup& group)
 {
     const auto& failure = group.failures.front();
-    if (failure.kind != Failure::Kind::FileRejected || failure.refusal != Refusal::DuplicateRpath)
+    if (failure.refusal != Refusal::DuplicateRpath)
         return std::nullopt;
     return repeatedRpath(context, failure.file, Severity::Error);
 }
@@ -32,9 +28,8 @@ Diagnoses duplicateRpath(RuleContext& context)
     Diagnoses found;
     if (context.platform().os != Os::MacOs || compareVersions(context.platform().version, "15.4") >= 0)
         return found;
-    for (const auto id : context.ids())
-        if (const auto& binary = context.binary(id);
-            binary.need != Need::Unused && binary.object && !dyld::duplicateRpath(*binary.facts).empty())
+    for (const auto& [id, binary] : context.files())
+        if (binary.need != Need::Unused && binary.object && !dyld::duplicateRpath(*binary.facts).empty())
             found.push_back(repeatedRpath(context, id, Severity::Warning));
     return found;
 }

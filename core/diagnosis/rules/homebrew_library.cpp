@@ -18,7 +18,7 @@ std::string_view formulaOf(std::string_view path)
 
 Found homebrewLibrary(RuleContext& context, const FailureGroup& group)
 {
-    if (context.platform().os != Os::MacOs || group.kind() != Failure::Kind::LibraryMissing)
+    if (context.platform().os != Os::MacOs)
         return std::nullopt;
     const auto& failure = group.failures.front();
     for (const auto& candidate : failure.edge.candidates) {

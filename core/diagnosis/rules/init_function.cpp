@@ -6,8 +6,6 @@ namespace ldscope {
 
 Found initFunction(RuleContext& context, const FailureGroup& group)
 {
-    if (group.kind() != Failure::Kind::InitMissing)
-        return std::nullopt;
     const auto& module = group.failures.front().name;
     const auto& binary = context.facts(group.file);
     const auto wanted = "PyInit_" + module;

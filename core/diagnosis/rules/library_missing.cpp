@@ -138,8 +138,6 @@ Strings missingTogether(const FailureGroup& group)
 
 Found libraryMissing(RuleContext& context, const FailureGroup& group)
 {
-    if (group.kind() != Failure::Kind::LibraryMissing)
-        return std::nullopt;
     const auto& failure = group.failures.front();
     const std::string name(fileName(failure.name));
     const auto missing = missingTogether(group);

@@ -65,9 +65,7 @@ std::optional<LibraryCopy> findCopy(RuleContext& context, const FailureGroup& gr
 
 Found libraryNotOnPath(RuleContext& context, const FailureGroup& group)
 {
-    const auto copy = group.kind() == Failure::Kind::LibraryMissing && group.need != Need::Unused
-        ? findCopy(context, group)
-        : std::nullopt;
+    const auto copy = group.need == Need::Unused ? std::nullopt : findCopy(context, group);
     if (!copy)
         return std::nullopt;
     const auto& failure = group.failures.front();

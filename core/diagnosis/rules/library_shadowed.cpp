@@ -1,5 +1,4 @@
 #include "core/diagnosis/rule.h"
-#include "core/diagnosis/symbol_mismatch.h"
 #include "core/environment/platform_names.h"
 #include "core/facts/cuda.h"
 #include "core/simulation/retry.h"

@@ -39,16 +39,11 @@ Diagnoses minimumMacos(RuleContext& context)
     if (platform.os != Os::MacOs
         || (context.environment().kind == TargetKind::Wheels && context.request().platform.empty()))
         return found;
-    for (const auto id : context.ids())
-        if (const auto& binary = context.binary(id);
-            binary.need != Need::Unused && binary.verdict != Verdict::Fails && dyld::isTooNew(*binary.facts, platform))
-            found.push_back(
-                {.cause = Cause::BuiltForNewerMacos,
-                 .key = "minimum macOS of " + context.ownerKey(id),
-                 .facts = {{"file", id}, {"minimum", binary.facts->machO.minimumOs}, {"macos", platform.version}},
-                 .severity = Severity::Warning,
-                 .binaries = {id},
-                 .packages = {context.owner(id)}});
+    for (const auto& [id, binary] : context.files())
+        if (binary.need != Need::Unused && binary.verdict != Verdict::Fails && dyld::isTooNew(*binary.facts, platform))
+            found.push_back(faultOfFile(Cause::BuiltForNewerMacos, context, id, "minimum macOS of ",
+                                        {{"minimum", binary.facts->machO.minimumOs}, {"macos", platform.version}},
+                                        Severity::Warning));
     return found;
 }
 

@@ -1,4 +1,5 @@
 #include "core/diagnosis/rule.h"
+#include "core/loader/assumptions.h"
 #include "core/loader/windows/system_dlls.h"
 
 // Microsoft's C++ runtime is no part of Windows. It must be at least as new as the newest toolset that built anything
@@ -23,12 +24,11 @@ Found missingSystemDll(const RuleContext& context, const FailureGroup& group)
     const auto system = findSystemDll(failure.name);
     const Facts facts{
         {"wanted", failure.name}, {"supplier", system.comesWith}, {"project", context.ownerKey(group.file)}};
-    const auto isACopy = [&](const std::string& path) { return equalIgnoringCase(fileName(path), failure.name); };
     if (std::ranges::contains(failure.edge.candidates, Candidate::Outcome::Skipped, &Candidate::outcome))
         return std::nullopt;
     if (system.kind == SystemDll::Kind::Runtime)
         return Diagnosis{.cause = Cause::MsvcRuntimeMissing, .key = "Visual C++ runtime", .facts = facts};
-    if (std::ranges::any_of(context.environment().files, isACopy))
+    if (listsFileNamed(context.environment().files, failure.name))
         return std::nullopt;
     if (system.kind == SystemDll::Kind::Developer)
         return Diagnosis{.cause = Cause::DeveloperDllMissing, .key = lowercase(failure.name), .facts = facts};
@@ -67,8 +67,7 @@ Diagnoses msvcRuntime(RuleContext& context)
 {
     constexpr std::string_view changedIn = "14.40";
     Diagnoses found;
-    for (const auto id : context.ids()) {
-        const auto& binary = context.binary(id);
+    for (const auto& [id, binary] : context.files()) {
         const auto& facts = *binary.facts;
         if (!binary.object || binary.verdict != Verdict::Loads || binary.need == Need::Unused
             || !facts.pe.linkerVersion.starts_with("14.") || compareVersions(facts.pe.linkerVersion, changedIn) < 0

@@ -93,8 +93,7 @@ Diagnoses numpyAbi(RuleContext& context)
 {
     const auto release = breakingRelease();
     std::map<std::string_view, std::vector<BinaryId>> byOutcome;
-    for (const auto id : context.ids()) {
-        const auto& binary = context.binary(id);
+    for (const auto& [id, binary] : context.files()) {
         if (const auto outcome = numpyBuildOf(*binary.facts).outcome;
             outcome != "works" && canBeLoaded(binary) && !binary.module.starts_with(release.package + "."))
             byOutcome[outcome].push_back(id);

@@ -1,14 +1,18 @@
 #include "core/diagnosis/rule.h"
 
-// The loader refuses something for a reason that no other rule knows: a folder in a library's place, a flag in the
-// header.
+// The loader refuses a file that is whole and is built for this platform.
 namespace ldscope {
 
+Found executableStack(RuleContext& context, const FailureGroup& group)
+{
+    return faultOfFile(Cause::ExecutableStack, context, group.failures.front().file, "executable stack of ",
+                       {{"glibc", context.platform().version}});
+}
+
+// For a reason that no other rule knows: a folder in a library's place, a flag in the header.
 Found refusedFile(RuleContext& context, const FailureGroup& group)
 {
     const auto& failure = group.failures.front();
-    if (failure.kind != Failure::Kind::FileRejected)
-        return std::nullopt;
     const auto& tried = failure.edge.candidates;
     const bool isFile = failure.file != BinaryId::None;
     const auto& path = isFile ? context.realPath(failure.file) : (tried.empty() ? failure.name : tried.back().path);

@@ -12,8 +12,7 @@ Diagnoses secondPython(RuleContext& context)
     Diagnoses found;
     if (context.platform().os != Os::MacOs || std::ranges::none_of(running, holdsPython, &LoadedObject::binary))
         return found;
-    for (const auto id : context.ids()) {
-        const auto& binary = context.binary(id);
+    for (const auto& [id, binary] : context.files()) {
         if (binary.role != Role::Extension || binary.verdict != Verdict::Loads || !binary.object)
             continue;
         const auto& bindings = binary.object->bindings;
@@ -23,14 +22,11 @@ Diagnoses secondPython(RuleContext& context)
                 && !std::ranges::contains(running, binding.provider, &LoadedObject::binary)
                 && holdsPython(binding.provider);
         });
-        if (stray != bindings.end())
-            found.push_back({.cause = Cause::SecondPython,
-                             .key = "second Python in " + context.ownerKey(id),
-                             .facts = {{"file", id}, {"copy", stray->provider}},
-                             .severity = Severity::Warning,
-                             .binaries = {id},
-                             .related = {stray->provider},
-                             .packages = {context.owner(id)}});
+        if (stray == bindings.end())
+            continue;
+        found.push_back(faultOfFile(Cause::SecondPython, context, id, "second Python in ", {{"copy", stray->provider}},
+                                    Severity::Warning));
+        found.back().related = {stray->provider};
     }
     return found;
 }

@@ -1,5 +1,4 @@
 #include "core/diagnosis/rule.h"
-#include "core/diagnosis/symbol_mismatch.h"
 #include "core/environment/file_names.h"
 #include "core/environment/packages/packages.h"
 
@@ -57,7 +56,8 @@ Found staleFile(RuleContext& context, const FailureGroup& group)
     if (group.need == Need::Unused)
         return std::nullopt;
     const auto mismatch = findMismatch(context, group);
-    for (const auto file : {group.file, group.failures.front().file, mismatch ? mismatch->provider : BinaryId::None}) {
+    for (const auto file :
+         {group.file, group.failures.front().file, mismatch ? mismatch->offered.provider : BinaryId::None}) {
         const auto owner = context.owner(file);
         if (owner == PackageId::None || context.environment().package(owner).installer == Installer::Dpkg)
             continue;

@@ -5,20 +5,13 @@ namespace ldscope {
 
 Found staticTls(RuleContext& context, const FailureGroup& group)
 {
-    if (group.kind() != Failure::Kind::StaticTls)
-        return std::nullopt;
     const auto file = group.failures.front().file;
-    Facts facts{
-        {"file", file}, {"size", context.facts(file).elf.tlsSize}, {"onMusl", context.platform().libc == Libc::Musl}};
+    Facts facts{{"size", context.facts(file).elf.tlsSize}, {"onMusl", context.platform().libc == Libc::Musl}};
     for (const auto& object : group.attempt.load->before)
         if (const auto& elf = context.facts(object->binary).elf;
             elf.ownStaticTls && object->binary != file && !context.simulation().interpreterLoad()->find(object->binary))
             facts.add("earlierUsers", Facts{{"file", object->binary}, {"size", elf.tlsSize}});
-    return Diagnosis{.cause = Cause::StaticTlsExhausted,
-                     .key = context.ownerKey(file),
-                     .facts = facts,
-                     .binaries = {file},
-                     .packages = {context.owner(file)}};
+    return faultOfFile(Cause::StaticTlsExhausted, context, file, "", facts);
 }
 
 } // namespace ldscope

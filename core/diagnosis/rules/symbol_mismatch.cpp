@@ -1,36 +1,67 @@
-#include "core/diagnosis/symbol_mismatch.h"
 #include "core/diagnosis/rule.h"
 #include "core/names/demangle.h"
 
 // A missing symbol has a near twin among the exports. How the two differ is the cause.
 namespace ldscope {
+namespace {
+
+Cause causeOfDifference(NameDifference difference)
+{
+    if (difference == NameDifference::Linkage)
+        return Cause::ExternCMismatch;
+    if (difference == NameDifference::Cxx11Abi)
+        return Cause::StringAbiMismatch;
+    return difference == NameDifference::StandardLibrary ? Cause::StdlibMismatch : Cause::SignatureDrift;
+}
+
+} // namespace
+
+std::optional<Mismatch> findMismatch(RuleContext& context, const FailureGroup& group)
+{
+    if (group.kind() != Failure::Kind::SymbolMissing)
+        return std::nullopt;
+    // By kind and provider. Of equally many, the earlier kind wins.
+    std::map<std::pair<FindingKind, std::string>, std::vector<Mismatch>> votes;
+    const auto count = [&](const FailureGroup& other) {
+        for (const auto& failure : other.failures)
+            if (const auto nearest = context.nearestExports().find(failure, *other.attempt.load);
+                nearest && group.attempt.load->find(nearest->provider))
+                votes[{kindOf(causeOfDifference(nearest->difference)), context.ownerKey(nearest->provider)}].push_back(
+                    {failure.name, *nearest});
+    };
+    count(group);
+    const auto owner = context.owner(group.file);
+    for (const auto& other : context.simulated().failureGroups)
+        if (other.kind() == group.kind() && other.file != group.file && owner != PackageId::None
+            && context.owner(other.file) == owner)
+            count(other);
+    if (votes.empty())
+        return std::nullopt;
+    return std::ranges::max_element(votes, {}, [](const auto& entry) { return entry.second.size(); })->second.front();
+}
 
 Found symbolMismatch(RuleContext& context, const FailureGroup& group)
 {
     const auto mismatch = findMismatch(context, group);
     if (!mismatch)
         return std::nullopt;
-    const auto& wanted = mismatch->example.name;
-    const auto& offered = mismatch->example.nearest;
+    const auto& [wanted, offered] = *mismatch;
     const auto asker = context.owner(group.file);
-    const auto provider = context.owner(mismatch->provider);
-    auto found = symbolDiagnosis(Cause::SignatureDrift, context, group, mismatch->provider);
-    if (mismatch->kind == FindingKind::SymbolMissing) {
-        found.cause = Cause::ExternCMismatch;
+    const auto provider = context.owner(offered.provider);
+    auto found = symbolDiagnosis(causeOfDifference(offered.difference), context, group, offered.provider);
+    if (found.cause == Cause::ExternCMismatch) {
         found.facts.add({{"wanted", wanted}, {"wantsCxx", isMangled(wanted)}});
         return found;
     }
-    if (mismatch->kind == FindingKind::Cxx11AbiMismatch) {
-        found.cause = Cause::StringAbiMismatch;
-        found.facts.add("providerIsNew", offered.contains("cxx11") && !wanted.contains("cxx11"));
-    } else if (mismatch->kind == FindingKind::StdlibMismatch) {
-        found.cause = Cause::StdlibMismatch;
+    if (found.cause == Cause::StringAbiMismatch) {
+        found.facts.add("providerIsNew", offered.name.contains("cxx11") && !wanted.contains("cxx11"));
+    } else if (found.cause == Cause::StdlibMismatch) {
         const bool hasLibcxx = wanted.contains("St3__1");
         found.facts.add(
             {{"stdlib", hasLibcxx ? "libc++" : "libstdc++"}, {"providerStdlib", hasLibcxx ? "libstdc++" : "libc++"}});
     } else {
         found.facts.add(
-            {{"difference", describeDifference(wanted, offered)},
+            {{"difference", describeDifference(wanted, offered.name)},
              {"otherProject", asker == provider ? PackageId::None : mainPackageOf(context.environment(), provider)}});
     }
     adviseMatchingBuilds(found, context, asker, provider);

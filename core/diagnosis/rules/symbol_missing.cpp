@@ -1,5 +1,4 @@
 #include "core/diagnosis/rule.h"
-#include "core/diagnosis/symbol_mismatch.h"
 #include "core/names/demangle.h"
 
 // A symbol is missing and has no near twin, so its library is most likely of another release.
@@ -36,8 +35,6 @@ BinaryId likelyProvider(const RuleContext& context, const FailureGroup& group)
 
 Found symbolMissing(RuleContext& context, const FailureGroup& group)
 {
-    if (group.kind() != Failure::Kind::SymbolMissing)
-        return std::nullopt;
     const auto provider = group.need == Need::Unused ? BinaryId::None : likelyProvider(context, group);
     const auto& first = group.failures.front();
     auto found = symbolDiagnosis(Cause::SymbolMissing, context, group, provider);

@@ -24,7 +24,7 @@ std::vector<BinaryId> possibleProviders(RuleContext& context)
 
 Found underlinked(RuleContext& context, const FailureGroup& group)
 {
-    if (group.kind() != Failure::Kind::SymbolMissing || group.need == Need::Unused)
+    if (group.need == Need::Unused)
         return std::nullopt;
     // Another version of a library that the file does link to is not one that it forgot.
     const auto isLinked = [&](BinaryId library) {

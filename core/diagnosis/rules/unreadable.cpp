@@ -7,8 +7,7 @@ Diagnoses unreadable(RuleContext& context)
 {
     auto problems = context.environment().unreadable;
     std::vector<BinaryId> files;
-    for (const auto id : context.ids()) {
-        const auto& binary = context.binary(id);
+    for (const auto& [id, binary] : context.files()) {
         const auto defect = binary.facts->defect;
         if ((defect == Defect::Unreadable || defect == Defect::BeyondReader) && (binary.inTarget || binary.object)) {
             files.push_back(id);

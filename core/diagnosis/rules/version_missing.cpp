@@ -5,8 +5,6 @@ namespace ldscope {
 
 Found versionMissing(RuleContext& context, const FailureGroup& group)
 {
-    if (group.kind() != Failure::Kind::VersionMissing)
-        return std::nullopt;
     const auto provider = group.failures.front().file;
     const auto& library = context.facts(provider);
     const auto& asker = context.facts(group.file);

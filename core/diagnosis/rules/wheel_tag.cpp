@@ -159,8 +159,7 @@ private:
 Diagnoses wheelTag(RuleContext& context)
 {
     std::map<PackageId, std::vector<BinaryId>> files;
-    for (const auto id : context.ids()) {
-        const auto& binary = context.binary(id);
+    for (const auto& [id, binary] : context.files()) {
         const auto format = binary.facts->format;
         if (binary.inTarget && binary.package != PackageId::None && binary.role != Role::Executable
             && (binary.need != Need::Unused || binary.role == Role::Extension)

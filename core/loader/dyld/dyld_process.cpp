@@ -1,6 +1,6 @@
 #include "core/loader/dyld/binder.h"
-#include "core/loader/dyld/locator.h"
 #include "core/loader/dyld/messages.h"
+#include "core/loader/dyld/search.h"
 #include "core/loader/process_base.h"
 
 #include <fmt/format.h>

@@ -1,10 +1,13 @@
 #include "core/loader/dyld/search.h"
 
 #include "core/base/paths.h"
+#include "core/loader/dyld/messages.h"
+#include "core/loader/dyld/shared_cache.h"
 #include "core/loader/process_base.h"
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <unordered_set>
 
 namespace ldscope::dyld {
@@ -25,6 +28,7 @@ bool startsWithToken(std::string_view path, std::string_view token)
     return path.starts_with(token) && (path.size() == token.size() || path[token.size()] == '/');
 }
 
+// The paths that dyld would try for a name, in order, each still marked absent.
 // Follows Loader::forEachPath and PathOverrides::forEachPathVariant in dyld's source.
 class Search {
 public:
@@ -119,18 +123,96 @@ private:
 
 } // namespace
 
-std::vector<Candidate> pathsToTry(const Catalog& catalog, std::string_view name, const Asker& asker)
+Locator::Locator(Catalog& catalog)
+    : m_catalog(&catalog)
+    , m_listings(std::make_shared<StringMap<StringMap<std::string>>>())
 {
-    return Search(catalog, asker).run(name);
+}
+
+Edge Locator::locate(const std::string& name, const Asker& asker, Images images) const
+{
+    Edge edge{.name = name};
+    if ((name.starts_with("@rpath/") || (name.starts_with('/') && !asker.isDlopen)) && reuse(edge, name, images))
+        return edge;
+    if (asker.isDlopen && !name.contains('/') && reuse(edge, "@rpath/" + name, images))
+        return edge;
+    for (auto& candidate : Search(*m_catalog, asker).run(name)) {
+        if (reuse(edge, candidate.path, images))
+            break;
+        if (!tryCache(candidate))
+            tryFile(candidate, asker.isDlopen);
+        if (edge.add(std::move(candidate)))
+            break;
+    }
+    return edge;
+}
+
+// A loaded image answers to its path and to its install name, wherever it came from.
+bool Locator::reuse(Edge& edge, const std::string& name, Images images) const
+{
+    const auto found = std::ranges::find_if(images, [&](const LoadedObject* image) {
+        return image->openedAs == name || m_catalog->binary(image->binary).soname == name;
+    });
+    return found != images.end() && !name.empty() && edge.add(Candidate::reusing(**found));
+}
+
+bool Locator::tryCache(Candidate& candidate) const
+{
+    if (!isInSystemFolder(candidate.path))
+        return false;
+    // Before macOS 11 the libraries were files too.
+    const auto file = m_catalog->probe(candidate.path).binary;
+    if (file != BinaryId::None && m_catalog->binary(file).format == Format::MachO)
+        return false;
+    const auto path = normalPath(candidate.path);
+    auto stub = m_catalog->probe(stubPathOf(path)).binary;
+    if (stub != BinaryId::None) {
+        const auto& facts = m_catalog->binary(stub);
+        if (!facts.machO.isStub || facts.defect != Defect::None
+            || facts.machine != m_catalog->environment().platform.machine)
+            stub = BinaryId::None;
+    }
+    // An install name in a system folder was copied from some SDK. A path that a search made up proves nothing.
+    if (stub == BinaryId::None && candidate.rule != SearchRule::Path && !isKnownSystemLibrary(path))
+        return false;
+    candidate = {path, SearchRule::SharedCache, Candidate::Outcome::Chosen, candidate.ruleFrom, stub};
+    return true;
+}
+
+void Locator::tryFile(Candidate& candidate, bool isDlopen) const
+{
+    using Kind = Catalog::Probe::Kind;
+    auto probe = m_catalog->probe(candidate.path);
+    if (probe.kind == Kind::Absent)
+        probe = probeIgnoringCase(candidate.path);
+    if (probe.kind == Kind::Absent || probe.kind == Kind::Loop)
+        return;
+    candidate.binary = probe.binary;
+    if (probe.kind == Kind::File)
+        candidate.apply(checkFile(*m_catalog, candidate, isDlopen), Candidate::Outcome::Skipped);
+    else
+        candidate.apply({probe.kind == Kind::Directory ? Refusal::Directory : Refusal::SpecialFile, "not a file"},
+                        Candidate::Outcome::Skipped);
+}
+
+// A Mac's disk ignores case, and the one that holds the target may not.
+Catalog::Probe Locator::probeIgnoringCase(const std::string& path) const
+{
+    const auto& environment = m_catalog->environment();
+    const auto folder = joinPath(environment.workingDirectory, parentPath(path));
+    const auto [listing, isNew] = m_listings->try_emplace(folder);
+    if (isNew)
+        for (const auto& entry : environment.source->entries(folder))
+            listing->second.emplace(lowercase(entry.name), entry.name);
+    const auto found = listing->second.find(lowercase(fileName(path)));
+    return found == listing->second.end() ? Catalog::Probe() : m_catalog->probe(joinPath(folder, found->second));
 }
 
 Strings variableList(const Catalog& catalog, BinaryId program, std::string_view name)
 {
-    const auto& variables = catalog.environment().variables;
-    const auto found = variables.find(name);
     const bool isProtected = program != BinaryId::None
         && (isInside(catalog.path(program), "/usr/bin") || isInside(catalog.path(program), "/System"));
-    return found == variables.end() || isProtected ? Strings{} : entriesOf(found->second);
+    return isProtected ? Strings{} : entriesOf(valueOr(catalog.environment().variables, name));
 }
 
 } // namespace ldscope::dyld

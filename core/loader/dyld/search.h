@@ -2,6 +2,8 @@
 
 #include "core/loader/catalog.h"
 
+#include <span>
+
 namespace ldscope::dyld {
 
 // Who asks for a library.
@@ -11,8 +13,25 @@ struct Asker {
     bool isDlopen = false;
 };
 
-// The paths that dyld would try for `name`, in order, each still marked absent.
-std::vector<Candidate> pathsToTry(const Catalog& catalog, std::string_view name, const Asker& asker);
+// Tries a name's paths against the loaded images, the shared cache and the files, as Loader::getLoader does.
+class Locator {
+public:
+    using Images = std::span<const LoadedObject* const>;
+
+    explicit Locator(Catalog& catalog);
+
+    // The edge is Resolved, Assumed or Missing.
+    Edge locate(const std::string& name, const Asker& asker, Images images) const;
+
+private:
+    bool reuse(Edge& edge, const std::string& name, Images images) const;
+    bool tryCache(Candidate& candidate) const;
+    void tryFile(Candidate& candidate, bool isDlopen) const;
+    Catalog::Probe probeIgnoringCase(const std::string& path) const;
+
+    Catalog* m_catalog;
+    std::shared_ptr<StringMap<StringMap<std::string>>> m_listings; // by folder, then by lower-case name
+};
 
 // A DYLD_ variable's entries. Programs under System Integrity Protection never see them.
 Strings variableList(const Catalog& catalog, BinaryId program, std::string_view name);

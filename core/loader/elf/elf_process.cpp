@@ -55,12 +55,10 @@ Load ElfProcess::open(const OpenRequest& request)
     const auto namesBefore = m_names.size();
     loading.load.request = locate(request.name, nullptr, loading);
     followEdge(loading, nullptr, loading.load.request);
-    if (!mapAndBind(loading)) {
+    if (!mapAndBind(loading))
         m_names.resize(namesBefore);
-        forgetFailedLoad();
-    } else if (request.visibility == Visibility::Global) {
+    else if (request.visibility == Visibility::Global)
         m_global = loading.load.scope;
-    }
     return std::move(loading.load);
 }
 

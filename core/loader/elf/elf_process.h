@@ -27,7 +27,6 @@ protected:
     virtual bool startsLazily() const = 0; // whether a program can start with calls that nothing defines
     // The order in which the new files are relocated. It decides whose error is printed.
     virtual std::vector<LoadedObject*> bindingOrder(const Loading& loading) const = 0;
-    virtual void forgetFailedLoad() {}
 
     const LoadedObject* program(const Loading& loading) const { return find(m_program, loading); }
     // The edge to the library that a version is required of: DT_VERNEED's vn_file. Null for any other version.

@@ -52,8 +52,12 @@ public:
 
     Load open(const OpenRequest& request) override
     {
-        m_staticTlsBefore = m_staticTls.size();
-        return ElfProcess::open(request);
+        const auto blocksBefore = m_staticTls.size();
+        auto load = ElfProcess::open(request);
+        // The files of a failed load are unloaded, and give their static TLS back.
+        if (!load.failures.empty() && !request.keepOnFailure)
+            m_staticTls.resize(blocksBefore);
+        return load;
     }
 
 private:
@@ -63,7 +67,6 @@ private:
     {
         return dependenciesFirst(loading.fresh);
     }
-    void forgetFailedLoad() override { m_staticTls.resize(m_staticTlsBefore); }
 
     // RPATH outranks LD_LIBRARY_PATH and is inherited from the files that pulled the requester in. RUNPATH,
     // its successor, ranks lower and serves direct dependencies only. Linkers may emit both, so a requester
@@ -288,7 +291,6 @@ private:
 
     std::shared_ptr<GlibcSearch> m_search;
     std::vector<TlsBlock> m_staticTls;
-    std::size_t m_staticTlsBefore = 0;
     bool m_executableStack = false;
 };
 

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace ldscope {
 namespace {
@@ -44,11 +45,10 @@ public:
         : ElfProcess(files, std::move(assumed))
         , m_defaultLoader(fmt::format("/lib/ld-musl-{}.so.1", unameMachine(environment().platform)))
     {
+        const auto pathFile = fmt::format("/etc/ld-musl-{}.path", unameMachine(environment().platform));
         if (environment().platform.hasSystem)
-            m_systemFolders = pathList(
-                environment()
-                    .source->readText(fmt::format("/etc/ld-musl-{}.path", unameMachine(environment().platform)))
-                    .value_or("/lib:/usr/local/lib:/usr/lib"));
+            m_systemFolders =
+                pathList(environment().source->readText(pathFile).value_or("/lib:/usr/local/lib:/usr/lib"));
     }
 
     std::unique_ptr<Process> clone() const override { return std::make_unique<MuslProcess>(*this); }
@@ -61,10 +61,8 @@ private:
     // libraries' data.
     std::vector<LoadedObject*> bindingOrder(const Loading& loading) const override
     {
-        std::vector<LoadedObject*> order;
-        order.reserve(loading.fresh.size());
-        for (const auto& object : loading.fresh)
-            order.push_back(object.get());
+        auto order = loading.fresh | std::views::transform([](const auto& object) { return object.get(); })
+            | std::ranges::to<std::vector>();
         const auto* main = program(loading);
         std::ranges::stable_partition(order, [&](const LoadedObject* object) { return object != main; });
         return order;
@@ -76,18 +74,16 @@ private:
         using Kind = Catalog::Probe::Kind;
         const auto probe = catalog().probe(path);
         Candidate candidate{.path = std::move(path), .rule = rule, .ruleFrom = from, .binary = probe.binary};
-        if (probe.kind == Kind::Absent)
-            return edge.add(std::move(candidate));
-        FileCheck check;
+        constexpr auto fatal = Candidate::Outcome::Fatal;
         if (probe.kind == Kind::File) {
-            check.refusal = refusalByMusl(facts(probe.binary), environment().platform);
-            check.reason = check.refusal == Refusal::None ? "" : "Exec format error";
+            const auto refusal = refusalByMusl(facts(probe.binary), environment().platform);
+            candidate.apply({refusal, refusal == Refusal::None ? "" : "Exec format error"}, fatal);
         } else if (probe.kind == Kind::Loop) {
-            check = {Refusal::SymlinkLoop, "Symbolic link loop"};
-        } else {
-            check = {probe.kind == Kind::Directory ? Refusal::Directory : Refusal::SpecialFile, "Is a directory"};
+            candidate.apply({Refusal::SymlinkLoop, "Symbolic link loop"}, fatal);
+        } else if (probe.kind != Kind::Absent) {
+            const auto refusal = probe.kind == Kind::Directory ? Refusal::Directory : Refusal::SpecialFile;
+            candidate.apply({refusal, "Is a directory"}, fatal);
         }
-        candidate.apply(std::move(check), Candidate::Outcome::Fatal);
         return edge.add(std::move(candidate));
     }
 

@@ -5,8 +5,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 namespace ldscope {
 namespace {
 
@@ -75,7 +73,7 @@ void DllSearch::search(Edge& edge, const std::vector<DllFolder>& folders, Machin
 
 void DllSearch::decideAbsence(Edge& edge, bool systemIsKnown) const
 {
-    if (targetHolds(edge.name) || m_assumptions.isProgramLibrary(edge.name))
+    if (listsFileNamed(m_catalog.environment().files, edge.name) || m_assumptions.isProgramLibrary(edge.name))
         return;
     const auto kind = findSystemDll(edge.name).kind;
     if (kind == SystemDll::Kind::None ? mayComeFromElsewhere(m_catalog, edge.name)
@@ -102,31 +100,6 @@ DllFolder DllSearch::systemFolder(Machine machine)
         machine == Machine::X86 && environment.source->isDirectory(narrow))
         return {std::move(narrow)};
     return {m_paths.find(folder)};
-}
-
-std::vector<DllFolder> DllSearch::assumedFolders(SearchRule rule) const
-{
-    std::vector<DllFolder> folders;
-    for (auto& path : m_assumptions.dllFolders())
-        folders.push_back({std::move(path), rule});
-    return folders;
-}
-
-std::vector<DllFolder> DllSearch::pathFolders() const
-{
-    const auto& variables = m_catalog.environment().variables;
-    std::vector<DllFolder> folders;
-    if (const auto path = variables.find("PATH"); path != variables.end())
-        for (auto& folder : splitPathList(path->second))
-            if (folder.starts_with('/'))
-                folders.push_back({std::move(folder), SearchRule::PathVariable});
-    return folders;
-}
-
-bool DllSearch::targetHolds(std::string_view name) const
-{
-    return std::ranges::any_of(m_catalog.environment().files,
-                               [&](const std::string& path) { return equalIgnoringCase(fileName(path), name); });
 }
 
 } // namespace ldscope

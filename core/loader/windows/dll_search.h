@@ -21,9 +21,6 @@ public:
     void openPath(Edge& edge, Machine machine); // the edge's name is a path
 
     DllFolder systemFolder(Machine machine);
-    std::vector<DllFolder> assumedFolders(SearchRule rule) const;
-    std::vector<DllFolder> pathFolders() const;
-    bool targetHolds(std::string_view name) const; // a DLL of that name, in any folder
 
 private:
     Candidate examine(const DllFolder& folder, const std::string& name, Machine machine);

@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace ldscope {
 namespace {
@@ -81,30 +82,31 @@ private:
                                                                 : std::string(parentPath(catalog().path(m_program))),
                                     SearchRule::ApplicationFolder, m_program};
         std::vector<DllFolder> folders;
-        if (loading.searchesPath()) {
-            folders = {opened.path.empty() ? application : opened, m_search->systemFolder(m_machine)};
-            std::ranges::move(m_search->assumedFolders(SearchRule::PathVariable), std::back_inserter(folders));
-            std::ranges::move(m_search->pathFolders(), std::back_inserter(folders));
-            return withoutRepeats(folders);
-        }
-        folders = {opened, application};
-        // Microsoft promises no order among added folders. In practice the latest comes first.
-        for (auto folder = m_dllDirectories.rbegin(); folder != m_dllDirectories.rend(); ++folder)
-            folders.push_back({*folder, SearchRule::DllDirectory});
-        std::ranges::move(m_search->assumedFolders(SearchRule::DllDirectory), std::back_inserter(folders));
-        folders.push_back(m_search->systemFolder(m_machine));
-        return withoutRepeats(folders);
-    }
-
-    static std::vector<DllFolder> withoutRepeats(const std::vector<DllFolder>& folders)
-    {
-        std::vector<DllFolder> unique;
-        for (const auto& folder : folders)
+        const auto add = [&](const DllFolder& folder) {
             if (!folder.path.empty()
                 && (folder.rule == SearchRule::SystemFolder
-                    || !std::ranges::contains(unique, folder.path, &DllFolder::path)))
-                unique.push_back(folder);
-        return unique;
+                    || !std::ranges::contains(folders, folder.path, &DllFolder::path)))
+                folders.push_back(folder);
+        };
+        if (loading.searchesPath()) {
+            add(opened.path.empty() ? application : opened);
+            add(m_search->systemFolder(m_machine));
+            for (const auto& folder : assumptions().dllFolders())
+                add({folder, SearchRule::PathVariable});
+            for (const auto& folder : splitPathList(variable("PATH")))
+                if (folder.starts_with('/'))
+                    add({folder, SearchRule::PathVariable});
+            return folders;
+        }
+        add(opened);
+        add(application);
+        // Microsoft promises no order among added folders. In practice the latest comes first.
+        for (const auto& folder : std::views::reverse(m_dllDirectories))
+            add({folder, SearchRule::DllDirectory});
+        for (const auto& folder : assumptions().dllFolders())
+            add({folder, SearchRule::DllDirectory});
+        add(m_search->systemFolder(m_machine));
+        return folders;
     }
 
     const LoadedObject* findByName(std::string_view name, const Loading& loading) const
@@ -131,7 +133,7 @@ private:
         else
             m_search->search(edge, loading.folders, m_machine);
         if (edge.state == Edge::State::Missing && edge.refusal() == Refusal::None && loading.searchesPath()
-            && assumptions().pathMayGrow() && m_search->targetHolds(name))
+            && assumptions().pathMayGrow() && listsFileNamed(environment().files, name))
             edge.state = Edge::State::Unknown;
         return edge;
     }
@@ -167,7 +169,7 @@ private:
 
     std::string whyUnknown(const std::string& name) const override
     {
-        if (m_search->targetHolds(name))
+        if (listsFileNamed(environment().files, name))
             return name + " is found only if its folder is on PATH";
         if (const auto system = findSystemDll(name); !system.comesWith.empty())
             return fmt::format("{} comes with {}, and the target does not show what is installed", name,
