@@ -1,33 +1,48 @@
 #include "core/compare/comparison.h"
 
 #include "core/analysis/new_findings.h"
-#include "core/compare/file_changes.h"
-#include "core/compare/pairing.h"
-#include "core/compare/properties.h"
-#include "core/compare/silent_changes.h"
-#include "core/compare/suspects.h"
+#include "core/compare/stages.h"
 
 #include <algorithm>
 #include <future>
+#include <ranges>
 
 namespace ldscope {
+
+Change changeOf(bool onGoodSide, bool onBrokenSide, bool isSame)
+{
+    if (onGoodSide != onBrokenSide)
+        return onGoodSide ? Change::Removed : Change::Added;
+    return isSame ? Change::Same : Change::Changed;
+}
+
+Change changeOf(std::string_view good, std::string_view broken)
+{
+    return changeOf(!good.empty(), !broken.empty(), good == broken);
+}
+
+const Package* ownerOf(const Analysis& side, BinaryId file)
+{
+    const auto owner = file == BinaryId::None ? PackageId::None : side.binary(file).package;
+    return owner == PackageId::None ? nullptr : &side.environment.package(owner);
+}
 
 std::string Suspect::reason() const
 {
     return join(chain, ", so ") + ".";
 }
 
-std::string Comparison::pathOf(const FilePair& file) const
+std::size_t Comparison::packagePair(const Package* package) const
 {
-    return file.broken != BinaryId::None ? broken->display(file.broken) : good->display(file.good);
+    for (std::size_t i = 0; i < packages.size() && package != nullptr; ++i)
+        if (packages[i].good == package || packages[i].broken == package)
+            return i;
+    return noPair;
 }
 
 Strings Comparison::pathsOf(const std::vector<std::size_t>& pairs) const
 {
-    Strings paths;
-    for (const auto pair : pairs)
-        paths.push_back(pathOf(files[pair]));
-    return paths;
+    return pairs | std::views::transform([&](std::size_t i) { return files[i].path; }) | std::ranges::to<Strings>();
 }
 
 bool Comparison::hasDifferences() const
@@ -83,7 +98,7 @@ std::string_view nameOf(Change change)
 
 std::string_view nameOf(Subject::Kind kind)
 {
-    static constexpr std::array names{"package", "library", "variable", "interpreter", "platform"};
+    static constexpr std::array names{"package", "library", "variable", "interpreter", "platform", "runtime"};
     return names.at(std::to_underlying(kind));
 }
 

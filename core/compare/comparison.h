@@ -2,12 +2,13 @@
 
 #include "core/analysis/analysis.h"
 
-// How a broken target differs from a good one, and which of the differences matter. compare() goes in steps:
+// How a broken target differs from a good one, and which of the differences matter. compare() goes in the stages of
+// stages.h:
 //
-//   1. pairing.h pairs the packages and the files of the two sides, even where paths, versions and hashes differ.
-//   2. file_changes.h and properties.h find what differs in each pair, and in what holds for a whole side.
-//   3. silent_changes.h picks the differences that break nothing, but make other code run.
-//   4. suspects.h follows each new finding back to the differences that explain it, and ranks them.
+//   1. Pair the packages and the files of the two sides, even where paths, versions and hashes differ.
+//   2. Find what differs in each pair, and in what holds for a whole side.
+//   3. Pick the differences that break nothing, but make other code run.
+//   4. Follow each new finding back to the differences that explain it, and rank them.
 //
 // repair.h then proves suspects, by taking them back in memory and analysing the broken side again.
 //
@@ -17,10 +18,20 @@ namespace ldscope {
 enum class Change : std::uint8_t { Same, Added, Removed, Changed };
 inline constexpr std::size_t noPair = SIZE_MAX;
 
+Change changeOf(bool onGoodSide, bool onBrokenSide, bool isSame);
+Change changeOf(std::string_view good, std::string_view broken); // a value is empty where that side has none
+
+// Something that can differ between the sides.
+struct Subject {
+    enum class Kind : std::uint8_t { Package, Library, Variable, Interpreter, Platform, Runtime };
+    Kind kind = Kind::Package;
+    std::size_t index = 0; // into Comparison::packages, files, or else properties
+    auto operator<=>(const Subject&) const = default;
+};
+
 // Something that holds for a whole side, such as its Python version. A value is empty where that side has none.
 struct PropertyPair {
-    enum class Kind : std::uint8_t { Interpreter, Platform, Variable, Runtime };
-    Kind kind = Kind::Variable;
+    Subject::Kind kind = Subject::Kind::Variable;
     std::string name;
     std::string good;
     std::string broken;
@@ -30,8 +41,8 @@ struct PropertyPair {
 
 struct PackagePair {
     std::string name;
-    PackageId good = PackageId::None;
-    PackageId broken = PackageId::None;
+    const Package* good = nullptr; // null where that side lacks it
+    const Package* broken = nullptr;
     Change change = Change::Same;
     bool onlyFilesDiffer = false;   // the same release, by its metadata
     std::vector<std::size_t> files; // into Comparison::files
@@ -53,6 +64,7 @@ struct Rebinding {
 struct FilePair {
     BinaryId good = BinaryId::None;
     BinaryId broken = BinaryId::None;
+    std::string path; // as the broken side shows it, if that has it
     std::size_t package = noPair;
     Change change = Change::Same; // of the file itself
     bool moved = false;           // in another folder, or a library of another name in the same role
@@ -76,14 +88,6 @@ struct SilentChange {
     std::string summary;
     std::vector<std::size_t> files; // those that it affects, into Comparison::files
     Strings symbols;
-};
-
-// What can be taken from the good side: a package, a file or a variable.
-struct Subject {
-    enum class Kind : std::uint8_t { Package, Library, Variable, Interpreter, Platform };
-    Kind kind = Kind::Package;
-    std::size_t index = 0; // into Comparison::packages, files, or else properties
-    auto operator<=>(const Subject&) const = default;
 };
 
 // A change that explains a new finding.
@@ -122,12 +126,12 @@ struct Comparison {
     std::vector<PropertyPair> properties;
     std::vector<PackagePair> packages; // by name
     std::vector<FilePair> files;
-    std::vector<std::size_t> pairOfGood; // by BinaryId, into `files`
-    std::vector<std::size_t> pairOfBroken;
+    std::unordered_map<BinaryId, std::size_t> pairOfGood; // into `files`; BinaryId::None has noPair
+    std::unordered_map<BinaryId, std::size_t> pairOfBroken;
 
-    std::size_t goodPair(BinaryId id) const { return pairOfGood.at(static_cast<std::size_t>(id)); }
-    std::size_t brokenPair(BinaryId id) const { return pairOfBroken.at(static_cast<std::size_t>(id)); }
-    std::string pathOf(const FilePair& file) const; // as the broken side shows it, if that has it
+    std::size_t goodPair(BinaryId id) const { return pairOfGood.at(id); }
+    std::size_t brokenPair(BinaryId id) const { return pairOfBroken.at(id); }
+    std::size_t packagePair(const Package* package) const; // of either side; noPair if it is in none
     Strings pathsOf(const std::vector<std::size_t>& pairs) const;
     bool hasNewErrors() const { return countOf(newFindings, Severity::Error) > 0; }
     bool hasDifferences() const;
@@ -139,6 +143,10 @@ Result<Comparison> compare(AnalysisPtr good, AnalysisPtr broken, const Job& job 
 // Analyses the two sides at once. An error says which side it is about.
 Result<std::pair<AnalysisPtr, AnalysisPtr>> analyzeBoth(const Request& good, const Request& broken,
                                                         const Job& job = {});
+
+// For each edge of `broken`, the edge of `good` that asks for the same library, or null.
+std::vector<const Edge*> pairEdges(const LoadedObject& good, const LoadedObject& broken);
+const Package* ownerOf(const Analysis& side, BinaryId file); // null if there is no such file, or nothing owns it
 
 std::string_view nameOf(Change change);
 std::string_view nameOf(Subject::Kind kind);

@@ -6,47 +6,6 @@
 #include <algorithm>
 
 namespace ldscope {
-namespace {
-
-// A file of the broken side that asks for a symbol, and does not get it from where the good side did.
-struct UnmetNeed {
-    BinaryId file = BinaryId::None;
-    BinaryId oldProvider = BinaryId::None; // None if the file did not ask for it there
-};
-using UnmetNeeds = std::map<std::string_view, std::vector<UnmetNeed>>;
-
-UnmetNeeds unmetNeeds(const Comparison& comparison)
-{
-    UnmetNeeds needs;
-    for (const auto& pair : comparison.files) {
-        if (pair.broken == BinaryId::None)
-            continue;
-        const auto add = [&](std::string_view name, BinaryId oldProvider) {
-            if (auto& known = needs[name]; known.empty() || known.back().file != pair.broken)
-                known.push_back({pair.broken, oldProvider});
-        };
-        for (const auto& rebinding : pair.rebindings)
-            if (rebinding.good != BinaryId::None)
-                add(rebinding.symbol, rebinding.good);
-        if (const auto& object = comparison.broken->binary(pair.broken).object)
-            for (const auto& failure : object->failures)
-                if (failure.kind == Failure::Kind::SymbolMissing)
-                    add(failure.name, BinaryId::None);
-    }
-    return needs;
-}
-
-std::vector<BinaryId> neededFrom(const UnmetNeeds& needs, std::string_view name, const FilePair& provider)
-{
-    std::vector<BinaryId> files;
-    if (const auto found = needs.find(name); found != needs.end())
-        for (const auto& need : found->second)
-            if (need.oldProvider == BinaryId::None || need.oldProvider == provider.good)
-                files.push_back(need.file);
-    return files;
-}
-
-} // namespace
 
 std::vector<std::string_view> exportsOnlyIn(const Binary& one, const Binary& other)
 {
@@ -57,29 +16,31 @@ std::vector<std::string_view> exportsOnlyIn(const Binary& one, const Binary& oth
     return names;
 }
 
-std::vector<NeededRemoval> neededRemovals(const Comparison& comparison)
+std::map<std::string_view, Strings> neededRemovals(const Comparison& comparison, const FilePair& file)
 {
-    const auto needs = unmetNeeds(comparison);
-    std::vector<NeededRemoval> removals;
-    for (std::size_t i = 0; i < comparison.files.size(); ++i) {
-        const auto& file = comparison.files[i];
-        if (file.exportsRemoved == 0)
-            continue;
-        const auto& good = *comparison.good->binary(file.good).facts;
-        const auto& broken = *comparison.broken->binary(file.broken).facts;
-        for (const auto& [name, unmet] : needs)
-            if (good.findExport(name) != nullptr && broken.findExport(name) == nullptr)
-                if (auto files = neededFrom(needs, name, file); !files.empty())
-                    removals.push_back({i, name, std::move(files)});
+    if (file.exportsRemoved == 0)
+        return {};
+    const auto isLost = [&](std::string_view name) {
+        return comparison.good->binary(file.good).facts->findExport(name) != nullptr
+            && comparison.broken->binary(file.broken).facts->findExport(name) == nullptr;
+    };
+    std::map<std::string_view, Strings> removals;
+    for (const auto& user : comparison.files) {
+        // A symbol that the good side bound is missed only in the file that provided it there. One that is asked for
+        // anew is missed in every file that lost it.
+        std::map<std::string_view, BinaryId> missedIn;
+        for (const auto& rebinding : user.rebindings)
+            if (rebinding.good != BinaryId::None && isLost(rebinding.symbol))
+                missedIn.emplace(rebinding.symbol, rebinding.good);
+        if (user.broken != BinaryId::None && comparison.broken->binary(user.broken).object)
+            for (const auto& failure : comparison.broken->binary(user.broken).object->failures)
+                if (failure.kind == Failure::Kind::SymbolMissing && isLost(failure.name))
+                    missedIn.emplace(failure.name, file.good);
+        for (const auto& [name, provider] : missedIn)
+            if (provider == file.good)
+                removals[name].push_back(user.path);
     }
     return removals;
-}
-
-Change ExportChange::change() const
-{
-    if (good.empty())
-        return Change::Added;
-    return broken.empty() ? Change::Removed : Change::Changed;
 }
 
 std::vector<ExportChange> exportChanges(const Comparison& comparison, const FilePair& file, const Job& job)
@@ -95,12 +56,12 @@ std::vector<ExportChange> exportChanges(const Comparison& comparison, const File
                 overloads[shortSymbolName(name)].at(isGone ? 0 : 1).push_back(name);
 
     constexpr std::size_t mostOverloads = 64; // each is compared with each
-    const auto needs = unmetNeeds(comparison);
+    auto neededBy = neededRemovals(comparison, file);
     std::vector<ExportChange> changes;
     for (auto& [function, sides] : overloads) {
         auto& [gone, added] = sides;
         for (const auto name : gone) {
-            auto& change = changes.emplace_back(name, std::string_view(), neededFrom(needs, name, file));
+            auto& change = changes.emplace_back(name, std::string_view(), std::move(neededBy[name]));
             if (added.empty() || added.size() > mostOverloads || job.stopped())
                 continue;
             if (const auto nearest = findNearest(name, added)) {

@@ -1,33 +1,28 @@
-#include "core/compare/file_changes.h"
-
 #include "core/base/paths.h"
 #include "core/compare/export_changes.h"
-#include "core/compare/pairing.h"
 #include "core/compare/portable.h"
+#include "core/compare/stages.h"
 #include "core/names/demangle.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 namespace ldscope {
 namespace {
 
-Strings onlyIn(const Strings& one, const Strings& other)
+Strings onlyIn(Strings one, const Strings& other)
 {
-    Strings names;
-    std::ranges::copy_if(one, std::back_inserter(names),
-                         [&](const std::string& name) { return !std::ranges::contains(other, name); });
-    return names;
+    std::erase_if(one, [&](const std::string& name) { return std::ranges::contains(other, name); });
+    return one;
 }
 
 Strings dependenciesOf(const Binary& binary, const PortablePaths& places)
 {
-    Strings names;
-    for (const auto& dependency : binary.dependencies)
-        names.push_back(places.portable(dependency.name));
-    return names;
+    const auto portableName = [&](const auto& dependency) { return places.portable(dependency.name); };
+    return binary.dependencies | std::views::transform(portableName) | std::ranges::to<Strings>();
 }
 
 Strings definedVersions(const Binary& binary)
@@ -81,16 +76,11 @@ public:
     }
 
 private:
-    bool differ(const std::string& good, const std::string& broken) const
-    {
-        return good != broken && m_goodPaths.portable(good) != m_brokenPaths.portable(broken);
-    }
-
     void compareFacts(FilePair& pair, const Binary& good, const Binary& broken) const
     {
         auto& differences = pair.differences;
         const auto noteValue = [&](std::string_view what, const std::string& was, const std::string& is) {
-            if (differ(was, is))
+            if (was != is && m_goodPaths.portable(was) != m_brokenPaths.portable(is))
                 differences.push_back(
                     fmt::format("{}{}, was {}", what, is.empty() ? "none" : is, was.empty() ? "none" : was));
         };
@@ -106,9 +96,9 @@ private:
         if (good.defect != broken.defect)
             return;
         noteValue("calls itself ", good.soname, broken.soname);
-        const auto needed = dependenciesOf(good, m_goodPaths);
-        const auto needs = dependenciesOf(broken, m_brokenPaths);
         if (good.dependencies != broken.dependencies) {
+            const auto needed = dependenciesOf(good, m_goodPaths);
+            const auto needs = dependenciesOf(broken, m_brokenPaths);
             noteNames("now needs", onlyIn(needs, needed));
             noteNames("no longer needs", onlyIn(needed, needs));
         }
@@ -128,9 +118,7 @@ private:
             noteCount(pair.exportsAdded, "export", "new");
         }
         if (good.imports != broken.imports) {
-            std::set<std::string_view> before;
-            for (const auto& symbol : good.imports)
-                before.insert(symbol.name);
+            const auto before = good.imports | std::views::transform(&Import::name) | std::ranges::to<std::set>();
             const auto isNew = [&](const Import& symbol) { return !before.contains(symbol.name); };
             noteCount(static_cast<std::size_t>(std::ranges::count_if(broken.imports, isNew)), "import", "new");
         }
@@ -144,13 +132,10 @@ private:
     // A library that many modules load is judged with one of them, which may be another on the other side.
     bool isSameContext(const BinaryResult& good, const BinaryResult& broken) const
     {
-        if (!good.load || !broken.load)
-            return false;
-        const auto was = good.load->request.target;
-        const auto is = broken.load->request.target;
-        return was == BinaryId::None || is == BinaryId::None ? was == is : areTwins(was, is);
+        return good.load && broken.load && areTwins(good.load->request.target, broken.load->request.target);
     }
 
+    // Also true of no file on both sides.
     bool areTwins(BinaryId good, BinaryId broken) const
     {
         return m_comparison.goodPair(good) == m_comparison.brokenPair(broken);
@@ -159,17 +144,14 @@ private:
     void compareEdges(FilePair& pair, const LoadedObject& good, const LoadedObject& broken) const
     {
         const auto twins = pairEdges(good, broken);
-        for (std::size_t i = 0; i < twins.size(); ++i) {
-            const auto& edge = broken.edges[i];
-            if (twins[i] == nullptr)
+        for (const auto& [twin, edge] : std::views::zip(twins, broken.edges)) {
+            if (twin == nullptr)
                 continue;
-            const auto& twin = *twins[i];
-            const bool bothFound = twin.target != BinaryId::None && edge.target != BinaryId::None;
-            if (twin.broken() != edge.broken()
-                || (bothFound
-                    && (!areTwins(twin.target, edge.target)
-                        || m_comparison.files[m_comparison.brokenPair(edge.target)].moved)))
-                pair.reroutes.push_back({&twin, &edge});
+            const bool isOtherCopy = twin->target != BinaryId::None && edge.target != BinaryId::None
+                && (!areTwins(twin->target, edge.target)
+                    || m_comparison.files[m_comparison.goodPair(twin->target)].moved);
+            if (twin->broken() != edge.broken() || isOtherCopy)
+                pair.reroutes.push_back({twin, &edge});
         }
     }
 
@@ -230,7 +212,7 @@ void compareFiles(Comparison& comparison, const Job& job)
         if (package.change != Change::Same)
             continue;
         // Only the files that are reached are known of a system package.
-        const bool isSystem = comparison.good->environment.package(package.good).installer == Installer::Dpkg;
+        const bool isSystem = package.good->installer == Installer::Dpkg;
         package.onlyFilesDiffer = std::ranges::any_of(package.files, [&](std::size_t i) {
             const auto& file = comparison.files[i];
             return !file.moved && (isSystem ? file.change == Change::Changed : file.change != Change::Same);

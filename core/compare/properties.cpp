@@ -1,8 +1,7 @@
-#include "core/compare/properties.h"
-
 #include "core/base/paths.h"
 #include "core/binary/runtime_release.h"
 #include "core/compare/portable.h"
+#include "core/compare/stages.h"
 #include "core/facts/releases.h"
 #include "core/facts/table.h"
 
@@ -11,19 +10,6 @@
 
 namespace ldscope {
 namespace {
-
-PropertyPair propertyOf(PropertyPair::Kind kind, std::string name, std::string good, std::string broken,
-                        bool same = false)
-{
-    auto change = Change::Changed;
-    if (same || good == broken)
-        change = Change::Same;
-    else if (good.empty())
-        change = Change::Added;
-    else if (broken.empty())
-        change = Change::Removed;
-    return {kind, std::move(name), std::move(good), std::move(broken), change};
-}
 
 std::string pythonOf(const Analysis& side)
 {
@@ -63,10 +49,14 @@ RuntimeCopies copiesOf(const std::vector<std::string_view>& exports, const Analy
 
 std::vector<PropertyPair> compareProperties(const Analysis& good, const Analysis& broken)
 {
-    using enum PropertyPair::Kind;
-    std::vector<PropertyPair> properties{
-        propertyOf(Interpreter, "Python", pythonOf(good), pythonOf(broken)),
-        propertyOf(Platform, "Platform", describe(good.environment.platform), describe(broken.environment.platform))};
+    using enum Subject::Kind;
+    std::vector<PropertyPair> properties;
+    const auto add = [&](Subject::Kind kind, std::string_view name, const std::string& was, const std::string& is,
+                         bool isSame = false) {
+        properties.push_back({kind, std::string(name), was, is, isSame ? Change::Same : changeOf(was, is)});
+    };
+    add(Interpreter, "Python", pythonOf(good), pythonOf(broken));
+    add(Platform, "Platform", describe(good.environment.platform), describe(broken.environment.platform));
 
     std::set<std::string> names;
     for (const auto* side : {&good, &broken})
@@ -75,20 +65,16 @@ std::vector<PropertyPair> compareProperties(const Analysis& good, const Analysis
     const PortablePaths goodPaths(good.environment);
     const PortablePaths brokenPaths(broken.environment);
     for (const auto& name : names) {
-        const auto valueIn = [&](const Analysis& side) {
-            const auto found = side.environment.variables.find(name);
-            return found == side.environment.variables.end() ? std::string() : found->second;
-        };
-        properties.push_back(propertyOf(Variable, name, valueIn(good), valueIn(broken),
-                                        goodPaths.portable(valueIn(good)) == brokenPaths.portable(valueIn(broken))));
+        const auto was = valueOr(good.environment.variables, name);
+        const auto is = valueOr(broken.environment.variables, name);
+        add(Variable, name, was, is, goodPaths.portable(was) == brokenPaths.portable(is));
     }
 
     for (const auto& row : factTable("runtime_exports")) {
         const auto exports = split(row.at(1), ' ');
         const auto was = copiesOf(exports, good);
         const auto is = copiesOf(exports, broken);
-        properties.push_back(propertyOf(Runtime, std::string(row.at(0)), join(was.shown, ", "), join(is.shown, ", "),
-                                        was.families == is.families));
+        add(Runtime, row.at(0), join(was.shown, ", "), join(is.shown, ", "), was.families == is.families);
         properties.back().onlyGrew = std::ranges::all_of(
             was.shown, [&](const std::string& copy) { return std::ranges::contains(is.shown, copy); });
     }

@@ -107,10 +107,7 @@ public:
 private:
     static std::set<SubjectName> subjectsOf(const RepairPlan& plan)
     {
-        std::set<SubjectName> subjects;
-        for (const auto& undo : plan)
-            subjects.insert(undo.subject);
-        return subjects;
+        return plan | std::views::transform(&Undo::subject) | std::ranges::to<std::set>();
     }
 
     bool works(const RepairPlan& plan)

@@ -1,5 +1,4 @@
-#include "core/compare/silent_changes.h"
-
+#include "core/compare/stages.h"
 #include "core/compare/wording.h"
 
 #include <fmt/format.h>
@@ -10,17 +9,6 @@ namespace ldscope {
 namespace {
 
 using Ends = std::pair<BinaryId, BinaryId>; // on the good side, and on the broken one
-
-std::string runtimeSummary(const PropertyPair& runtime)
-{
-    if (runtime.good.empty())
-        return fmt::format("{} is now loaded: {}.", runtime.name, runtime.broken);
-    if (runtime.broken.empty())
-        return fmt::format("{} is no longer loaded; it was {}.", runtime.name, runtime.good);
-    if (runtime.onlyGrew)
-        return fmt::format("{} is there more than once now: {}.", runtime.name, runtime.broken);
-    return fmt::format("{} is now {}; it was {}.", runtime.name, runtime.broken, runtime.good);
-}
 
 std::string bindingSummary(const Comparison& comparison, const Ends& ends, const Strings& symbols)
 {
@@ -43,8 +31,9 @@ std::vector<SilentChange> findSilentChanges(const Comparison& comparison)
 {
     std::vector<SilentChange> changes;
     for (const auto& property : comparison.properties)
-        if (property.kind == PropertyPair::Kind::Runtime && property.change != Change::Same)
-            changes.push_back({SilentChange::Kind::Runtime, runtimeSummary(property)});
+        if (property.kind == Subject::Kind::Runtime && property.change != Change::Same)
+            changes.push_back({SilentChange::Kind::Runtime,
+                               changeInWords(property.onlyGrew ? "grown runtime" : "runtime", property)});
 
     std::map<Ends, SilentChange> copies;
     std::map<Ends, SilentChange> bindings;

@@ -1,22 +1,15 @@
 #include "core/compare/suspect_ranking.h"
 
 #include "core/base/paths.h"
-#include "core/compare/pairing.h"
 #include "core/compare/wording.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace ldscope {
 namespace {
-
-const Package* ownerOf(const Analysis& side, BinaryId file)
-{
-    if (file == BinaryId::None || side.binary(file).package == PackageId::None)
-        return nullptr;
-    return &side.environment.package(side.binary(file).package);
-}
 
 // The name that it is asked for by.
 std::string libraryName(const Comparison& comparison, const FilePair& pair)
@@ -29,7 +22,7 @@ std::string libraryName(const Comparison& comparison, const FilePair& pair)
 
 std::string whatBecameOf(const Comparison& comparison, const FilePair& file)
 {
-    const auto path = comparison.pathOf(file);
+    const auto& path = file.path;
     if (file.change == Change::Added)
         return path + " is new";
     if (file.change == Change::Removed)
@@ -40,27 +33,7 @@ std::string whatBecameOf(const Comparison& comparison, const FilePair& file)
     return path + " is another build";
 }
 
-std::string propertyInWords(const PropertyPair& property)
-{
-    if (property.good.empty())
-        return fmt::format("{} is now {}", property.name, property.broken);
-    if (property.broken.empty())
-        return fmt::format("{} is no longer {}", property.name, property.good);
-    return changeInWords(property.kind == PropertyPair::Kind::Platform ? "the platform" : property.name, property.good,
-                         property.broken);
-}
-
 } // namespace
-
-SuspectRanking::SuspectRanking(const Comparison& comparison)
-    : m_comparison(comparison)
-{
-}
-
-void SuspectRanking::beginFinding(std::size_t finding)
-{
-    m_finding = finding;
-}
 
 void SuspectRanking::add(Suspect suspect, Weight weight, const Strings& effects)
 {
@@ -83,17 +56,13 @@ void SuspectRanking::add(Suspect suspect, Weight weight, const Strings& effects)
 // pin it. Nor does the owner of a leftover: a new file in a package's folder that its manifest does not list.
 std::size_t SuspectRanking::packageBehind(const FilePair& file) const
 {
-    for (const bool isGood : {false, true}) {
-        const auto& side = *(isGood ? m_comparison.good : m_comparison.broken);
-        const auto id = isGood ? file.good : file.broken;
-        const auto* owner = ownerOf(side, id);
+    for (const auto* owner : {ownerOf(*m_comparison.broken, file.broken), ownerOf(*m_comparison.good, file.good)}) {
         if (owner == nullptr || owner->installer == Installer::Dpkg)
             continue;
-        const auto pair =
-            findPackagePair(m_comparison, isGood ? &PackagePair::good : &PackagePair::broken, side.binary(id).package);
+        const auto pair = m_comparison.packagePair(owner);
         const auto& package = m_comparison.packages[pair];
-        const bool isLeftover = !isGood && file.change == Change::Added && package.onlyFilesDiffer
-            && !std::ranges::contains(owner->nativeFiles, side.binary(id).path);
+        const bool isLeftover = file.change == Change::Added && package.onlyFilesDiffer
+            && !std::ranges::contains(owner->nativeFiles, m_comparison.broken->binary(file.broken).path);
         if (package.change != Change::Same && !isLeftover)
             return pair;
     }
@@ -102,9 +71,9 @@ std::size_t SuspectRanking::packageBehind(const FilePair& file) const
 
 void SuspectRanking::addFileSuspect(std::size_t file, Weight weight, const Strings& effects)
 {
-    const auto& pair = m_comparison.files[file];
-    if (pair.change == Change::Same)
+    if (file == noPair || m_comparison.files[file].change == Change::Same)
         return;
+    const auto& pair = m_comparison.files[file];
     Strings chain{whatBecameOf(m_comparison, pair)};
     if (const auto package = packageBehind(pair); package != noPair) {
         chain.insert(chain.end(), effects.begin(), effects.end());
@@ -117,7 +86,7 @@ void SuspectRanking::addFileSuspect(std::size_t file, Weight weight, const Strin
     if (pair.change == Change::Changed && good != broken) {
         if (!pair.moved)
             chain.clear();
-        chain.insert(chain.begin(), changeInWords(pair.moved ? name : m_comparison.pathOf(pair), good, broken));
+        chain.insert(chain.begin(), changeInWords("release", pair.moved ? name : pair.path, good, broken));
     }
     add({.subject = subject,
          .remedy = subject,
@@ -134,20 +103,16 @@ void SuspectRanking::addPackageSuspect(std::size_t package, Weight weight, const
     if (package == noPair || m_comparison.packages[package].change == Change::Same)
         return;
     const auto& pair = m_comparison.packages[package];
-    const auto& side = pair.broken != PackageId::None ? *m_comparison.broken : *m_comparison.good;
-    if (side.environment.package(pair.broken != PackageId::None ? pair.broken : pair.good).installer == Installer::Dpkg)
+    if ((pair.broken ? pair.broken : pair.good)->installer == Installer::Dpkg)
         return;
-    const auto versionIn = [](const Analysis& analysis, PackageId id) {
-        return id == PackageId::None ? std::string() : analysis.environment.package(id).version;
-    };
     const Subject subject{Subject::Kind::Package, package};
-    const auto [good, broken] = versionsOf(m_comparison, pair);
+    const auto [good, broken] = versionsOf(pair);
     add({.subject = subject,
          .remedy = subject,
          .name = pair.name,
-         .good = versionIn(*m_comparison.good, pair.good),
-         .broken = versionIn(*m_comparison.broken, pair.broken),
-         .chain = {changeInWords(pair.name, good, broken)},
+         .good = pair.good ? pair.good->version : "",
+         .broken = pair.broken ? pair.broken->version : "",
+         .chain = {changeInWords("release", pair.name, good, broken)},
          .file = file},
         weight, effects);
 }
@@ -157,16 +122,13 @@ void SuspectRanking::addPropertySuspect(std::size_t property, Weight weight, con
     if (property == noPair || m_comparison.properties[property].change == Change::Same)
         return;
     const auto& value = m_comparison.properties[property];
-    Subject subject{Subject::Kind::Variable, property};
-    if (value.kind != PropertyPair::Kind::Variable)
-        subject.kind =
-            value.kind == PropertyPair::Kind::Platform ? Subject::Kind::Platform : Subject::Kind::Interpreter;
+    const Subject subject{value.kind, property};
     add({.subject = subject,
          .remedy = subject,
-         .name = value.kind == PropertyPair::Kind::Variable ? value.name : lowercase(value.name),
+         .name = value.kind == Subject::Kind::Variable ? value.name : lowercase(value.name),
          .good = value.good,
          .broken = value.broken,
-         .chain = {propertyInWords(value)}},
+         .chain = {changeInWords(nameOf(value.kind), value)}},
         weight, effects);
 }
 
@@ -176,8 +138,8 @@ void SuspectRanking::addCopySuspect(std::size_t goodFile, std::size_t brokenFile
     const FilePair copies{.good = m_comparison.files[goodFile].good, .broken = m_comparison.files[brokenFile].broken};
     const auto [good, broken] = versionsOf(m_comparison, copies);
     const auto name = libraryName(m_comparison, copies);
-    const auto cause = fmt::format("{} is {} ({}) instead of {} ({})", name, m_comparison.pathOf(copies), broken,
-                                   m_comparison.good->display(copies.good), good);
+    const auto cause = fmt::format("{} is {} ({}) instead of {} ({})", name, m_comparison.files[brokenFile].path,
+                                   broken, m_comparison.good->display(copies.good), good);
     add({.subject = {Subject::Kind::Library, brokenFile},
          .remedy = {Subject::Kind::Variable, property},
          .name = name,
@@ -203,11 +165,7 @@ std::vector<Suspect> SuspectRanking::ranked() &&
                   [&](const Entry& entry) { return isNear(entry) && explained[entry.suspect.findings.front()]; });
     std::ranges::stable_sort(m_entries, std::greater<>(),
                              [](const Entry& entry) { return std::pair(entry.score, entry.suspect.findings.size()); });
-    std::vector<Suspect> suspects;
-    suspects.reserve(m_entries.size());
-    for (auto& entry : m_entries)
-        suspects.push_back(std::move(entry.suspect));
-    return suspects;
+    return m_entries | std::views::transform(&Entry::suspect) | std::ranges::to<std::vector>();
 }
 
 } // namespace ldscope

@@ -17,9 +17,13 @@ enum class Weight : std::uint8_t {
 // not change, or noPair, does nothing, so callers need not check.
 class SuspectRanking {
 public:
-    explicit SuspectRanking(const Comparison& comparison);
+    explicit SuspectRanking(const Comparison& comparison)
+        : m_comparison(comparison)
+    {
+    }
 
-    void beginFinding(std::size_t finding); // what follows is about this one of Comparison::newFindings
+    // What follows is about this one of Comparison::newFindings.
+    void beginFinding(std::size_t finding) { m_finding = finding; }
 
     // Each chain starts with the change itself, and goes on with `effects`.
     // A file stands for the package that brought the change, if one did.
@@ -48,5 +52,13 @@ private:
     std::size_t m_finding = 0;
     std::vector<Entry> m_entries;
 };
+
+// Adds the changes that explain one failure of `finding`.
+//
+// The failure is held against the load of the requester's twin on the good side. If the twin did not ask for the
+// missing thing, the requester is what changed. If it did, the good side shows which file provided it, and the cause is
+// whatever became of that provider.
+void traceFailure(const Comparison& comparison, const Finding& finding, const Failure& failure,
+                  SuspectRanking& ranking);
 
 } // namespace ldscope

@@ -1,7 +1,5 @@
-#include "core/compare/suspects.h"
-
-#include "core/compare/pairing.h"
-#include "core/compare/trace_failure.h"
+#include "core/compare/stages.h"
+#include "core/compare/suspect_ranking.h"
 
 #include <fmt/format.h>
 
@@ -26,16 +24,16 @@ void traceFailures(const Comparison& comparison, const Finding& finding, Suspect
 }
 
 // The kind of property that a finding of this kind is about, if any.
-std::optional<PropertyPair::Kind> propertyBehind(FindingKind kind)
+std::optional<Subject::Kind> propertyBehind(FindingKind kind)
 {
     switch (kind) {
     case FindingKind::PythonAbiMismatch:
-        return PropertyPair::Kind::Interpreter;
+        return Subject::Kind::Interpreter;
     case FindingKind::WrongFormat:
     case FindingKind::WrongLibc:
     case FindingKind::WrongArchitecture:
     case FindingKind::RejectedByOs:
-        return PropertyPair::Kind::Platform;
+        return Subject::Kind::Platform;
     default:
         return std::nullopt;
     }
@@ -58,7 +56,7 @@ void addNamedSuspects(const Comparison& comparison, const Finding& finding, Bina
             ranking.addFileSuspect(comparison.brokenPair(id), std::exchange(weight, Weight::Involved), effect);
     weight = Weight::AtFault;
     for (const auto id : finding.packageIds)
-        ranking.addPackageSuspect(findPackagePair(comparison, &PackagePair::broken, id),
+        ranking.addPackageSuspect(comparison.packagePair(&comparison.broken->environment.package(id)),
                                   std::exchange(weight, Weight::Involved), effect);
 }
 
@@ -66,15 +64,15 @@ void addNamedSuspects(const Comparison& comparison, const Finding& finding, Bina
 void addWeakSuspects(const Comparison& comparison, BinaryId fileAtFault, const Strings& effect, SuspectRanking& ranking)
 {
     for (std::size_t i = 0; i < comparison.properties.size(); ++i)
-        if (comparison.properties[i].kind != PropertyPair::Kind::Runtime)
+        if (comparison.properties[i].kind != Subject::Kind::Runtime)
             ranking.addPropertySuspect(i, Weight::Nearby, effect);
     if (fileAtFault == BinaryId::None)
         return;
-    const auto addProcessOf = [&](const BinaryResult& file, const std::vector<std::size_t>& pairOf) {
+    const auto addProcessOf = [&](const BinaryResult& file, const auto& pairOf) {
         if (file.load)
             for (const auto* objects : {&file.load->group, &file.load->before})
                 for (const auto& object : *objects)
-                    ranking.addFileSuspect(pairOf[std::to_underlying(object->binary)], Weight::Nearby, effect);
+                    ranking.addFileSuspect(pairOf.at(object->binary), Weight::Nearby, effect);
     };
     addProcessOf(comparison.broken->binary(fileAtFault), comparison.pairOfBroken);
     if (const auto twin = comparison.files[comparison.brokenPair(fileAtFault)].good; twin != BinaryId::None)

@@ -1,7 +1,6 @@
-#include "core/compare/trace_failure.h"
-
 #include "core/base/paths.h"
 #include "core/compare/portable.h"
+#include "core/compare/suspect_ranking.h"
 #include "core/compare/wording.h"
 
 #include <fmt/format.h>
@@ -81,8 +80,7 @@ public:
         // Both may have changed, and the old provider may have had what the new file needs.
         const Strings unmet{fmt::format("{} does not get {}", m_name, symbol)};
         for (const auto provider : {nearestIn, m_failure.file})
-            if (provider != BinaryId::None)
-                m_ranking.addFileSuspect(m_comparison.brokenPair(provider), Weight::AtFault, unmet);
+            m_ranking.addFileSuspect(m_comparison.brokenPair(provider), Weight::AtFault, unmet);
         for (const auto provider : m_goodLoad != nullptr ? m_goodLoad->scope : std::vector<BinaryId>())
             if (m_good.binary(provider).facts->findExport(m_failure.name) != nullptr)
                 m_ranking.addFileSuspect(m_comparison.goodPair(provider), Weight::Likely, unmet);
@@ -155,7 +153,7 @@ private:
     {
         const auto pair = m_comparison.goodPair(provider);
         const auto& file = m_comparison.files[pair];
-        if (successor != BinaryId::None && successor != file.broken)
+        if (successor != file.broken)
             m_ranking.addFileSuspect(m_comparison.brokenPair(successor), Weight::Certain,
                                      {"it is loaded instead of " + m_good.display(provider), effect});
 
@@ -171,11 +169,10 @@ private:
         const auto oldWay = m_goodLoad != nullptr ? arrivalOf(*m_goodLoad, provider) : Arrival();
         if (oldWay.candidate != nullptr && (isOnlyUnreached || file.change == Change::Same))
             for (const auto guide : {oldWay.candidate->ruleFrom, oldWay.askedBy})
-                if (guide != BinaryId::None)
-                    m_ranking.addFileSuspect(m_comparison.goodPair(guide), Weight::Likely, effects);
+                m_ranking.addFileSuspect(m_comparison.goodPair(guide), Weight::Likely, effects);
         if (successor != BinaryId::None && !isSameCopy)
-            if (const auto guide = arrivalOf(m_load, successor).askedBy; guide != BinaryId::None)
-                m_ranking.addFileSuspect(m_comparison.brokenPair(guide), Weight::Likely, effects);
+            m_ranking.addFileSuspect(m_comparison.brokenPair(arrivalOf(m_load, successor).askedBy), Weight::Likely,
+                                     effects);
         if (file.change == Change::Same) // its package's Python code may have preloaded it
             m_ranking.addPackageSuspect(file.package, Weight::Involved, effects);
     }
@@ -184,7 +181,7 @@ private:
     BinaryId successorOf(BinaryId provider) const
     {
         const auto twin = m_comparison.files[m_comparison.goodPair(provider)].broken;
-        if (twin != BinaryId::None && m_load.find(twin))
+        if (m_load.find(twin))
             return twin;
         const auto family = libraryFamily(m_good.binary(provider));
         for (const auto* objects : {&m_load.group, &m_load.before})
@@ -207,19 +204,17 @@ private:
             return changedVariable(variableOf(candidate->rule));
         // A preloaded file is there without anything asking for it.
         for (const auto* name : {"LD_PRELOAD", "DYLD_INSERT_LIBRARIES"})
-            if (const auto value = side.environment.variables.find(name); value != side.environment.variables.end()
-                && lowercase(value->second).contains(libraryFamily(side.binary(file))))
+            if (lowercase(valueOr(side.environment.variables, name)).contains(libraryFamily(side.binary(file))))
                 return changedVariable(name);
         return noPair;
     }
 
     std::size_t changedVariable(std::string_view name) const
     {
-        const auto& properties = m_comparison.properties;
-        const auto found = std::ranges::find(properties, name, &PropertyPair::name);
-        return found == properties.end() || found->change == Change::Same
-            ? noPair
-            : static_cast<std::size_t>(found - properties.begin());
+        for (std::size_t i = 0; i < m_comparison.properties.size(); ++i)
+            if (m_comparison.properties[i].name == name && m_comparison.properties[i].change != Change::Same)
+                return i;
+        return noPair;
     }
 
     // The file that exports what the missing symbol was probably meant to be, if the finding knows of one.

@@ -24,10 +24,8 @@ std::string withRealFolder(const Source& source, std::string_view path)
 
 // A package's metadata and files. Bytecode and headers are left out, since no analysis reads them, but for CUDA's
 // headers. A package that has no manifest is taken to own its top-level modules and folders.
-Strings packagePaths(const Analysis& side, PackageId id)
+Strings packagePaths(const Environment& environment, const Package& package)
 {
-    const auto& environment = side.environment;
-    const auto& package = environment.package(id);
     Strings paths;
     for (auto& file : installedFiles(environment, package))
         if (!file.path.ends_with(".pyc") && (!file.path.ends_with(".h") || file.path.contains("cud")))
@@ -61,35 +59,26 @@ void chooseInstall(Undo& undo, const Environment& into, const Package& wanted, c
                             : fmt::format("{}=={}", wanted.distribution, wanted.version);
 }
 
-std::string packageStep(const Comparison& comparison, const PackagePair& pair)
-{
-    const auto [was, is] = versionsOf(comparison, pair);
-    if (was.empty())
-        return fmt::format("Remove {} {}", pair.name, is);
-    if (is.empty() || was == is)
-        return fmt::format("{} {} {}", is.empty() ? "Install" : "Reinstall", pair.name, was);
-    return fmt::format("Take {} from {} back to {}", pair.name, is, was);
-}
-
 Undo undoPackage(const Comparison& comparison, const PackagePair& pair)
 {
     const auto& good = comparison.good->environment;
     const auto& broken = comparison.broken->environment;
-    const auto* present = pair.broken == PackageId::None ? nullptr : &broken.package(pair.broken);
-    Undo undo{.step = packageStep(comparison, pair)};
+    const auto* present = pair.broken;
+    const auto [was, is] = versionsOf(pair);
+    Undo undo{.step = changeInWords("undo package", pair.name, was, is)};
     if (present != nullptr)
-        undo.hidden = packagePaths(*comparison.broken, pair.broken);
-    if (pair.good == PackageId::None) {
+        undo.hidden = packagePaths(broken, *present);
+    if (pair.good == nullptr) {
         undo.command = present->installer == Installer::Conda
             ? fmt::format("conda remove --prefix {} --force", shellWord(broken.root))
             : replaceAll(installPrefix(broken, present->installer, ""), " pip install", " pip uninstall");
         undo.argument = present->name;
         return undo;
     }
-    chooseInstall(undo, broken, good.package(pair.good), present);
+    chooseInstall(undo, broken, *pair.good, present);
     const PortablePaths from(good);
     const PortablePaths to(broken);
-    for (auto& path : packagePaths(*comparison.good, pair.good))
+    for (auto& path : packagePaths(good, *pair.good))
         undo.mounts.push_back({withRealFolder(*broken.source, to.adopt(path, from)), good.source, std::move(path)});
     return undo;
 }
@@ -110,17 +99,12 @@ Undo undoFile(const Comparison& comparison, const FilePair& pair)
 {
     const auto& good = *comparison.good;
     const auto& broken = *comparison.broken;
-    const auto path = comparison.pathOf(pair);
-    Undo undo;
-    if (pair.good == BinaryId::None) {
-        undo.step = fmt::format("Move {} out of the way", path);
-        undo.hidden = {broken.binary(pair.broken).path};
-        return undo;
-    }
-    const auto& wanted = good.binary(pair.good);
-    const auto* owner = wanted.package == PackageId::None ? nullptr : &good.environment.package(wanted.package);
+    if (pair.good == BinaryId::None)
+        return {.step = fmt::format("Move {} out of the way", pair.path), .hidden = {broken.binary(pair.broken).path}};
+    const auto* owner = ownerOf(good, pair.good);
     const bool fromSystem = owner != nullptr && owner->installer == Installer::Dpkg;
     const auto source = versionsOf(comparison, pair).first + (fromSystem ? ", from " + owner->label() : "");
+    Undo undo;
     std::string at;
     if (pair.broken == BinaryId::None) {
         at = withRealFolder(
@@ -135,11 +119,11 @@ Undo undoFile(const Comparison& comparison, const FilePair& pair)
         at = broken.binary(pair.broken).path;
         // No command: a system's runtime is upgraded with the system, never replaced by hand.
         undo.step = broken.binary(pair.broken).inTarget
-            ? fmt::format("Restore {} from the good side", path)
+            ? fmt::format("Restore {} from the good side", pair.path)
             : fmt::format("Use a system or an image whose {} is as on the good side ({})",
                           fileName(pathAskedFor(broken, pair.broken)), source);
     }
-    undo.mounts = {{at, good.environment.source, wanted.path}};
+    undo.mounts = {{at, good.environment.source, good.binary(pair.good).path}};
     return undo;
 }
 
@@ -160,22 +144,14 @@ Undo undoVariable(const Comparison& comparison, const PropertyPair& property)
 
 Undo undoByKind(const Comparison& comparison, Subject subject)
 {
-    switch (subject.kind) {
-    case Subject::Kind::Package:
+    if (subject.kind == Subject::Kind::Package)
         return undoPackage(comparison, comparison.packages[subject.index]);
-    case Subject::Kind::Library:
+    if (subject.kind == Subject::Kind::Library)
         return undoFile(comparison, comparison.files[subject.index]);
-    case Subject::Kind::Variable:
-        return undoVariable(comparison, comparison.properties[subject.index]);
-    case Subject::Kind::Interpreter:
-        return {.step = fmt::format("Use Python {}, or reinstall the packages for Python {}",
-                                    comparison.properties[subject.index].good,
-                                    comparison.properties[subject.index].broken)};
-    case Subject::Kind::Platform:
-        break;
-    }
-    return {.step = fmt::format("Use {}, or install builds for {}", comparison.properties[subject.index].good,
-                                comparison.properties[subject.index].broken)};
+    const auto& property = comparison.properties[subject.index];
+    if (subject.kind == Subject::Kind::Variable)
+        return undoVariable(comparison, property);
+    return {.step = changeInWords(fmt::format("undo {}", nameOf(subject.kind)), property)};
 }
 
 } // namespace
@@ -185,7 +161,7 @@ SubjectName subjectName(const Comparison& comparison, Subject subject)
     if (subject.kind == Subject::Kind::Package)
         return {subject.kind, comparison.packages[subject.index].name};
     if (subject.kind == Subject::Kind::Library)
-        return {subject.kind, comparison.pathOf(comparison.files[subject.index])};
+        return {subject.kind, comparison.files[subject.index].path};
     return {subject.kind, comparison.properties[subject.index].name};
 }
 

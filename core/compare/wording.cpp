@@ -4,6 +4,7 @@
 #include "core/binary/runtime_release.h"
 #include "core/compare/portable.h"
 #include "core/facts/releases.h"
+#include "core/facts/table.h"
 #include "core/names/demangle.h"
 
 #include <fmt/format.h>
@@ -26,18 +27,18 @@ std::pair<std::string, std::string> firstThatDiffers(const Strings& good, const 
     return {};
 }
 
-Strings descriptionsOf(const Analysis& side, PackageId id)
+Strings descriptionsOf(const Package* package)
 {
-    if (id == PackageId::None)
+    if (package == nullptr)
         return {};
-    const auto& package = side.environment.package(id);
-    const auto version = package.version.empty() ? "(no version)" : package.version;
-    const auto with = [&](std::string_view detail) { return fmt::format("{} ({})", version, detail); };
-    auto tags = package.wheelTags;
+    const auto version = package->version.empty() ? "(no version)" : package->version;
+    const auto with = [&](std::string_view detail) {
+        return detail.empty() ? version : fmt::format("{} ({})", version, detail);
+    };
+    auto tags = package->wheelTags;
     std::ranges::sort(tags);
-    return {version, with(package.installer == Installer::Conda ? "conda" : "wheel"),
-            package.build.empty() ? version : with(package.build),
-            package.editableRoot.empty() ? version : with("editable"), tags.empty() ? version : with(join(tags, ", "))};
+    return {version, with(package->installer == Installer::Conda ? "conda" : "wheel"), with(package->build),
+            with(package->editableRoot.empty() ? "" : "editable"), with(join(tags, ", "))};
 }
 
 std::string releaseOf(const BinaryResult& file)
@@ -80,10 +81,9 @@ std::string shortSymbolName(std::string_view symbol)
     return name;
 }
 
-std::pair<std::string, std::string> versionsOf(const Comparison& comparison, const PackagePair& package)
+std::pair<std::string, std::string> versionsOf(const PackagePair& package)
 {
-    return firstThatDiffers(descriptionsOf(*comparison.good, package.good),
-                            descriptionsOf(*comparison.broken, package.broken));
+    return firstThatDiffers(descriptionsOf(package.good), descriptionsOf(package.broken));
 }
 
 std::pair<std::string, std::string> versionsOf(const Comparison& comparison, const FilePair& file)
@@ -92,14 +92,18 @@ std::pair<std::string, std::string> versionsOf(const Comparison& comparison, con
                             descriptionsOf(*comparison.broken, file.broken));
 }
 
-std::string changeInWords(std::string_view name, std::string_view good, std::string_view broken)
+std::string changeInWords(std::string_view phrase, std::string_view name, std::string_view good,
+                          std::string_view broken)
 {
-    if (good.empty())
-        return fmt::format("{} {} was added", name, broken);
-    if (broken.empty())
-        return fmt::format("{} {} was removed", name, good);
-    return good == broken ? fmt::format("{} {} has other files", name, good)
-                          : fmt::format("{} changed from {} to {}", name, good, broken);
+    static const auto table = factTable("change_phrases");
+    const auto& row = *rowMatching(table, fmt::format("{} {}", phrase, nameOf(changeOf(good, broken))));
+    return fmt::format(fmt::runtime(row.at(1)), fmt::arg("name", name), fmt::arg("good", good),
+                       fmt::arg("broken", broken));
+}
+
+std::string changeInWords(std::string_view phrase, const PropertyPair& property)
+{
+    return changeInWords(phrase, property.name, property.good, property.broken);
 }
 
 std::string whereEdgeEnds(const Analysis& side, const Edge& edge)

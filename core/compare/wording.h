@@ -9,12 +9,14 @@ namespace ldscope {
 std::string shortSymbolName(std::string_view symbol);
 
 // A package's version, with its build, tags or installer where those are what differs. Empty if absent.
-std::pair<std::string, std::string> versionsOf(const Comparison& comparison, const PackagePair& package);
+std::pair<std::string, std::string> versionsOf(const PackagePair& package);
 // What tells two copies of a library apart: "GCC 12", "glibc 2.36", a version from its name, its build ID.
 std::pair<std::string, std::string> versionsOf(const Comparison& comparison, const FilePair& file);
 
-// "changed from 1 to 2", "2 was added", "1 was removed", after `name`.
-std::string changeInWords(std::string_view name, std::string_view good, std::string_view broken);
+// The row of change_phrases.tsv for this phrase and for how the two values differ: "torch changed from 1 to 2".
+std::string changeInWords(std::string_view phrase, std::string_view name, std::string_view good,
+                          std::string_view broken);
+std::string changeInWords(std::string_view phrase, const PropertyPair& property);
 std::string whereEdgeEnds(const Analysis& side, const Edge& edge); // "lib/libz.so.1.3, by RPATH"; "not found"
 std::string providerName(const Analysis& side, BinaryId provider); // its path, or "nothing"
 // All that differs about a file, a phrase each, with its verdict, dependencies and bindings.

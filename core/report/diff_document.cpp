@@ -97,15 +97,13 @@ Block silentChangesSection(const Comparison& comparison, Extent extent)
 
 Block removalsSection(const Comparison& comparison, Extent extent)
 {
-    const auto removals = neededRemovals(comparison);
-    const auto describeRemoval = [&](const NeededRemoval& removal) {
-        Strings paths;
-        for (const auto id : removal.neededBy)
-            paths.push_back(comparison.broken->display(id));
-        const auto story = fmt::format("gone from {}, needed by {}", comparison.pathOf(comparison.files[removal.file]),
-                                       listInWords(paths));
-        return item({symbolSpan(std::string(removal.symbol))}, worded("- ", "", Tone::Error),
-                    {item({{story, Tone::Muted}})});
+    std::vector<std::pair<std::string_view, std::string>> removals; // a symbol and its story
+    for (const auto& file : comparison.files)
+        for (const auto& [symbol, neededBy] : neededRemovals(comparison, file))
+            removals.emplace_back(symbol, fmt::format("gone from {}, needed by {}", file.path, listInWords(neededBy)));
+    const auto describeRemoval = [](const auto& removal) {
+        const auto& [symbol, story] = removal;
+        return item({symbolSpan(std::string(symbol))}, worded("- ", "", Tone::Error), {item({{story, Tone::Muted}})});
     };
     return folded(listSection("Removed exports that are still needed", removals, extent, describeRemoval),
                   removals.size());
@@ -116,7 +114,7 @@ Block propertiesSection(const Comparison& comparison, Extent extent)
 {
     std::vector<Text> rows;
     for (const auto& property : comparison.properties)
-        if (property.change != Change::Same && property.kind != PropertyPair::Kind::Runtime)
+        if (property.change != Change::Same && property.kind != Subject::Kind::Runtime)
             rows.push_back({signOf(property.change), {property.name}, transition(property.good, property.broken)});
     return changeTable("Interpreter, platform and variables", std::move(rows), extent);
 }
@@ -127,7 +125,7 @@ Block packagesSection(const Comparison& comparison, Extent extent)
     for (const auto& pair : comparison.packages) {
         if (pair.change == Change::Same)
             continue;
-        const auto [good, broken] = versionsOf(comparison, pair);
+        const auto [good, broken] = versionsOf(pair);
         rows.push_back({signOf(pair.change),
                         {pair.name},
                         good == broken ? Span{good + ", with other files"} : transition(good, broken)});
@@ -165,7 +163,7 @@ Block binariesSection(const Comparison& comparison, Extent extent)
             differing.push_back(&file);
     std::ranges::stable_partition(differing, &FilePair::verdictDiffers);
     const auto describeFile = [&](const FilePair* file) {
-        return changeItem(file->change, {{comparison.pathOf(*file)}},
+        return changeItem(file->change, {{file->path}},
                           {item({{join(differencesOf(comparison, *file), "; "), Tone::Muted}}),
                            extent.everything ? fileDetails(comparison, *file) : Block()});
     };
@@ -193,11 +191,6 @@ Block diffAppendix(const Comparison& comparison)
                         {property.good},
                         {property.broken}});
     return table({{""}, {"Good"}, {"Broken"}}, std::move(rows));
-}
-
-Span comparedFile(std::string text, const Comparison& comparison, std::size_t file)
-{
-    return linked(std::move(text), {Reference::Kind::ComparedFile, comparison.pathOf(comparison.files[file])});
 }
 
 } // namespace
@@ -237,7 +230,8 @@ Block suspectCard(const Comparison& comparison, const Suspect& suspect, Extent e
         explained.push_back(signatures(*changed));
     auto blocks = consequencesOf(suspect);
     if (suspect.file != noPair)
-        blocks.push_back(actions({comparedFile("Show it side by side", comparison, suspect.file)}));
+        blocks.push_back(actions(
+            {linked("Show it side by side", {Reference::Kind::ComparedFile, comparison.files[suspect.file].path})}));
     blocks.push_back(repairSection(comparison));
     blocks.push_back(field({"What it explains"}, std::move(explained)));
     return card(suspect.confirmed ? badge("confirmed cause", Tone::Error) : badge("suspect", Tone::Warning), {},
@@ -246,14 +240,14 @@ Block suspectCard(const Comparison& comparison, const Suspect& suspect, Extent e
 
 Block silentChangeCard(const Comparison& comparison, const SilentChange& change, Extent extent)
 {
-    const auto file = [&](std::size_t index) {
-        return item({comparedFile(comparison.pathOf(comparison.files[index]), comparison, index)});
+    const auto file = [](const std::string& path) {
+        return item({linked(path, {Reference::Kind::ComparedFile, path})});
     };
     const auto symbol = [](const std::string& name) { return item({symbolSpan(name)}); };
     const auto* const meaning = "No load fails because of it, but other code runs, which can change results or speed.";
     return card(badge("silent change", Tone::Note), {}, change.summary,
                 {paragraph({{meaning, Tone::Muted}}),
-                 field({"Files affected"}, firstOf(change.files, extent.limit(4), file)),
+                 field({"Files affected"}, firstOf(comparison.pathsOf(change.files), extent.limit(4), file)),
                  field({"Symbols"}, firstOf(change.symbols, extent.limit(4), symbol))});
 }
 

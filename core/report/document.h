@@ -26,7 +26,7 @@ struct Reference {
         File,         // a path, as Analysis::display gives it
         FileInGraph,  // the same
         LoadOfFile,   // the same
-        ComparedFile, // a path, as Comparison::pathOf gives it
+        ComparedFile, // a path, as FilePair::path gives it
         Package,      // a name
         Symbol,       // as stored; `detail` is the path of a file that needs or defines it
         NewFinding,   // an index into Comparison::newFindings

@@ -37,10 +37,7 @@ Json toJson(const Finding& finding)
 
 Json toJson(const std::vector<Finding>& findings)
 {
-    auto list = Json::array();
-    for (const auto& finding : findings)
-        list.push_back(toJson(finding));
-    return list;
+    return arrayOf(findings, [](const Finding& finding) { return toJson(finding); });
 }
 
 Json pathOrNull(const Analysis& analysis, BinaryId id)
@@ -56,23 +53,18 @@ Json checkReport(const Analysis& analysis)
                         {"root", environment.root},
                         {"platform", describe(environment.platform)},
                         {"python", stringOrNull(environment.interpreter ? environment.interpreter->version : "")}};
-    auto binaries = Json::array();
-    for (const auto id : analysis.ids()) {
-        const auto& binary = analysis.binary(id);
-        if (binary.inTarget)
+    auto& binaries = report["binaries"] = Json::array();
+    for (const auto id : analysis.ids())
+        if (const auto& binary = analysis.binary(id); binary.inTarget)
             binaries.push_back({{"path", analysis.display(id)},
                                 {"role", nameOf(binary.role)},
                                 {"package", stringOrNull(analysis.packageName(id))},
                                 {"verdict", nameOf(binary.verdict)},
                                 {"module", stringOrNull(binary.module)},
                                 {"reason", stringOrNull(binary.reason)}});
-    }
-    report["binaries"] = std::move(binaries);
     report["findings"] = toJson(analysis.findings);
-    auto inventory = Json::array();
-    for (const auto& [title, rows] : analysis.inventory)
-        inventory.push_back({{"title", title}, {"lines", rows}});
-    report["inventory"] = std::move(inventory);
+    report["inventory"] = arrayOf(analysis.inventory,
+                                  [](const auto& part) { return Json{{"title", part.first}, {"lines", part.second}}; });
     return report;
 }
 

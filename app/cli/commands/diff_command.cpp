@@ -2,7 +2,7 @@
 #include "app/cli/base/terminal.h"
 #include "core/compare/repair.h"
 #include "core/report/diff_document.h"
-#include "core/report/diff_json.h"
+#include "core/report/json.h"
 
 #include <nlohmann/json.hpp>
 

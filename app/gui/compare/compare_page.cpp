@@ -113,8 +113,7 @@ public:
         } else {
             m_tabs->setCurrentWidget(m_sides);
             const auto& files = m_comparison->files;
-            const auto file = std::ranges::find(files, location.subject,
-                                                [this](const FilePair& pair) { return m_comparison->pathOf(pair); });
+            const auto file = std::ranges::find(files, location.subject, &FilePair::path);
             if (file != files.end())
                 m_sides->reveal(static_cast<std::size_t>(file - files.begin()));
         }
@@ -127,7 +126,7 @@ public:
         if (m_tabs->currentWidget() != m_sides)
             return Location::ofFile("", m_tabs->currentWidget() == m_graph ? "graph" : "causes").on("compare");
         const std::size_t file = m_sides->currentFile();
-        return Location::ofFile(file == noPair ? "" : m_comparison->pathOf(m_comparison->files[file])).on("compare");
+        return Location::ofFile(file == noPair ? "" : m_comparison->files[file].path).on("compare");
     }
 
     void find() override
@@ -261,7 +260,7 @@ private:
         const auto& suspects = m_comparison->suspects;
         const bool hasAnchor = !suspects.empty() && suspects.front().file != noPair;
         m_graph->setGraph([comparison = m_comparison] { return changedPart(markedGraph(*comparison)); },
-                          hasAnchor ? m_comparison->pathOf(m_comparison->files[suspects.front().file]) : "");
+                          hasAnchor ? m_comparison->files[suspects.front().file].path : "");
     }
 
     void showState()

@@ -1,7 +1,6 @@
 #include "app/gui/compare/diff_rows.h"
 
 #include "core/base/paths.h"
-#include "core/compare/pairing.h"
 #include "core/compare/wording.h"
 
 #include <algorithm>
@@ -65,12 +64,12 @@ public:
 private:
     DiffRow packageRow(const PackagePair& pair) const
     {
-        const auto [was, is] = versionsOf(m_comparison, pair);
+        const auto [was, is] = versionsOf(pair);
         DiffRow row{RowKind::Package, pair.change};
-        if (pair.good != PackageId::None)
-            row.sides[0] = {m_good.environment.package(pair.good).name, was};
-        if (pair.broken != PackageId::None)
-            row.sides[1] = {m_broken.environment.package(pair.broken).name, is};
+        if (pair.good != nullptr)
+            row.sides[0] = {pair.good->name, was};
+        if (pair.broken != nullptr)
+            row.sides[1] = {pair.broken->name, is};
         for (const std::size_t file : pair.files) {
             const DiffRow& child = row.children.emplace_back(fileRow(file));
             for (std::size_t side = 0; side < 2; ++side)
@@ -168,8 +167,8 @@ private:
         std::vector<DiffRow> rows;
         for (const ExportChange& change : m_exports[index]) {
             Strings files;
-            for (const BinaryId id : change.neededBy)
-                files.emplace_back(fileName(m_broken.binary(id).path));
+            for (const std::string& path : change.neededBy)
+                files.emplace_back(fileName(path));
             rows.push_back({RowKind::Export,
                             change.change(),
                             {{{std::string(change.good), files.empty() ? "" : "still needed by " + listInWords(files),

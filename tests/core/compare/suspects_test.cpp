@@ -1,4 +1,5 @@
 #include "core/compare/suspect_ranking.h"
+#include "core/compare/wording.h"
 #include "tests/core/compare/compared.h"
 
 #include <QTest>
@@ -23,6 +24,16 @@ Comparison changedVariables()
 class SuspectsTest : public QObject {
     Q_OBJECT
 private slots:
+    void everyPhraseHasWordsForEveryChange()
+    {
+        for (const auto* phrase : {"release", "variable", "interpreter", "platform", "runtime", "grown runtime",
+                                   "undo package", "undo interpreter", "undo platform"})
+            for (const auto& [good, broken] : {std::pair("7", "7"), {"", "7"}, {"7", ""}, {"6", "7"}})
+                QVERIFY2(changeInWords(phrase, "x", good, broken).contains('7'), phrase);
+        QCOMPARE(changeInWords("platform", "Platform", "{a}", "b"), "the platform changed from {a} to b");
+        QCOMPARE(changeInWords("undo package", "torch", "", "2.5"), "Remove torch 2.5");
+    }
+
     void anyCauseOfAnErrorOutranksACauseOfAWarning()
     {
         auto comparison = changedVariables();
