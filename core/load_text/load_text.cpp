@@ -1,14 +1,40 @@
 #include "core/load_text/load_text.h"
 
 #include "core/base/paths.h"
+#include "core/facts/table.h"
 
+#include <fmt/args.h>
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
 namespace ldscope {
 
-using enum OutcomeText::Tone;
+OutcomeText outcomeNamed(std::string_view name, Blanks blanks, BinaryId file)
+{
+    static const auto table = factTable("load_outcomes");
+    static constexpr std::array tones{"plain", "passed", "good", "unsure", "bad"};
+    const FactRow& row = *rowMatching(table, name);
+    fmt::dynamic_format_arg_store<fmt::format_context> values;
+    for (const auto& [blank, value] : blanks)
+        values.push_back(fmt::arg(blank, value));
+    return {static_cast<OutcomeText::Tone>(std::ranges::find(tones, row.at(1)) - tones.begin()),
+            fmt::vformat(row.at(2), values), row.size() > 3 ? fmt::vformat(row[3], values) : "", file};
+}
+
+std::string_view nameOf(Edge::State state)
+{
+    static constexpr std::array names{"resolved", "assumed", "unknown", "optional", "missing", "rejected"};
+    return names.at(std::to_underlying(state));
+}
+
+std::string_view nameOf(Binding::State state)
+{
+    static constexpr std::array names{"bound", "assumed", "weak-null", "deferred", "unknown", "unresolved"};
+    return names.at(std::to_underlying(state));
+}
 
 std::string_view shortName(const Analysis& analysis, BinaryId file)
 {
@@ -43,71 +69,50 @@ std::string ruleText(const Analysis& analysis, const Candidate& candidate)
 
 OutcomeText outcomeOf(const Candidate& candidate)
 {
-    switch (candidate.outcome) {
-    case Candidate::Outcome::Absent:
-        return {Passed, "not there", "There is no such file."};
-    case Candidate::Outcome::Skipped:
-        return {Unsure, "skipped", fmt::format("The loader passes over it: {}.", candidate.reason), candidate.binary};
-    case Candidate::Outcome::Fatal:
-        return {Bad, "rejected", fmt::format("The loader rejects it, and looks no further: {}.", candidate.reason),
-                candidate.binary};
-    case Candidate::Outcome::Chosen:
-        if (candidate.binary == BinaryId::None)
-            return {Plain, "assumed", "The target holds no copy to read, so it is taken to be there."};
-        return {Good, "found", "The search ends here, whatever other copies there are.", candidate.binary};
-    }
-    std::unreachable();
+    static constexpr std::array names{"candidate absent", "candidate skipped", "candidate fatal", "candidate chosen"};
+    if (candidate.outcome == Candidate::Outcome::Chosen && candidate.binary == BinaryId::None)
+        return outcomeNamed("candidate assumed");
+    return outcomeNamed(names.at(std::to_underlying(candidate.outcome)), {{"reason", candidate.reason}},
+                        candidate.binary);
 }
 
 OutcomeText outcomeOf(const Analysis& analysis, const Edge& edge)
 {
-    switch (edge.state) {
-    case Edge::State::Resolved:
-        return {Good, edge.candidates.empty() ? "found" : ruleText(analysis, edge.candidates.back()),
-                edge.candidates.empty() ? "" : std::string(meaningOf(edge.candidates.back().rule)), edge.target};
-    case Edge::State::Assumed:
-        return {Plain, "part of the system",
-                std::string(meaningOf(edge.candidates.empty() ? SearchRule::Assumed : edge.candidates.back().rule))};
-    case Edge::State::Unknown:
-        return {Unsure, "unknown", "It is not in the target, and may come from a dependency that was not supplied."};
-    case Edge::State::Optional:
-        return {Passed, "absent, but optional", "It is weak or delay-loaded, so the load goes on without it."};
-    case Edge::State::Missing:
-        return {Bad, "not found",
-                edge.candidates.empty() ? "The loader has nowhere to look for it."
-                                        : fmt::format("The loader tries {} and finds no usable file.",
-                                                      counted(edge.candidates.size(), "place"))};
-    case Edge::State::Rejected:
-        return edge.candidates.empty() ? OutcomeText{Bad, "rejected"} : outcomeOf(edge.candidates.back());
-    }
-    std::unreachable();
+    const auto name = fmt::format("request {}", nameOf(edge.state));
+    const auto file = edge.state == Edge::State::Resolved ? edge.target : BinaryId::None;
+    if (edge.candidates.empty())
+        return outcomeNamed(name + " untried", {{"meaning", meaningOf(SearchRule::Assumed)}}, file);
+    const Candidate& last = edge.candidates.back();
+    if (edge.state == Edge::State::Rejected)
+        return outcomeOf(last);
+    const auto places = counted(edge.candidates.size(), "place");
+    return outcomeNamed(
+        name, {{"rule", ruleText(analysis, last)}, {"meaning", meaningOf(last.rule)}, {"places", places}}, file);
 }
 
-OutcomeText outcomeOf(const Analysis& analysis, const Binding& binding)
+OutcomeText outcomeOf(const Analysis& analysis, const Failure& failure)
 {
-    switch (binding.state) {
-    case Binding::State::Bound:
-        return {Good, std::string(shortName(analysis, binding.provider)), "", binding.provider};
-    case Binding::State::Assumed:
-        return {Plain, "assumed", "It belongs to a system library or an interpreter that the target cannot show."};
-    case Binding::State::WeakNull:
-        return {Passed, "weak, left null", "Nothing defines it. The reference is weak, so it is null and no error."};
-    case Binding::State::Deferred:
-        return {Unsure, "fails if called", "Nothing defines it. It is bound lazily, so only a call to it fails."};
-    case Binding::State::Unknown:
-        return {Unsure, "unknown", "A library that might define it is missing or was not supplied."};
-    case Binding::State::Unresolved:
-        return {Bad, "undefined", "Nothing that the loader asks defines it."};
-    }
-    std::unreachable();
+    static constexpr std::array kinds{"library-missing", "file-rejected",    "version-missing",
+                                      "symbol-missing",  "executable-stack", "signature",
+                                      "static-tls",      "init-missing",     "foreign-abi-tag"};
+    static_assert(kinds.size() == std::to_underlying(Failure::Kind::ForeignAbiTag) + 1);
+    const bool linksOtherPython = failure.kind == Failure::Kind::ForeignAbiTag && failure.requester != BinaryId::None;
+    const std::string kind = linksOtherPython ? "foreign-python" : kinds.at(std::to_underlying(failure.kind));
+    const std::string_view file = failure.file != BinaryId::None ? shortName(analysis, failure.file) : failure.name;
+    return outcomeNamed("failure " + kind, {{"name", failure.name}, {"file", file}, {"version", failure.version}},
+                        failure.file);
 }
 
 OutcomeText outcomeOf(const Analysis& analysis, const LoadedObject& user, std::size_t index)
 {
-    OutcomeText outcome = outcomeOf(analysis, user.bindings.at(index));
+    const Binding& binding = user.bindings.at(index);
+    const auto name = fmt::format("import {}", nameOf(binding.state));
+    if (binding.state == Binding::State::Bound)
+        return outcomeNamed(name, {{"provider", shortName(analysis, binding.provider)}}, binding.provider);
+    OutcomeText outcome = outcomeNamed(name);
     const Binary& facts = *analysis.binary(user.binary).facts;
     const auto library = facts.imports.at(index).library;
-    if (outcome.file == BinaryId::None && library >= 0 && std::cmp_less(library, facts.dependencies.size()))
+    if (library >= 0 && std::cmp_less(library, facts.dependencies.size()))
         outcome.text += fmt::format(" ({})", fileName(facts.dependencies[static_cast<std::size_t>(library)].name));
     return outcome;
 }

@@ -1,1 +1,1 @@
-ldscope_layer(report USES compare search graph explain)
+ldscope_layer(report USES load_text compare search graph explain)

@@ -1,11 +1,12 @@
 #include "core/report/symbol_reports.h"
 
+#include "core/load_text/load_text.h"
 #include "core/names/demangle.h"
 #include "core/search/symbol_story.h"
 
 #include <nlohmann/json.hpp>
 
-#include <array>
+#include <utility>
 
 namespace ldscope {
 namespace {
@@ -42,7 +43,6 @@ Strings importersOf(const SymbolIndex& index, SymbolId id)
 
 Json toJson(const SymbolIndex& index, SymbolId id)
 {
-    static constexpr std::array states{"bound", "assumed", "weak-null", "deferred", "unknown", "unresolved"};
     const Analysis& analysis = index.analysis();
     const SymbolStory story = storyOf(index, id);
     Json definitions = Json::array();
@@ -54,7 +54,7 @@ Json toJson(const SymbolIndex& index, SymbolId id)
     Json imports = Json::array();
     for (const SymbolNeed& need : story.needs) {
         Json& entry = imports.emplace_back(mentionJson(analysis, need));
-        entry["state"] = need.state ? Json(states.at(std::to_underlying(*need.state))) : Json();
+        entry["state"] = need.state ? Json(nameOf(*need.state)) : Json();
         entry["provider"] = pathOrNull(analysis, need.provider);
     }
     return {{"name", index.name(id)},

@@ -77,10 +77,4 @@ std::string reasonInBrief(const Analysis& analysis, const Edge& edge)
                        fileName(analysis.binary(chosen.ruleFrom).path));
 }
 
-std::string_view nameOf(Edge::State state)
-{
-    static constexpr std::array names{"resolved", "assumed", "unknown", "optional", "missing", "rejected"};
-    return names.at(std::to_underlying(state));
-}
-
 } // namespace ldscope

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/analysis.h"
+#include "core/load_text/load_text.h"
 
 namespace ldscope {
 
@@ -21,6 +21,5 @@ std::vector<TreeRow> dependencyTree(const Analysis& analysis, const std::vector<
 std::vector<BinaryId> treeRoots(const Analysis& analysis);
 // "RUNPATH of _C.so", "already loaded", "not found".
 std::string reasonInBrief(const Analysis& analysis, const Edge& edge);
-std::string_view nameOf(Edge::State state);
 
 } // namespace ldscope

@@ -37,15 +37,6 @@ StepText start(const StepThrough& walk)
             {Plain, "", std::string(trim(explanation))}};
 }
 
-StepText request(const StepThrough& walk, const LoadStep& step)
-{
-    const Analysis& analysis = *walk.analysis;
-    return {step.object != nullptr
-                ? fmt::format("{} needs {}", shortName(analysis, step.object->binary), step.edge->name)
-                : "Open " + analysis.display(step.edge->name),
-            outcomeOf(analysis, *step.edge)};
-}
-
 StepText attempt(const StepThrough& walk, const LoadStep& step)
 {
     const Candidate& candidate = step.edge->candidates[step.index];
@@ -59,34 +50,14 @@ StepText attempt(const StepThrough& walk, const LoadStep& step)
     return {assumed ? fmt::format("Take {} from the system", place) : "Try " + place, outcome};
 }
 
-StepText widening(const StepThrough& walk, std::size_t position)
-{
-    return {"Add what the reused libraries need",
-            {Plain, counted(walk.endOf(walk.stageOf(position)) - position - 1, "file"),
-             "The process holds these already, so there is no search. They still join the scope of this load."}};
-}
-
 StepText addition(const StepThrough& walk, const LoadStep& step)
 {
     const BinaryId file = step.object->binary;
     const bool held = std::ranges::contains(walk.load->before, file, &LoadedObject::binary);
-    const char* const effect = factsOf(walk, step).format == Format::Elf
-        ? "It goes to the end of the scope, so the files before it win where both define a symbol."
-        : "Imports that name it can now be bound.";
+    const char* const arrival = held ? "The process holds it already." : "The loader maps it into memory.";
     return {fmt::format("Add {} to the scope", shortName(*walk.analysis, file)),
-            {Plain, fmt::format("position {}", step.scopeSize),
-             fmt::format("{} {}", held ? "The process holds it already." : "The loader maps it into memory.", effect),
-             file}};
-}
-
-StepText versionCheck(const StepThrough& walk, const LoadStep& step)
-{
-    const Failure& missing = walk.load->failures.front();
-    return {
-        fmt::format("Check the versions that {} requires", shortName(*walk.analysis, step.object->binary)),
-        {Bad, missing.version + " is missing",
-         "Before it binds any symbol, the loader looks for each required version in the library that should define it.",
-         missing.file}};
+            outcomeNamed(factsOf(walk, step).format == Format::Elf ? "added elf" : "added other",
+                         {{"position", std::to_string(step.scopeSize)}, {"arrival", arrival}}, file)};
 }
 
 StepText binding(const StepThrough& walk, const LoadStep& step)
@@ -98,11 +69,9 @@ StepText binding(const StepThrough& walk, const LoadStep& step)
     const std::string order = platform.format() == Format::Elf && platform.libc != Libc::Musl
         ? "It takes a file's dependencies before the file itself."
         : "It takes the libraries in the order in which it loaded them.";
-    return {
-        fmt::format("Bind {} of {}", counted(bindings.size(), "import"), shortName(*walk.analysis, file)),
-        {undefined > 0 ? Bad : Good, undefined > 0 ? fmt::format("{} undefined", undefined) : "done",
-         "With all libraries in memory, the loader finds a definition for each symbol that a file imports. " + order,
-         file}};
+    return {fmt::format("Bind {} of {}", counted(bindings.size(), "import"), shortName(*walk.analysis, file)),
+            outcomeNamed(undefined > 0 ? "bind failed" : "bind done",
+                         {{"undefined", std::to_string(undefined)}, {"order", order}}, file)};
 }
 
 StepText lookup(const StepThrough& walk, std::size_t position)
@@ -131,78 +100,42 @@ StepText lookup(const StepThrough& walk, std::size_t position)
     return {"Look up " + readableName(symbol.name), outcome, std::string(symbol.name)};
 }
 
-std::string causeOf(const Analysis& analysis, const Failure& failure)
-{
-    const std::string_view file = failure.file != BinaryId::None ? shortName(analysis, failure.file) : failure.name;
-    switch (failure.kind) {
-    case Failure::Kind::LibraryMissing:
-        return fmt::format("No usable {} is in any place that the loader tries.", failure.name);
-    case Failure::Kind::FileRejected:
-        return fmt::format("{} is no library that this process can load.", file);
-    case Failure::Kind::VersionMissing:
-        return fmt::format("The loader checks the versions that each file requires, and {} lacks {}.", file,
-                           failure.version);
-    case Failure::Kind::SymbolMissing:
-        return "One undefined symbol ends the load. The message names only the first.";
-    case Failure::Kind::ExecutableStack:
-        return fmt::format("{} asks for an executable stack, which this loader refuses.", file);
-    case Failure::Kind::Signature:
-        return fmt::format("The system refuses the code signature of {}.", file);
-    case Failure::Kind::StaticTls:
-        return fmt::format("The thread-local data of {} does not fit into the space that is left for it.", file);
-    case Failure::Kind::InitMissing:
-        return "The file loads, but Python finds no init function of the module's name in it.";
-    case Failure::Kind::ForeignAbiTag:
-        if (failure.requester != BinaryId::None)
-            return fmt::format("The file loads, but Python finds that it is linked to {}.", failure.name);
-        return "The file's name marks it for another Python, so this one never opens it.";
-    }
-    std::unreachable();
-}
-
-StepText failure(const StepThrough& walk)
-{
-    const Failure& first = walk.load->failures.front();
-    return {"The load fails",
-            {Bad, "fails", causeOf(*walk.analysis, first), first.file},
-            first.kind == Failure::Kind::SymbolMissing ? first.name : "",
-            first.message};
-}
-
-StepText finish(const StepThrough& walk)
-{
-    if (!walk.load->unknown.empty())
-        return {"The files cannot tell", {Unsure, "unknown", walk.load->unknown}};
-    return {"The load succeeds",
-            {Good, "loads", "Every library and symbol is in place. The loader would now run the files' initializers."}};
-}
-
 } // namespace
 
 StepText describeStep(const StepThrough& walk, std::size_t step)
 {
+    const Analysis& analysis = *walk.analysis;
     const LoadStep& at = walk.steps.at(step);
+    const auto& failures = walk.load->failures;
     switch (at.kind) {
     case LoadStep::Kind::Start:
         return start(walk);
     case LoadStep::Kind::Request:
-        return request(walk, at);
+        return {at.object != nullptr ? fmt::format("{} needs {}", shortName(analysis, at.object->binary), at.edge->name)
+                                     : "Open " + analysis.display(at.edge->name),
+                outcomeOf(analysis, *at.edge)};
     case LoadStep::Kind::Try:
         return attempt(walk, at);
     case LoadStep::Kind::Add:
         return addition(walk, at);
     case LoadStep::Kind::Widen:
-        return widening(walk, step);
+        return {"Add what the reused libraries need",
+                outcomeNamed("scope widened", {{"files", counted(walk.endOf(walk.stageOf(step)) - step - 1, "file")}})};
     case LoadStep::Kind::CheckVersions:
-        return versionCheck(walk, at);
+        return {fmt::format("Check the versions that {} requires", shortName(analysis, at.object->binary)),
+                outcomeNamed("version missing", {{"version", failures.front().version}}, failures.front().file)};
     case LoadStep::Kind::Bind:
         return binding(walk, at);
     case LoadStep::Kind::Lookup:
         return lookup(walk, step);
     case LoadStep::Kind::Fail:
-        return failure(walk);
+        return {"The load fails", outcomeOf(analysis, failures.front()),
+                failures.front().kind == Failure::Kind::SymbolMissing ? failures.front().name : "",
+                failures.front().message};
     case LoadStep::Kind::Finish:
-        return finish(walk);
+        if (!walk.load->unknown.empty())
+            return {"The files cannot tell", {Unsure, "unknown", walk.load->unknown}};
+        return {"The load succeeds", outcomeNamed("load succeeded")};
     }
     std::unreachable();
 }

@@ -10,14 +10,6 @@
 namespace ldscope {
 namespace {
 
-StringMap<const BinaryResult*> byPath(const Analysis& analysis)
-{
-    StringMap<const BinaryResult*> files;
-    for (const BinaryResult& file : analysis.binaries)
-        files.emplace(file.path, &file);
-    return files;
-}
-
 // Words for the first dependency that now comes from another file; empty if none does.
 std::string otherCopy(const Analysis& before, const BinaryResult& was, const Analysis& after, const BinaryResult& now)
 {
@@ -46,7 +38,9 @@ Urgency urgencyOf(const FileChange& change)
 std::vector<FileChange> changesBetween(const Analysis& before, const Analysis& after)
 {
     std::vector<FileChange> changes;
-    StringMap<const BinaryResult*> earlier = byPath(before);
+    StringMap<const BinaryResult*> earlier;
+    for (const BinaryResult& was : before.binaries)
+        earlier.emplace(was.path, &was);
     for (const BinaryResult& now : after.binaries) {
         const auto match = earlier.extract(now.path);
         if (!match) {
@@ -86,9 +80,8 @@ Strings whatIfVariables(Os os)
 Conditions conditionsOf(const Analysis& analysis)
 {
     Conditions conditions{.imports = analysis.request.imports, .hidden = analysis.request.hidden};
-    const Variables& set = analysis.environment.variables;
     for (const std::string& name : whatIfVariables(analysis.environment.platform.os))
-        conditions.variables[name] = set.contains(name) ? set.at(name) : "";
+        conditions.variables[name] = valueOr(analysis.environment.variables, name);
     return conditions;
 }
 

@@ -60,6 +60,30 @@ void buildChain(const PythonEnv& env)
 class StepThroughTest : public QObject {
     Q_OBJECT
 private slots:
+    // Most of these outcomes need another platform's loader to come about.
+    void everyOutcomeHasWords()
+    {
+        const Analysis analysis;
+        for (int kind = 0; kind <= static_cast<int>(Failure::Kind::ForeignAbiTag); ++kind)
+            for (const auto requester : {BinaryId::None, BinaryId{0}})
+                QVERIFY(outcomeOf(analysis, Failure{static_cast<Failure::Kind>(kind), requester})
+                            .explanation.ends_with('.'));
+        for (int state = 0; state <= static_cast<int>(Edge::State::Rejected); ++state) {
+            Edge edge{.state = static_cast<Edge::State>(state)};
+            QVERIFY(!outcomeOf(analysis, edge).text.empty());
+            edge.candidates.emplace_back();
+            QVERIFY(!outcomeOf(analysis, edge).text.empty());
+        }
+        for (int outcome = 0; outcome <= static_cast<int>(Candidate::Outcome::Chosen); ++outcome)
+            QVERIFY(!outcomeOf(Candidate{.outcome = static_cast<Candidate::Outcome>(outcome)}).text.empty());
+        for (int state = 0; state <= static_cast<int>(Binding::State::Unresolved); ++state) {
+            const auto name = "import " + std::string(nameOf(static_cast<Binding::State>(state)));
+            QVERIFY(!outcomeNamed(name, {{"provider", "libc.so.6"}}).text.empty());
+        }
+        const auto added = outcomeNamed("added other", {{"position", "2"}, {"arrival", "{It} arrives."}});
+        QCOMPARE(added.explanation, "{It} arrives. Imports that name it can now be bound.");
+    }
+
     void triesThePathsThatGlibcTries()
     {
         const PythonEnv env;
