@@ -1,10 +1,10 @@
 #include "core/graph/file_graph.h"
 
 #include "core/base/paths.h"
+#include "core/facts/libraries.h"
 #include "core/graph/scope.h"
 
 #include <algorithm>
-#include <array>
 #include <fmt/format.h>
 #include <unordered_set>
 #include <utility>
@@ -15,15 +15,6 @@ namespace {
 std::size_t indexOf(BinaryId id)
 {
     return std::to_underlying(id);
-}
-
-// An environment often brings its own copies of these, and an edge to them says nothing.
-bool isLanguageRuntime(std::string_view path)
-{
-    static constexpr std::array prefixes{"libstdc++.", "libgcc_s.", "libc++.",  "libc++abi.",
-                                         "vcruntime1", "msvcp1",    "ucrtbase", "api-ms-win-"};
-    const auto name = lowercase(fileName(path));
-    return std::ranges::any_of(prefixes, [&](const char* prefix) { return name.starts_with(prefix); });
 }
 
 NodeKind kindOf(Role role)
@@ -40,7 +31,7 @@ GraphNode fileNode(const Analysis& analysis, BinaryId id)
                    .label = file.module.empty() ? std::string(fileName(file.path)) : file.module,
                    .note = file.reason,
                    .kind = kindOf(file.role),
-                   .system = !file.inTarget || isLanguageRuntime(file.path),
+                   .system = !file.inTarget || looksLike("language runtime", fileName(file.path)),
                    .binary = id};
     if (!file.inTarget)
         node.group = "System";
@@ -95,52 +86,39 @@ StringMap<std::string> nearestProviders(const Analysis& analysis)
     return providers;
 }
 
-std::string labelOf(const Edge& request)
+// How the search for a library ended.
+struct SearchEnd {
+    std::string label;
+    Health health;
+    std::string reason;
+};
+
+SearchEnd endOf(const Analysis& analysis, const Edge& request)
 {
+    const Candidate* const last = request.candidates.empty() ? nullptr : &request.candidates.back();
     switch (request.state) {
-    case Edge::State::Resolved:
-        return request.candidates.empty() ? "found" : std::string(nameOf(request.candidates.back().rule));
     case Edge::State::Assumed:
-        return "assumed";
+        return {"assumed", Health::Good, std::string(meaningOf(SearchRule::Assumed))};
     case Edge::State::Unknown:
-        return "not supplied";
+        return {"not supplied", Health::Unknown, "It may come from a dependency that was not supplied."};
     case Edge::State::Optional:
-        return "optional, absent";
+        return {"optional, absent", Health::Unknown, "It is absent, but weak or delay-loaded, so the load goes on."};
     case Edge::State::Missing:
-        return "not found";
+        return {"not found", Health::Broken,
+                fmt::format("Not found after trying {}.", counted(request.candidates.size(), "path"))};
     case Edge::State::Rejected:
-        return "rejected";
+        return {"rejected", Health::Broken,
+                last ? fmt::format("The loader rejects {}: {}", analysis.display(last->path), last->reason) : ""};
+    case Edge::State::Resolved:
+        break;
     }
-    std::unreachable();
-}
-
-Health healthOf(const Edge& request)
-{
-    if (request.broken())
-        return Health::Broken;
-    const bool open = request.state == Edge::State::Unknown || request.state == Edge::State::Optional;
-    return open ? Health::Unknown : Health::Good;
-}
-
-std::string reasonOf(const Analysis& analysis, const Edge& request)
-{
-    if (request.state == Edge::State::Assumed)
-        return std::string(meaningOf(SearchRule::Assumed));
-    if (request.state == Edge::State::Unknown)
-        return "It may come from a dependency that was not supplied.";
-    if (request.state == Edge::State::Optional)
-        return "It is absent, but weak or delay-loaded, so the load goes on.";
-    if (request.state == Edge::State::Missing)
-        return fmt::format("Not found after trying {}.", counted(request.candidates.size(), "path"));
-    if (request.candidates.empty())
-        return {};
-    const auto& last = request.candidates.back();
-    if (request.state == Edge::State::Rejected)
-        return fmt::format("The loader rejects {}: {}", analysis.display(last.path), last.reason);
-    const auto from = last.ruleFrom == BinaryId::None
+    if (!last)
+        return {"found", Health::Good};
+    const auto rule = nameOf(last->rule);
+    const auto from = last->ruleFrom == BinaryId::None
         ? std::string()
-        : fmt::format(" ({})", fileName(analysis.binary(last.ruleFrom).path));
-    return fmt::format("Rule: {}{}. {}", nameOf(last.rule), from, meaningOf(last.rule));
+        : fmt::format(" ({})", fileName(analysis.binary(last->ruleFrom).path));
+    return {std::string(rule), Health::Good, fmt::format("Rule: {}{}. {}", rule, from, meaningOf(last->rule))};
 }
 
 } // namespace
@@ -168,20 +146,20 @@ void FileGraph::addRequests(std::size_t node)
         auto target = request.target;
         if (request.state == Edge::State::Rejected && !request.candidates.empty())
             target = request.candidates.back().binary;
-        const auto label = labelOf(request);
+        const auto end = endOf(m_analysis, request);
         const bool assumed = request.state == Edge::State::Assumed;
         const auto to = target != BinaryId::None ? indexOf(target)
-                                                 : absentNode({.key = fmt::format("{}: {}", label, request.name),
+                                                 : absentNode({.key = fmt::format("{}: {}", end.label, request.name),
                                                                .label = std::string(fileName(request.name)),
-                                                               .detail = label,
+                                                               .detail = end.label,
                                                                .group = assumed ? "System" : "",
-                                                               .health = healthOf(request),
+                                                               .health = end.health,
                                                                .system = assumed});
         if (to == node)
             continue;
         const auto edge = edgeBetween(node, to);
-        m_graph.edges[edge].health = healthOf(request);
-        m_graph.edges[edge].label = label;
+        m_graph.edges[edge].health = end.health;
+        m_graph.edges[edge].label = end.label;
         m_links[edge].request = &request;
     }
 }
@@ -243,7 +221,7 @@ Crossing FileGraph::crossing(std::size_t edge) const
     Crossing result{.unresolved = link.unresolved};
     if (link.request) {
         result.name = link.request->name;
-        result.reason = reasonOf(m_analysis, *link.request);
+        result.reason = endOf(m_analysis, *link.request).reason;
     } else {
         result.reason = provider == BinaryId::None ? "No file in the process defines these symbols."
                                                    : "The file does not name this library, but expects symbols of it.";

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
 namespace ldscope {
@@ -246,11 +247,7 @@ std::vector<std::size_t> findNodes(const Graph& graph, std::string_view text)
         else if (lowercase(node.key).contains(wanted) || lowercase(node.group).contains(wanted))
             ranked.emplace(2, index);
     }
-    std::vector<std::size_t> found;
-    found.reserve(ranked.size());
-    for (const auto& [rank, index] : ranked)
-        found.push_back(index);
-    return found;
+    return ranked | std::views::values | std::ranges::to<std::vector>();
 }
 
 } // namespace ldscope

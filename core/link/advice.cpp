@@ -1,7 +1,6 @@
 #include "core/link/advice.h"
 
 #include "core/base/paths.h"
-#include "core/link/link_findings.h"
 #include "core/link/needed_names.h"
 #include "core/link/words.h"
 #include "core/names/demangle.h"
@@ -40,9 +39,7 @@ std::vector<Registrar> choose(const Link& link, const std::vector<Trace>& traces
 std::vector<Registrar> findListeners(const Link& link, const LinkOutcome& outcome)
 {
     std::vector<Registrar> listeners;
-    for (UnitId id = 0; id < link.graph.units().size(); ++id) {
-        if (!link.unit(id).mayRegister() || outcome.isLinked(id) || link.isCopiedAsObject(id))
-            continue;
+    for (const auto id : link.initializersDroppedBy(outcome)) {
         for (const auto& use : link.unit(id).references) {
             if (const auto name = link.graph.name(use.symbol); addsListener(name)) {
                 const auto readable = readableName(name);
@@ -55,28 +52,25 @@ std::vector<Registrar> findListeners(const Link& link, const LinkOutcome& outcom
     return listeners;
 }
 
-struct Selection {
-    std::vector<NeededName> needs;
-    std::vector<Registrar> listeners;
-    std::vector<UnitId> units;
-};
-
-Selection select(const Link& link, const LinkOptions& options, const std::vector<std::vector<Trace>>& traces,
-                 const LinkOutcome& outcome)
+// The needs and the listeners, for a link that comes to `outcome`.
+Advice select(const Link& link, const Strings& names, const std::vector<std::vector<Trace>>& traces,
+              const LinkOutcome& outcome)
 {
-    Selection selection{.units = options.keep};
-    std::erase_if(selection.units, [&](UnitId unit) { return outcome.isLinked(unit); });
-    const auto keepChosen = [&](const std::vector<Registrar>& candidates) {
-        for (const auto& candidate : candidates)
-            if (candidate.chosen)
-                selection.units.push_back(candidate.trace.unit);
-    };
+    Advice advice;
     for (std::size_t i = 0; i < traces.size(); ++i)
-        keepChosen(selection.needs.emplace_back(options.needs[i], choose(link, traces[i], outcome)).candidates);
+        advice.needs.emplace_back(names[i], choose(link, traces[i], outcome));
     if (std::ranges::any_of(traces, [](const auto& found) { return !found.empty(); }))
-        selection.listeners = findListeners(link, outcome);
-    keepChosen(selection.listeners);
-    return selection;
+        advice.listeners = findListeners(link, outcome);
+    return advice;
+}
+
+std::set<UnitId> unitsToKeep(const Advice& advice, const std::vector<UnitId>& picked, const LinkOutcome& outcome)
+{
+    std::set<UnitId> units(picked.begin(), picked.end());
+    std::erase_if(units, [&](UnitId unit) { return outcome.isLinked(unit); });
+    for (const auto& trace : advice.chosen())
+        units.insert(trace.unit);
+    return units;
 }
 
 } // namespace
@@ -88,24 +82,36 @@ bool NeededName::isMet() const
     });
 }
 
+std::vector<Trace> Advice::chosen() const
+{
+    std::vector<Trace> traces;
+    for (const auto& need : needs)
+        for (const auto& candidate : need.candidates)
+            if (candidate.chosen)
+                traces.push_back(candidate.trace);
+    for (const auto& listener : listeners)
+        traces.push_back(listener.trace);
+    return traces;
+}
+
 Result<Advice> advise(const Link& link, const LinkOptions& options, const Job& job)
 {
     const auto traces = findTraces(link, options.needs, job);
     const auto outDir = options.outDir.empty() ? joinPath(link.command.directory, "ldscope-members") : options.outDir;
-    auto selection = select(link, options, traces, link.outcome);
-    Advice advice{std::move(selection.needs), std::move(selection.listeners)};
+    auto advice = select(link, options.needs, traces, link.outcome);
     if (link.isListing())
         advice.proposal.outcome = link.outcome;
     else
-        advice.proposal = propose(link, selection.units, false, outDir, job);
+        advice.proposal = propose(link, unitsToKeep(advice, options.keep, link.outcome), false, outDir, job);
 
     const auto& steps = link.files.plan.steps;
     if ((!options.needs.empty() || !options.keep.empty())
         && std::ranges::any_of(steps, [](const LinkStep& step) { return step.whole && step.argument != none; })) {
         const auto plain = replay(link.graph, withoutWhole(link.files.plan), job);
-        const auto narrow = select(link, options, traces, plain);
-        if (!narrow.units.empty() || std::ranges::all_of(narrow.needs, &NeededName::isMet))
-            advice.smaller = propose(link, narrow.units, true, joinPath(outDir, "smaller"), job);
+        const auto narrow = select(link, options.needs, traces, plain);
+        const auto units = unitsToKeep(narrow, options.keep, plain);
+        if (!units.empty() || std::ranges::all_of(narrow.needs, &NeededName::isMet))
+            advice.smaller = propose(link, units, true, joinPath(outDir, "smaller"), job);
     }
     advice.findings = diagnose(link, advice, job);
     if (job.stopped())

@@ -34,9 +34,13 @@ struct Advice {
     // Where the command links archives whole: the same needs met without that.
     std::optional<Proposal> smaller;
     std::vector<Finding> findings; // worst first
+
+    std::vector<Trace> chosen() const; // of the needs, and then of the listeners
 };
 
 Result<Advice> advise(const Link& link, const LinkOptions& options, const Job& job = {});
+// From everything in `advice` but its findings. Worst first.
+std::vector<Finding> diagnose(const Link& link, const Advice& advice, const Job& job);
 Result<void> extractMembers(const Link& link, const Advice& advice); // for both of its proposals
 // Whether the proposal differs from what the user gave.
 bool changesCommand(const Link& link, const Proposal& proposal);

@@ -2,6 +2,7 @@
 
 #include "core/base/decode_text.h"
 #include "core/base/paths.h"
+#include "core/facts/libraries.h"
 #include "core/link/words.h"
 
 #include <fmt/format.h>
@@ -38,19 +39,9 @@ std::optional<Program> kindOf(std::string_view word)
 // Drops what stands before the program in logs and build files: a prompt, Ninja's counter, variables, a launcher.
 Strings withoutPrefix(Strings words)
 {
-    static const RE2 lead(
-        R"([$%+]|\[\d+/\d+\]|\w+=.*|libtool:|link:|(?:.*/)?(?:env|time|ccache|sccache|distcc|xcrun))");
-    const auto first = std::ranges::find_if(words, [](const auto& word) { return !RE2::FullMatch(word, lead); });
+    const auto first = std::ranges::find_if_not(words, std::bind_front(looksLike, "command prefix"));
     words.erase(words.begin(), first);
     return words;
-}
-
-bool isSource(std::string_view path)
-{
-    static constexpr std::array endings{".c",  ".cc", ".cp", ".cpp", ".cxx", ".c++", ".i",
-                                        ".ii", ".s",  ".m",  ".mm",  ".cu",  ".f",   ".f90"};
-    const auto name = lowercase(path);
-    return std::ranges::any_of(endings, [&](const char* ending) { return name.ends_with(ending); });
 }
 
 Linker linkerNamed(std::string_view name, Linker otherwise)
@@ -167,7 +158,8 @@ private:
             return;
         }
         for (const auto& path : matches(argument.value)) {
-            argument.meaning = isSource(path) || !argument.language.empty() ? Meaning::SourceFile : Meaning::File;
+            argument.meaning =
+                looksLike("compiler input", path) || !argument.language.empty() ? Meaning::SourceFile : Meaning::File;
             argument.words = {path};
             argument.value = path;
             if (!path.empty())

@@ -2,9 +2,9 @@
 
 #include "core/base/paths.h"
 #include "core/binary/read_binary.h"
+#include "core/facts/libraries.h"
 #include "core/link/compiler.h"
 #include "core/link/library_search.h"
-#include "core/link/linker_script.h"
 
 #include <fmt/format.h>
 
@@ -87,6 +87,9 @@ private:
         m_searchIsPartial = true;
         return {};
     }
+
+    // An error ends the reading: apply() does nothing after it.
+    void refuse(Error error) { m_error = std::move(error); }
 
     void unknown(std::string note)
     {
@@ -181,10 +184,8 @@ private:
     void loadList(const std::string& path)
     {
         const auto text = m_source.readText(m_command.hostPath(path));
-        if (!text) {
-            m_error = text.error();
-            return;
-        }
+        if (!text)
+            return refuse(text.error());
         for (const auto line : lines(*text))
             if (!line.empty())
                 apply({Meaning::File, {}, std::string(line)});
@@ -196,10 +197,8 @@ private:
         const bool searched = name.starts_with("-l");
         const auto linker = m_link.plan.linker;
         const bool mayBeSystems = linker == Linker::Msvc
-            ? lowercase(name).ends_with("32.lib")
-            : std::ranges::contains(split("-lSystem -lc++ -lc -lm -ldl -lpthread -lobjc -lstdc++ -lgcc -latomic", ' '),
-                                    name)
-                && (linker == Linker::Apple || m_searchIsPartial);
+            ? looksLike("windows link library", name)
+            : looksLike("unix link library", name) && (linker == Linker::Apple || m_searchIsPartial);
         if (m_argument == none || mayBeSystems)
             return unknown(fmt::format("{} is not on this machine, and is left out.", name));
         Strings folders;
@@ -207,10 +206,10 @@ private:
             if (argument.meaning == Meaning::SearchPath)
                 folders.push_back(argument.value);
         folders.emplace_back("the linker's own folders");
-        m_error = {Error::Kind::NotFound,
-                   searched ? fmt::format("cannot find {} in {}", name, listInWords(folders, 8))
-                            : fmt::format("cannot find {}: no such file{}", name,
-                                          name.starts_with('/') ? "" : " in " + m_command.directory)};
+        refuse({Error::Kind::NotFound,
+                searched ? fmt::format("cannot find {} in {}", name, listInWords(folders, 8))
+                         : fmt::format("cannot find {}: no such file{}", name,
+                                       name.starts_with('/') ? "" : " in " + m_command.directory)});
     }
 
     void load(const std::optional<std::string>& path, const std::string& name)
@@ -223,20 +222,19 @@ private:
         m_job.report(fmt::format("Reading {}", fileName(*path)), m_argument == none ? 0 : m_argument,
                      m_command.arguments.size());
         const auto file = m_source.open(real);
-        if (!file) {
-            m_error = file.error();
-        } else if (looksLikeArchive(**file)) {
+        if (!file)
+            return refuse(file.error());
+        if (looksLikeArchive(**file)) {
             auto archive = readArchive(m_source, m_command.hostPath(*path), m_job, m_machine);
-            if (archive)
-                addInput(real, {Input::Kind::Archive, *path, m_argument == none, *std::move(archive)});
-            else
-                m_error = archive.error();
-        } else if (auto object = readObject(**file); object.problem.empty() || object.isBitcode) {
-            const auto kind = m_objectsAreLazy ? Input::Kind::Archive : Input::Kind::Object;
-            addSingle(kind, *path, real, std::move(object), (*file)->size());
-        } else {
-            loadOther(**file, *path, real, object.problem);
+            if (!archive)
+                return refuse(archive.error());
+            return addInput(real, {Input::Kind::Archive, *path, m_argument == none, *std::move(archive)});
         }
+        auto object = readObject(**file);
+        if (!object.problem.empty() && !object.isBitcode)
+            return loadOther(**file, *path, real, object.problem);
+        const auto kind = m_objectsAreLazy ? Input::Kind::Archive : Input::Kind::Object;
+        addSingle(kind, *path, real, std::move(object), (*file)->size());
     }
 
     void loadOther(const File& file, const std::string& path, const std::string& real, const std::string& problem)
@@ -244,7 +242,7 @@ private:
         if (const auto script = parseLinkerScript(file.readAll(1U << 20U).value_or(""));
             script && !path.ends_with(".tbd")) {
             if (++m_scripts > 1000 || std::ranges::contains(m_openScripts, real))
-                m_error = {Error::Kind::Loop, path + ": linker scripts name each other without end"};
+                refuse({Error::Kind::Loop, path + ": linker scripts name each other without end"});
             m_search.addOptions(*script);
             m_openScripts.push_back(real);
             for (const auto& argument : *script)
@@ -255,25 +253,24 @@ private:
         const auto binary = readBinary(file, m_machine);
         if (binary->defect == Defect::None && binary->kind == BinaryKind::SharedLibrary)
             addSingle(Input::Kind::Shared, path, real, sharedLibrarySymbols(*binary));
-        else if (path.ends_with(".tbd") || path.ends_with(".res") || path.ends_with(".def"))
+        else if (looksLike("input without code", path))
             unknown(fmt::format("{} is left out: it holds no code.", path));
         else
-            m_error = {Error::Kind::Invalid, fmt::format("{} cannot be linked: {}", path, problem)};
+            refuse({Error::Kind::Invalid, fmt::format("{} cannot be linked: {}", path, problem)});
     }
 
     void compile(const Argument& argument)
     {
         if (!m_source.isFile(m_command.hostPath(argument.value)))
             return reportMissing(argument.value);
-        if (!m_mayRunCompiler || (m_command.kind != Program::Compiler && m_command.kind != Program::MsvcCompiler)) {
-            m_error = {Error::Kind::Invalid, argument.value + " is a source file, which only the compiler can read"};
-            return;
-        }
+        if (!m_mayRunCompiler || (m_command.kind != Program::Compiler && m_command.kind != Program::MsvcCompiler))
+            return refuse(
+                {Error::Kind::Invalid, argument.value + " is a source file, which only the compiler can read"});
         m_job.report("Compiling " + argument.value);
         if (auto bytes = compileSource(m_command, argument, m_job))
             addSingle(Input::Kind::Object, argument.value, argument.value, readObject(MemoryFile(*std::move(bytes))));
         else
-            m_error = bytes.error();
+            refuse(bytes.error());
     }
 
     void addSingle(Input::Kind kind, const std::string& path, const std::string& real, Object object,

@@ -6,60 +6,38 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include <algorithm>
 #include <map>
 
 namespace ldscope::linking {
 namespace {
 
-Result<std::string> bytesOf(const Source& source, const Unit& unit)
+std::vector<UnitId> unitsWhere(const Link& link, auto holds)
 {
-    return openMember(source, *unit.member).and_then([](const std::unique_ptr<File>& file) {
-        return file->read(0, file->size());
+    std::vector<UnitId> found;
+    std::ranges::copy_if(link.graph.ids(), std::back_inserter(found), holds);
+    return found;
+}
+
+std::vector<UnitId> findCopied(const Link& link, const Job& job)
+{
+    std::multimap<std::uint64_t, UnitId> objectsBySize;
+    for (const auto id : link.graph.ids())
+        if (const auto& unit = link.unit(id); !unit.isMember() && unit.member->object.hasInitializer())
+            objectsBySize.emplace(unit.member->size, id);
+    return unitsWhere(link, [&](UnitId id) {
+        const auto [first, end] = objectsBySize.equal_range(link.unit(id).member->size);
+        if (!link.unit(id).mayRegister() || first == end || job.stopped())
+            return false;
+        const auto bytes = link.bytesOf(id);
+        return bytes
+            && std::any_of(first, end, [&](const auto& object) { return link.bytesOf(object.second) == *bytes; });
     });
 }
 
-std::vector<UnitId> findCopied(const Source& source, const SymbolGraph& graph, const Job& job)
-{
-    std::multimap<std::uint64_t, const Unit*> objectsBySize;
-    for (const auto& unit : graph.units())
-        if (!unit.isMember() && unit.member->object.hasInitializer())
-            objectsBySize.emplace(unit.member->size, &unit);
-    std::vector<UnitId> copied;
-    for (UnitId id = 0; id < graph.units().size() && !job.stopped(); ++id) {
-        const auto& unit = graph.units()[id];
-        const auto [first, end] = objectsBySize.equal_range(unit.member->size);
-        if (!unit.mayRegister() || first == end)
-            continue;
-        const auto bytes = bytesOf(source, unit);
-        if (bytes
-            && std::any_of(first, end, [&](const auto& object) { return bytesOf(source, *object.second) == *bytes; }))
-            copied.push_back(id);
-    }
-    return copied;
-}
-
-std::vector<DroppedInitializer> findDropped(const Link& link, const Job& job)
-{
-    const auto& graph = link.graph;
-    const auto& outcome = link.outcome;
-    std::vector<UnitId> units;
-    for (UnitId id = 0; id < graph.units().size(); ++id)
-        if (graph.units()[id].mayRegister() && !outcome.isLinked(id) && !link.isCopiedAsObject(id))
-            units.push_back(id);
-    const auto costs = costsOfKeeping(graph, outcome, units, job);
-    std::vector<DroppedInitializer> dropped;
-    dropped.reserve(units.size());
-    for (std::size_t i = 0; i < units.size(); ++i)
-        dropped.push_back({units[i], costs[i]});
-    std::ranges::stable_sort(dropped, {}, [](const DroppedInitializer& member) { return member.cost.bytes; });
-    return dropped;
-}
-
-Sizes sizesBetween(const Link& link, const LinkOutcome& proposed, UnitId first, UnitId end)
+Sizes sizesAmong(UnitIds units, const Link& link, const LinkOutcome& proposed)
 {
     Sizes sizes;
-    for (auto id = first; id < end; ++id) {
+    for (const auto id : units) {
         const auto& unit = link.unit(id);
         const auto bytes = unit.member->object.codeSize;
         sizes.linked += link.outcome.isLinked(id) ? bytes : 0;
@@ -88,23 +66,26 @@ Link::Link(SourcePtr tree, LinkCommand parsed, LinkInputs read, const Job& job)
     , files(std::move(read))
     , graph(files, job)
     , outcome(replay(graph, files.plan, job))
-    , copied(findCopied(*source, graph, job))
 {
-    dropped = findDropped(*this, job);
+    copied = findCopied(*this, job);
+    dropped = costsOfKeeping(graph, outcome, initializersDroppedBy(outcome), job);
 }
 
-bool Link::isCopiedAsObject(UnitId id) const
+Result<std::string> Link::bytesOf(UnitId id) const
 {
-    return std::ranges::binary_search(copied, id);
+    return openMember(*source, *unit(id).member).and_then([](const auto& file) { return file->read(0, file->size()); });
+}
+
+std::vector<UnitId> Link::initializersDroppedBy(const LinkOutcome& replayed) const
+{
+    return unitsWhere(
+        *this, [&](UnitId id) { return unit(id).mayRegister() && !replayed.isLinked(id) && !isCopiedAsObject(id); });
 }
 
 std::vector<UnitId> Link::members() const
 {
-    std::vector<UnitId> found;
-    for (UnitId id = 0; id < graph.units().size(); ++id)
-        if (unit(id).isMember() && (!unit(id).input->implicit || outcome.isLinked(id)))
-            found.push_back(id);
-    return found;
+    return unitsWhere(
+        *this, [&](UnitId id) { return unit(id).isMember() && (!unit(id).input->implicit || outcome.isLinked(id)); });
 }
 
 std::vector<UnitId> Link::membersNamed(std::string_view name) const
@@ -198,7 +179,7 @@ bool namesOnlyArchives(const Source& source, const Strings& words, const std::st
 
 Sizes sizesOf(const Link& link, const LinkOutcome& proposed)
 {
-    return sizesBetween(link, proposed, 0, static_cast<UnitId>(link.graph.units().size()));
+    return sizesAmong(link.graph.ids(), link, proposed);
 }
 
 std::vector<ArchiveTotal> archiveTotals(const Link& link, const LinkOutcome& proposed)
@@ -206,12 +187,10 @@ std::vector<ArchiveTotal> archiveTotals(const Link& link, const LinkOutcome& pro
     std::vector<ArchiveTotal> totals;
     for (std::uint32_t i = 0; i < link.files.inputs.size(); ++i) {
         const auto& input = link.files.inputs[i];
-        const auto [first, end] = link.graph.unitsOf(i);
-        std::size_t linked = 0;
-        for (auto id = first; id < end; ++id)
-            linked += link.outcome.isLinked(id) ? 1 : 0;
+        const auto units = link.graph.unitsOf(i);
+        const auto linked = std::ranges::count_if(units, [&](UnitId id) { return link.outcome.isLinked(id); });
         if (input.kind == Input::Kind::Archive && (!input.implicit || linked > 0))
-            totals.push_back({&input, linked, sizesBetween(link, proposed, first, end)});
+            totals.push_back({&input, static_cast<std::size_t>(linked), sizesAmong(units, link, proposed)});
     }
     std::ranges::stable_sort(totals, std::greater(), [](const ArchiveTotal& total) { return total.sizes.proposed; });
     return totals;

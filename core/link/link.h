@@ -2,6 +2,8 @@
 
 #include "core/link/replay.h"
 
+#include <algorithm>
+
 // This layer answers one question about a static link: which members of the archives does the linker take, and why?
 // A linker takes a member only to define a symbol that something needs. A member whose only job is a static
 // initializer, such as one that registers an operator, is needed by nothing and is dropped without a warning.
@@ -15,11 +17,6 @@
 //   proposal.h      a changed command that keeps those members, checked by another replay
 //   advice.h        all of it as findings
 namespace ldscope::linking {
-
-struct DroppedInitializer {
-    UnitId unit;
-    Cost cost;
-};
 
 // A link command with its inputs read and the linker's choice replayed. Immutable, and shared by pointer.
 struct Link {
@@ -38,7 +35,10 @@ struct Link {
     const Unit& unit(UnitId id) const { return graph.units()[id]; }
     // Archives opened by themselves: nothing is linked, so nothing counts as dropped.
     bool isListing() const { return command.program.empty(); }
-    bool isCopiedAsObject(UnitId id) const;
+    bool isCopiedAsObject(UnitId id) const { return std::ranges::binary_search(copied, id); }
+    Result<std::string> bytesOf(UnitId id) const;
+    // The members with initializers that a replay leaves out, and that the command does not name as objects either.
+    std::vector<UnitId> initializersDroppedBy(const LinkOutcome& replayed) const;
     // Every member of the user's archives, and those that the link takes from the compiler's.
     std::vector<UnitId> members() const;
     std::vector<UnitId> membersNamed(std::string_view name) const; // "bar.o" or "libfoo.a(bar.o)"

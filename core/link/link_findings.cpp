@@ -1,10 +1,9 @@
-#include "core/link/link_findings.h"
+#include "core/link/advice.h"
 
 #include "core/base/paths.h"
 #include "core/diagnosis/diagnose.h"
 #include "core/diagnosis/wording.h"
-
-#include <re2/re2.h>
+#include "core/facts/libraries.h"
 
 #include <algorithm>
 #include <map>
@@ -14,17 +13,6 @@
 // it.
 namespace ldscope::linking {
 namespace {
-
-// What the linker defines itself, or removes the need for.
-bool isLinkersOwn(std::string_view name)
-{
-    static const RE2 own(
-        R"(_*(?:GLOBAL_OFFSET_TABLE_|DYNAMIC|dso_handle|TLS_MODULE_BASE_|tls_get_addr|ehdr_start|TMC_END__)"
-        R"(|executable_start|bss_start_*|bss_end_*|end_*|etext|edata|gp|gp_disp|global_pointer\$|mh_\w+_header)"
-        R"(|(?:preinit_array|init_array|fini_array|rela?_iplt|exidx)_(?:start|end)|GNU_EH_FRAME_HDR|ImageBase))"
-        R"(|__(?:start|stop)_\w+|\.TOC\.|(?:section|segment)\$.*|_objc_msgSend\$.*)");
-    return RE2::FullMatch(name, own);
-}
 
 // A failure, with the files and symbols that its finding lists.
 struct LinkFailure : ReportedFailure {
@@ -163,7 +151,7 @@ private:
         LinkFailure* failure = nullptr;
         for (const auto& open : m_link.outcome.unresolved) {
             const auto definer = m_link.graph.firstDefiner(open.symbol);
-            if (definer == none || isLinkersOwn(name(open.symbol)))
+            if (definer == none || looksLike("linker symbol", name(open.symbol)))
                 continue;
             const auto& provider = m_link.unit(definer).input->path;
             if (failure == nullptr)
@@ -186,7 +174,7 @@ private:
         LinkFailure* failure = nullptr;
         for (const auto& open : (inProposal ? m_advice.proposal.outcome : m_link.outcome).unresolved) {
             const auto symbol = name(open.symbol);
-            if (m_link.graph.firstDefiner(open.symbol) != none || isLinkersOwn(symbol)
+            if (m_link.graph.firstDefiner(open.symbol) != none || looksLike("linker symbol", symbol)
                 || (m_link.unit(open.neededBy).input->implicit && symbol != "main")
                 || (inProposal && m_link.outcome.isLinked(open.neededBy)))
                 continue;
@@ -246,31 +234,23 @@ private:
 
     void droppedRegistrations()
     {
-        Strings names;
-        std::vector<const Registrar*> chosen;
-        for (const auto& need : m_advice.needs) {
-            for (const auto& candidate : need.candidates) {
-                if (candidate.chosen) {
-                    addUnique(names, need.name);
-                    chosen.push_back(&candidate);
-                }
-            }
-        }
-        const bool isStrong = std::ranges::any_of(chosen, [](const Registrar* one) { return one->trace.isStrong(); });
-        for (const auto& listener : m_advice.listeners)
-            chosen.push_back(&listener);
+        const auto chosen = m_advice.chosen();
         if (chosen.empty())
             return;
+        Strings names;
+        for (const auto& need : m_advice.needs)
+            if (std::ranges::any_of(need.candidates, &Registrar::chosen))
+                addUnique(names, need.name);
         const auto sizes = sizesOf(m_link, m_advice.proposal.outcome);
-        auto& failure = add(Symptom::NotRegistered, !isStrong,
+        auto& failure = add(Symptom::NotRegistered, std::ranges::none_of(chosen, &Trace::isStrong),
                             {{"names", names},
                              {"added", sizeInWords(sizes.proposed - std::min(sizes.linked, sizes.proposed))},
                              {"wholeAdded", sizeInWords(sizes.whole - sizes.linked)}});
         std::set<UnitId> units;
-        for (const auto* registrar : chosen) {
-            if (const auto unit = registrar->trace.unit; units.insert(unit).second) {
-                addFile(failure, unit);
-                failure.facts.add("registrars", Facts{{"member", label(unit)}, {"shows", registrar->trace.evidence}});
+        for (const auto& trace : chosen) {
+            if (units.insert(trace.unit).second) {
+                addFile(failure, trace.unit);
+                failure.facts.add("registrars", Facts{{"member", label(trace.unit)}, {"shows", trace.evidence}});
             }
         }
         failure.facts.add("several", units.size() > 1);

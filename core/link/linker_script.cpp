@@ -1,26 +1,20 @@
-#include "core/link/linker_script.h"
+#include "core/link/options.h"
 
-#include <algorithm>
+#include <re2/re2.h>
+
 #include <map>
 
 namespace ldscope::linking {
 namespace {
 
+// Brackets, words and quoted names. A comment or a quote that is never closed runs to the end of the text.
 std::vector<std::string_view> tokensOf(std::string_view text)
 {
+    static const RE2 token(R"re((?s)(/\*.*?(?:\*/|$))|"([^"]*)"?|([(){}]|[^ \t\r\n,;(){}]+))re", RE2::Latin1);
     std::vector<std::string_view> tokens;
-    while (!text.empty()) {
-        auto length = std::max<std::size_t>(text.find_first_of(" \t\r\n,;(){}"), 1);
-        if (text.starts_with("/*")) {
-            length = std::min(text.find("*/", 2), text.size()) + 2;
-        } else if (text.front() == '"') {
-            length = std::min(text.find('"', 1), text.size()) + 1;
-            tokens.push_back(text.substr(1, length - 2));
-        } else if (!std::string_view(" \t\r\n,;").contains(text.front())) {
-            tokens.push_back(text.substr(0, length));
-        }
-        text.remove_prefix(std::min(length, text.size()));
-    }
+    for (std::string_view comment, quoted, bare; RE2::FindAndConsume(&text, token, &comment, &quoted, &bare);)
+        if (comment.empty())
+            tokens.push_back(bare.empty() ? quoted : bare);
     return tokens;
 }
 

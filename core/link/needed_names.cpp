@@ -1,46 +1,26 @@
 #include "core/link/needed_names.h"
-#include "core/facts/table.h"
 
 #include "core/base/decode_text.h"
 #include "core/base/paths.h"
-#include "core/link/words.h"
+#include "core/facts/table.h"
 #include "core/source/zip_source.h"
 
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <deque>
 #include <set>
 
 namespace ldscope::linking {
 namespace {
 
-// resources/facts/operator_names.tsv
-struct OperatorFacts {
-    OperatorFacts()
-    {
-        for (const auto& row : factTable("operator_names")) {
-            if (row.at(0) == "message")
-                messages.push_back(RE2::QuoteMeta(row.at(1)));
-            else if (row.at(0) == "module")
-                modules.emplace_back(row.at(1));
-            else if (row.at(0) == "listener")
-                listeners.emplace_back(row.at(1));
-            else
-                syntax.emplace_back(row.at(1), row.at(2));
-        }
-    }
-
-    Strings messages; // as regular expressions
-    Strings modules;
-    Strings listeners;
-    std::deque<std::pair<std::string_view, RE2>> syntax;
-};
-
-const OperatorFacts& operatorFacts()
+// The values of one kind of row in resources/facts/operator_names.tsv.
+Strings operatorFacts(std::string_view kind)
 {
-    static const OperatorFacts facts;
-    return facts;
+    Strings values;
+    for (const auto& row : factTable("operator_names"))
+        if (row.at(0) == kind)
+            values.emplace_back(row.at(1));
+    return values;
 }
 
 std::string_view unquoted(std::string_view text)
@@ -91,7 +71,7 @@ Result<Strings> namesInModel(const Source& zip, const std::string& path, const J
 
 std::string neededName(std::string_view text)
 {
-    static const RE2 message("(?:" + join(operatorFacts().messages, "|") + R"()\s*'?([\w.]+::[\w.]*\w))");
+    static const RE2 message("(?:" + join(operatorFacts("message"), "|") + R"()\s*'?([\w.]+::[\w.]*\w))");
     static const RE2 schema(R"(([\w:.]+)\(.*)");
     std::string name;
     text = unquoted(trim(text));
@@ -129,15 +109,17 @@ Strings namesInTorchScript(std::string_view code)
     static const RE2 call(R"((?:^|[^\w.])(?:(?:torch\.)?ops\.(\w+)|torch)\.(\w+)\b)"
                           R"((?:\.\w+)?\()",
                           RE2::Latin1);
+    static const auto modules = operatorFacts("module");
+    static const auto rows = factTable("operator_names");
     Strings names;
     std::string space;
     std::string name;
     for (auto rest = code; RE2::FindAndConsume(&rest, call, &space, &name);)
-        if (!space.empty() || !std::ranges::contains(operatorFacts().modules, name))
+        if (!space.empty() || !std::ranges::contains(modules, name))
             names.push_back((space.empty() ? "aten" : space) + "::" + name);
-    for (const auto& [operation, syntax] : operatorFacts().syntax)
-        if (RE2::PartialMatch(code, syntax))
-            names.emplace_back(operation);
+    for (const auto& row : rows)
+        if (row.at(0) == "syntax" && RE2::PartialMatch(code, factPattern(row.at(2))))
+            names.emplace_back(row.at(1));
     return withoutRepeats(std::move(names));
 }
 
@@ -168,8 +150,8 @@ Result<Strings> readNeededNames(const SourcePtr& source, const std::string& path
 
 bool addsListener(std::string_view symbol)
 {
-    return std::ranges::any_of(operatorFacts().listeners,
-                               [&](const std::string& name) { return symbol.contains(name); });
+    static const auto listeners = operatorFacts("listener");
+    return std::ranges::any_of(listeners, [&](const std::string& name) { return symbol.contains(name); });
 }
 
 } // namespace ldscope::linking

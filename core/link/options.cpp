@@ -3,8 +3,9 @@
 #include "core/facts/table.h"
 
 #include <algorithm>
-#include <map>
 #include <numeric>
+#include <ranges>
+#include <stdexcept>
 #include <utility>
 
 namespace ldscope::linking {
@@ -17,53 +18,27 @@ struct Option {
     Meaning meaning;
 };
 
+// `names` are in the order of the enumerators.
+template <class Enum> Enum enumerator(std::initializer_list<std::string_view> names, std::string_view name)
+{
+    const auto* const found = std::ranges::find(names, name);
+    if (found == names.end())
+        throw std::logic_error("link_options.tsv has the unknown word " + std::string(name));
+    return static_cast<Enum>(found - names.begin());
+}
+
+Option optionIn(const FactRow& row)
+{
+#define LDSCOPE_NAME_OF(name) #name,
+    return {enumerator<Dialect>({"driver", "gnu", "apple", "msvc"}, row.at(0)), row.at(1),
+            parseNumber(row.at(2)).value(), enumerator<Meaning>({LDSCOPE_MEANINGS(LDSCOPE_NAME_OF)}, row.at(3))};
+#undef LDSCOPE_NAME_OF
+}
+
 const std::vector<Option>& allOptions()
 {
-    using enum Meaning;
-    static const auto options = [] {
-        const std::map<std::string_view, Dialect> dialects{
-            {"driver", Dialect::Driver}, {"gnu", Dialect::Gnu}, {"apple", Dialect::Apple}, {"msvc", Dialect::Msvc}};
-        const std::map<std::string_view, Meaning> meanings{{"-", Other},
-                                                           {"file", File},
-                                                           {"library", Library},
-                                                           {"framework", Framework},
-                                                           {"file-list", FileList},
-                                                           {"script", Script},
-                                                           {"search", SearchPath},
-                                                           {"sysroot", Sysroot},
-                                                           {"output", Output},
-                                                           {"arch", Architecture},
-                                                           {"whole", Whole},
-                                                           {"no-whole", NoWhole},
-                                                           {"force-load", ForceLoad},
-                                                           {"all-load", AllLoad},
-                                                           {"group-start", GroupStart},
-                                                           {"group-end", GroupEnd},
-                                                           {"lib-start", LibStart},
-                                                           {"lib-end", LibEnd},
-                                                           {"static", Static},
-                                                           {"dynamic", Dynamic},
-                                                           {"as-needed", AsNeeded},
-                                                           {"no-as-needed", NoAsNeeded},
-                                                           {"push", PushState},
-                                                           {"pop", PopState},
-                                                           {"undefined", Undefined},
-                                                           {"entry", Entry},
-                                                           {"wrap", Wrap},
-                                                           {"define", Define},
-                                                           {"keyword", Keyword},
-                                                           {"gc", CollectGarbage},
-                                                           {"allow-multiple", AllowMultiple},
-                                                           {"allow-undefined", AllowUndefined},
-                                                           {"no-undefined", NoUndefined},
-                                                           {"language", Language},
-                                                           {"no-link", NoLink},
-                                                           {"side-effect", SideEffect}};
-        std::vector<Option> rows;
-        for (const auto& row : factTable("link_options"))
-            rows.push_back({dialects.at(row.at(0)), row.at(1), parseNumber(row.at(2)).value(), meanings.at(row.at(3))});
-        return rows;
-    }();
+    static const auto options =
+        factTable("link_options") | std::views::transform(optionIn) | std::ranges::to<std::vector>();
     return options;
 }
 

@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <cctype>
 #include <filesystem>
-#include <set>
 
 namespace ldscope::linking {
 namespace {
@@ -68,8 +67,9 @@ public:
     {
     }
 
-    Proposal run(const std::vector<UnitId>& wanted, const std::string& outDir)
+    Proposal run(const std::set<UnitId>& wanted, const std::string& outDir)
     {
+        // In the order of the archives, which is the order in which --whole-archive runs their initializers.
         for (const auto unit : wanted) {
             const auto& kept = m_proposal.keep.emplace_back(unit, symbolThatPulls(m_link, unit));
             if (kept.symbol.empty())
@@ -250,11 +250,9 @@ Plan withoutWhole(Plan plan)
     return plan;
 }
 
-Proposal propose(const Link& link, std::vector<UnitId> wanted, bool narrow, const std::string& outDir, const Job& job)
+Proposal propose(const Link& link, const std::set<UnitId>& wanted, bool narrow, const std::string& outDir,
+                 const Job& job)
 {
-    // In the order of the archives, which is the order in which --whole-archive runs their initializers.
-    std::ranges::sort(wanted);
-    wanted.erase(std::ranges::unique(wanted).begin(), wanted.end());
     return Proposer(link, narrow, job).run(wanted, outDir);
 }
 
@@ -270,10 +268,8 @@ Result<void> extractMembers(const Link& link, const Proposal& proposal)
             return fail(Error::Kind::Unreadable, fmt::format("cannot create {}: {}", folder, error.message()));
         if (isInput(link, kept.file))
             return fail(Error::Kind::Invalid, kept.file + " is an input of the link, and is left as it is");
-        const auto written =
-            openMember(*link.source, *link.unit(kept.unit).member)
-                .and_then([](const std::unique_ptr<File>& member) { return member->read(0, member->size()); })
-                .and_then([&](const std::string& bytes) { return writeFileAtomically(kept.file, bytes); });
+        const auto written = link.bytesOf(kept.unit).and_then(
+            [&](const std::string& bytes) { return writeFileAtomically(kept.file, bytes); });
         if (!written)
             return written;
     }

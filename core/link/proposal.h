@@ -2,6 +2,8 @@
 
 #include "core/link/link.h"
 
+#include <set>
+
 namespace ldscope::linking {
 
 struct Kept {
@@ -24,7 +26,8 @@ struct Proposal {
 // The plan of a link with no archive taken whole.
 Plan withoutWhole(Plan plan);
 // With `narrow`, the command also loses --whole-archive and its like. `outDir` is absolute.
-Proposal propose(const Link& link, std::vector<UnitId> wanted, bool narrow, const std::string& outDir, const Job& job);
+Proposal propose(const Link& link, const std::set<UnitId>& wanted, bool narrow, const std::string& outDir,
+                 const Job& job);
 // Copies the members that the proposal needs as files out of their archives, which stay as they are.
 Result<void> extractMembers(const Link& link, const Proposal& proposal);
 

@@ -69,8 +69,8 @@ private:
     {
         if (step.kind != LinkStep::Kind::Load)
             return false;
-        const auto [first, end] = m_graph.unitsOf(step.input);
-        return first == end || unit(first).isShared() || (unit(first).isMember() && !step.whole);
+        const auto units = m_graph.unitsOf(step.input);
+        return units.empty() || unit(units[0]).isShared() || (unit(units[0]).isMember() && !step.whole);
     }
 
     void walk(const std::vector<LinkStep>& steps)
@@ -115,8 +115,7 @@ private:
     {
         if (isSearched(step) || m_plan.linker == Linker::Apple || m_plan.linker == Linker::Msvc)
             return;
-        const auto [first, end] = m_graph.unitsOf(step.input);
-        for (auto id = first; id < end; ++id)
+        for (const auto id : m_graph.unitsOf(step.input))
             for (const auto& use : unit(id).definitions)
                 if (m_outcome.isLinked(id) && use.binding == Binding::Strong)
                     m_outcome.clashes.push_back({use.symbol, id, id});
@@ -124,11 +123,11 @@ private:
 
     void visit(const LinkStep& step)
     {
-        const auto [first, end] = m_graph.unitsOf(step.input);
-        if (first == end)
+        const auto units = m_graph.unitsOf(step.input);
+        if (units.empty())
             return;
         const bool isLazy = m_plan.linker != Linker::Gnu;
-        if (!unit(first).isMember()) {
+        if (const auto first = units[0]; !unit(first).isMember()) {
             // GNU ld forgets an --as-needed library that nothing needs yet.
             const bool skipped = unit(first).isShared() && step.asNeeded && !isLazy
                 && std::ranges::none_of(unit(first).definitions, [&](const Use& use) { return takes(use, false); });
@@ -137,7 +136,7 @@ private:
             return;
         }
         for (auto before = SIZE_MAX; std::exchange(before, m_loaded) != m_loaded && !m_job.stopped();) {
-            for (auto member = first; member < end; ++member) {
+            for (const auto member : units) {
                 if (step.whole)
                     load(member, {Pull::Kind::Whole});
                 else if (!m_outcome.isLinked(member))
@@ -231,7 +230,7 @@ private:
 std::vector<std::vector<UnitId>> droppedDependencies(const SymbolGraph& graph, const LinkOutcome& outcome)
 {
     std::vector<std::vector<UnitId>> all(graph.units().size());
-    for (UnitId id = 0; id < all.size(); ++id) {
+    for (const auto id : graph.ids()) {
         if (outcome.isLinked(id))
             continue;
         for (const auto& use : graph.units()[id].references) {
@@ -253,24 +252,26 @@ LinkOutcome replay(const SymbolGraph& graph, const Plan& plan, const Job& job)
     return Replay(graph, plan, job).run();
 }
 
-std::vector<Cost> costsOfKeeping(const SymbolGraph& graph, const LinkOutcome& outcome, const std::vector<UnitId>& units,
-                                 const Job& job)
+std::vector<DroppedInitializer> costsOfKeeping(const SymbolGraph& graph, const LinkOutcome& outcome,
+                                               const std::vector<UnitId>& units, const Job& job)
 {
     const auto dependencies = droppedDependencies(graph, outcome);
-    std::vector<Cost> costs(units.size());
+    std::vector<DroppedInitializer> costs(units.size());
     const auto measure = [&](std::size_t index) {
+        std::uint64_t bytes = 0;
         std::vector<std::uint8_t> seen(dependencies.size());
         std::vector<UnitId> reached{units[index]};
         seen[units[index]] = 1;
         for (std::size_t next = 0; next < reached.size(); ++next) {
-            costs[index].bytes += graph.units()[reached[next]].member->object.codeSize;
+            bytes += graph.units()[reached[next]].member->object.codeSize;
             for (const auto dependency : dependencies[reached[next]])
                 if (std::exchange(seen[dependency], 1) == 0)
                     reached.push_back(dependency);
         }
-        costs[index].members = reached.size();
+        costs[index] = {units[index], {bytes, reached.size()}};
     };
     parallelFor(units.size(), measure, job.stop);
+    std::ranges::stable_sort(costs, {}, [](const DroppedInitializer& member) { return member.cost.bytes; });
     return costs;
 }
 

@@ -42,8 +42,14 @@ struct Cost {
     std::size_t members = 0; // itself among them
 };
 
+struct DroppedInitializer {
+    UnitId unit;
+    Cost cost;
+};
+
 // What keeping each of the dropped `units` would add, with all the dropped members that it needs in turn.
-std::vector<Cost> costsOfKeeping(const SymbolGraph& graph, const LinkOutcome& outcome, const std::vector<UnitId>& units,
-                                 const Job& job);
+// The cheapest comes first.
+std::vector<DroppedInitializer> costsOfKeeping(const SymbolGraph& graph, const LinkOutcome& outcome,
+                                               const std::vector<UnitId>& units, const Job& job);
 
 } // namespace ldscope::linking

@@ -1,5 +1,5 @@
-#include "core/link/stored_strings.h"
 #include "core/base/byte_view.h"
+#include "core/link/traces.h"
 
 #include <algorithm>
 #include <array>

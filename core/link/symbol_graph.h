@@ -2,10 +2,13 @@
 
 #include "core/link/inputs.h"
 
+#include <ranges>
+
 namespace ldscope::linking {
 
 using SymbolId = std::uint32_t;
 using UnitId = std::uint32_t;
+using UnitIds = std::ranges::iota_view<UnitId, UnitId>;
 
 struct Use {
     SymbolId symbol;
@@ -34,7 +37,8 @@ public:
     SymbolGraph(const LinkInputs& link, const Job& job);
 
     const std::vector<Unit>& units() const { return m_units; }
-    std::pair<UnitId, UnitId> unitsOf(std::uint32_t input) const { return {m_starts[input], m_starts[input + 1]}; }
+    UnitIds ids() const { return UnitIds(0, m_starts.back()); }
+    UnitIds unitsOf(std::uint32_t input) const { return UnitIds(m_starts[input], m_starts[input + 1]); }
     std::size_t symbolCount() const { return m_symbols.size(); }
     SymbolId find(std::string_view name) const; // or none
     std::string_view name(SymbolId symbol) const { return m_symbols[symbol].name; }

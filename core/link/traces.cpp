@@ -1,6 +1,5 @@
 #include "core/link/traces.h"
 
-#include "core/link/stored_strings.h"
 #include "core/names/demangle.h"
 
 #include <fmt/format.h>

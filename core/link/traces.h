@@ -28,4 +28,8 @@ struct Trace {
 // For each name, the members of the user's archives that show it, linked or not, the strongest first.
 std::vector<std::vector<Trace>> findTraces(const Link& link, const Strings& names, const Job& job);
 
+// The text that x86-64 code writes to memory from its own instructions, each string followed by a zero byte.
+// An optimising compiler builds a short std::string this way, and the literal is then in no data section.
+std::string storedStrings(std::string_view code);
+
 } // namespace ldscope::linking

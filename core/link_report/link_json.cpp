@@ -5,25 +5,27 @@
 namespace ldscope::linking {
 namespace {
 
-Json identify(const Link& link, UnitId id)
+// The fields that identify a member, and then the given ones.
+Json memberWith(const Link& link, UnitId id, const Json& fields)
 {
     const auto& unit = link.unit(id);
-    return {{"archive", unit.input->path},
-            {"member", unit.member->name},
-            {"index", unit.member - unit.input->contents.members.data()}};
+    Json member{{"archive", unit.input->path},
+                {"member", unit.member->name},
+                {"index", unit.member - unit.input->contents.members.data()}};
+    member.update(fields);
+    return member;
 }
 
 Json describeMember(const Link& link, UnitId id)
 {
-    const auto& unit = link.unit(id);
-    const auto& object = unit.member->object;
-    auto member = identify(link, id);
-    member["linked"] = link.outcome.isLinked(id);
-    member["initializer"] = object.hasInitializer();
-    member["reason"] = link.reason(id);
-    member["size"] = object.codeSize;
-    member["implicit"] = unit.input->implicit;
-    member["problem"] = stringOrNull(object.problem);
+    const auto& object = link.unit(id).member->object;
+    auto member = memberWith(link, id,
+                             {{"linked", link.outcome.isLinked(id)},
+                              {"initializer", object.hasInitializer()},
+                              {"reason", link.reason(id)},
+                              {"size", object.codeSize},
+                              {"implicit", link.unit(id).input->implicit},
+                              {"problem", stringOrNull(object.problem)}});
     if (const auto& pull = link.outcome.pulls[id]; pull.symbol != none) {
         member["pulled_for"] = link.graph.name(pull.symbol);
         member["pulled_by"] = pull.kind == Pull::Kind::Reference ? Json(link.unit(pull.by).path()) : Json();
@@ -42,15 +44,11 @@ Json describeMember(const Link& link, UnitId id)
 
 void addProposal(Json& report, const Link& link, const Proposal& proposal)
 {
-    auto keep = Json::array();
-    for (const auto& kept : proposal.keep) {
-        auto member = identify(link, kept.unit);
-        member["symbol"] = stringOrNull(kept.symbol);
-        member["file"] = stringOrNull(kept.file);
-        keep.push_back(std::move(member));
-    }
     const auto sizes = sizesOf(link, proposal.outcome);
-    report["keep"] = std::move(keep);
+    report["keep"] = Json::array();
+    for (const auto& [unit, symbol, file] : proposal.keep)
+        report["keep"].push_back(
+            memberWith(link, unit, {{"symbol", stringOrNull(symbol)}, {"file", stringOrNull(file)}}));
     report["command"] = proposal.command;
     report["cmake"] = proposal.cmake;
     report["size"] = {{"linked", sizes.linked}, {"proposed", sizes.proposed}, {"whole", sizes.whole}};
@@ -59,14 +57,10 @@ void addProposal(Json& report, const Link& link, const Proposal& proposal)
 Json describeNeed(const Link& link, const NeededName& need)
 {
     auto candidates = Json::array();
-    for (const auto& [trace, chosen, linked] : need.candidates) {
-        auto member = identify(link, trace.unit);
-        member["evidence"] = trace.evidence;
-        member["strong"] = trace.isStrong();
-        member["linked"] = linked;
-        member["chosen"] = chosen;
-        candidates.push_back(std::move(member));
-    }
+    for (const auto& [trace, chosen, linked] : need.candidates)
+        candidates.push_back(memberWith(
+            link, trace.unit,
+            {{"evidence", trace.evidence}, {"strong", trace.isStrong()}, {"linked", linked}, {"chosen", chosen}}));
     return {{"name", need.name}, {"candidates", std::move(candidates)}};
 }
 
@@ -81,12 +75,9 @@ Json linkReport(const Link& link, const Advice& advice)
         report[field] = Json::array();
     for (const auto id : link.members())
         report["members"].push_back(describeMember(link, id));
-    for (const auto& [unit, cost] : link.dropped) {
-        auto member = identify(link, unit);
-        member["cost"] = cost.bytes;
-        member["members"] = cost.members;
-        report["dropped_initializers"].push_back(std::move(member));
-    }
+    for (const auto& [unit, cost] : link.dropped)
+        report["dropped_initializers"].push_back(
+            memberWith(link, unit, {{"cost", cost.bytes}, {"members", cost.members}}));
     for (const auto& need : advice.needs)
         report["needs"].push_back(describeNeed(link, need));
     addProposal(report, link, advice.proposal);

@@ -8,7 +8,7 @@
 
 namespace ldscope {
 
-NameTexts::Block::Block(SymbolId first, std::span<const std::string_view> names)
+NameBlock::NameBlock(SymbolId first, std::span<const std::string_view> names)
     : m_first(first)
 {
     const auto addLine = [&](std::string_view line) { m_text.append(lowercase(line)).push_back('\n'); };
@@ -29,13 +29,13 @@ NameTexts::Block::Block(SymbolId first, std::span<const std::string_view> names)
         m_trigrams[trigramAt(&m_text[at])] = true;
 }
 
-std::size_t NameTexts::Block::trigramAt(const char* text)
+std::size_t NameBlock::trigramAt(const char* text)
 {
     const auto byte = [&](int i) { return std::uint32_t{static_cast<unsigned char>(text[i])}; };
     return (byte(0) | byte(1) << 8U | byte(2) << 16U) * 0x9e3779b1U >> (32 - trigramBits);
 }
 
-bool NameTexts::Block::mayHold(std::string_view word) const
+bool NameBlock::mayHold(std::string_view word) const
 {
     for (std::size_t at = 0; at + 3 <= word.size(); ++at)
         if (!m_trigrams[trigramAt(&word[at])])
@@ -43,20 +43,21 @@ bool NameTexts::Block::mayHold(std::string_view word) const
     return true;
 }
 
-NameTexts::NameTexts(std::span<const std::string_view> names, const Job& job)
+NameTexts textsOf(std::span<const std::string_view> names, const Job& job)
 {
     constexpr std::size_t blockSize = 128;
-    m_blocks.resize((names.size() + blockSize - 1) / blockSize);
+    NameTexts blocks((names.size() + blockSize - 1) / blockSize);
     std::atomic<std::size_t> done = 0;
     parallelFor(
-        m_blocks.size(),
+        blocks.size(),
         [&](std::size_t index) {
             const std::size_t first = index * blockSize;
             const std::size_t count = std::min(blockSize, names.size() - first);
-            m_blocks[index] = Block(static_cast<SymbolId>(first), names.subspan(first, count));
+            blocks[index] = NameBlock(static_cast<SymbolId>(first), names.subspan(first, count));
             job.report("Demangling", done += count, names.size());
         },
         job.stop);
+    return blocks;
 }
 
 } // namespace ldscope

@@ -1,9 +1,11 @@
 #include "core/search/pasted.h"
 
+#include "core/facts/table.h"
 #include "core/names/demangle.h"
 
 #include <re2/re2.h>
 
+#include <deque>
 #include <set>
 
 namespace ldscope {
@@ -46,21 +48,13 @@ Strings mangledNamesIn(std::string_view text)
 
 Strings symbolsBlamedIn(std::string_view text)
 {
-    static const RE2 expressions[] = {
-        {R"((?i)(?:undefined reference to(?: symbol)?|multiple definition of|duplicate symbol|undefined symbol:?|)"
-         R"(in flat namespace) +'([^'\n]+))",
-         RE2::Latin1},
-        {R"('([^'\n]+)', referenced from)", RE2::Latin1},
-        {R"((?m)^\s+([^'\n]+), referenced from)", RE2::Latin1},
-        {R"((?im)(?:undefined (?:hidden |protected )?symbol|duplicate symbol|undefined reference(?: due to \S+)?): +)"
-         R"(([^'\n]*\)(?: const)?|[^'\n]*?(?:, version|$)))",
-         RE2::Latin1},
-        {R"((?i)(?:undefined symbol:|symbol not found:?|in flat namespace|unresolved external symbol|entry point|)"
-         R"((?:export|init) function|LNK2005:)[ (]+([\w$@]*\w))",
-         RE2::Latin1},
-        {R"(([\w$]+): symbol not found)", RE2::Latin1},
-        {R"(: symbol ([\w$]+),? version )", RE2::Latin1},
-    };
+    // Latin-1, because pasted text need not be UTF-8.
+    static const auto expressions = [] {
+        std::deque<RE2> compiled;
+        for (const auto& row : factTable("blamed_symbols"))
+            compiled.emplace_back(row.front(), RE2::Latin1);
+        return compiled;
+    }();
     Strings found;
     for (const RE2& expression : expressions)
         for (const std::string& name : matchesIn(text, expression))

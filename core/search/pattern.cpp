@@ -122,7 +122,7 @@ Result<Pattern> Pattern::ofRegex(const std::string& expression)
     return pattern;
 }
 
-bool Pattern::mayMatchIn(const NameTexts::Block& block) const
+bool Pattern::mayMatchIn(const NameBlock& block) const
 {
     const auto mayHold = [&](const std::string& word) { return block.mayHold(word); };
     return std::ranges::all_of(m_words, mayHold) && (m_choices.empty() || std::ranges::any_of(m_choices, mayHold));

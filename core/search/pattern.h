@@ -28,7 +28,7 @@ public:
     static Result<Pattern> ofGlob(std::string_view glob);
     static Result<Pattern> ofRegex(const std::string& expression);
 
-    bool mayMatchIn(const NameTexts::Block& block) const;
+    bool mayMatchIn(const NameBlock& block) const;
     Closeness match(std::string_view text) const;
 
 private:

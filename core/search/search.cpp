@@ -37,11 +37,11 @@ public:
     {
         constexpr std::uint8_t noRank = 3 * std::to_underlying(Closeness::None);
         std::vector<std::uint8_t> ranks(m_index.names().size(), noRank);
-        const auto& blocks = m_index.texts().blocks();
+        const auto& blocks = m_index.texts();
         parallelFor(
             blocks.size(),
             [&](std::size_t number) {
-                const NameTexts::Block& block = blocks[number];
+                const NameBlock& block = blocks[number];
                 if (!pattern.mayMatchIn(block))
                     return;
                 for (SymbolId i = 0; i < block.size(); ++i)

@@ -63,7 +63,7 @@ Result<SymbolIndexPtr> SymbolIndex::build(AnalysisPtr analysis, const Job& job)
         }
     }
     index->arrange(std::move(mentions), job);
-    index->m_texts = NameTexts(index->m_names, job);
+    index->m_texts = textsOf(index->m_names, job);
     if (job.stopped())
         return cancelled();
     return index;

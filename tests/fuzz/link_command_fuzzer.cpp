@@ -1,6 +1,5 @@
 #include "core/link/advice.h"
 #include "core/link/needed_names.h"
-#include "core/link/stored_strings.h"
 #include "core/source/overlay_source.h"
 
 using namespace ldscope;

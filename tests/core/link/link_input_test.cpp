@@ -66,6 +66,22 @@ private slots:
         QVERIFY(understood(dir, {"cc", "@gone.rsp"}).contains("gone.rsp"));
     }
 
+    void linkerScriptsNameTheirInputs()
+    {
+        const auto script = parseLinkerScript("/* GROUP(no.a) */ INPUT(\"a (1).o\", caf\xe9.o -lm) /* never closed (");
+        Strings values;
+        for (const auto& argument : script.value())
+            values.push_back(argument.value);
+        QCOMPARE(join(values, "|"), "a (1).o|caf\xe9.o|m");
+        QVERIFY(!parseLinkerScript("INPUT(\"a.o)"));
+    }
+
+    void aSourceFileNeedNotBeNamedInUtf8()
+    {
+        const auto command = parseLinkCommand(*openFolder(), {"cc", "caf\xe9.CPP"}, "/");
+        QVERIFY(command.value().has(Meaning::SourceFile));
+    }
+
     void linkTxtRunsInItsBuildFolder()
     {
         const Workshop dir;
