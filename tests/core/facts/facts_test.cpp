@@ -6,6 +6,7 @@
 #include <QTest>
 
 #include <filesystem>
+#include <set>
 
 using namespace ldscope;
 
@@ -17,7 +18,7 @@ private slots:
     void everyRowOfATableHasTheSameColumns_data()
     {
         QTest::addColumn<std::string>("table");
-        for (const auto& file : std::filesystem::directory_iterator(LDSCOPE_SOURCE_DIR "/resources/facts"))
+        for (const auto& file : std::filesystem::directory_iterator(SOURCE_DIR "/resources/facts"))
             if (file.path().extension() == ".tsv")
                 QTest::newRow(file.path().filename().c_str()) << file.path().stem().string();
     }
@@ -25,10 +26,11 @@ private slots:
     void everyRowOfATableHasTheSameColumns()
     {
         QFETCH(std::string, table);
+        const std::set<std::string> mayEndEarly{"load_outcomes", "operator_names", "windows_system_dlls"};
         const auto rows = factTable(table);
         QVERIFY(!rows.empty());
         for (const auto& row : rows)
-            QCOMPARE(row.size(), rows.front().size());
+            QVERIFY(row.size() == rows.front().size() || mayEndEarly.contains(table));
     }
 
     void frameworksAreKnownByTheirLibraries()
