@@ -221,7 +221,7 @@ QString searchHtml(const Analysis& analysis, const Edge& edge)
         const QColor color = outcome.tone == OutcomeText::Tone::Good ? theme().success
             : outcome.tone == OutcomeText::Tone::Bad                 ? theme().error
             : outcome.tone == OutcomeText::Tone::Unsure              ? theme().warning
-                                                                 : theme().muted;
+                                                                     : theme().muted;
         const QString path = html::escaped(placeOf(analysis, candidate));
         rows += "<tr><td width='12%'>" + html::colored(html::escaped(outcome.text), color)
             + "</td><td width='58%' style='padding-bottom:3px'>"
