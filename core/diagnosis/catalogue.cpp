@@ -27,8 +27,11 @@ CatalogueEntry parseHeading(std::string_view line)
 {
     const auto parts = split(line.substr(1, line.size() - 2), ':');
     CatalogueEntry entry{.heading = parts.front()};
-    if (parts.size() > 1)
-        entry.kind = findingKindNamed(trim(parts.back())).value();
+    if (parts.size() > 1) {
+        entry.kind = findingKindNamed(trim(parts.back()));
+        if (!entry.kind)
+            throw std::logic_error("the catalogue names an unknown kind in " + std::string(line));
+    }
     return entry;
 }
 

@@ -63,6 +63,7 @@ Fact filteredFile(const RuleContext& files, BinaryId file, std::string_view filt
 std::vector<PackageId> packagesIn(const Fact& fact)
 {
     std::vector<PackageId> packages;
+    packages.reserve(fact.items.size());
     for (const auto& item : fact.items)
         packages.push_back(std::get<PackageId>(item));
     return packages;

@@ -27,6 +27,7 @@ struct Place {
 std::vector<Place> allPlaces(const std::vector<PageInfo>& pages, const Analysis* analysis)
 {
     std::vector<Place> places;
+    places.reserve(pages.size());
     for (const PageInfo& page : pages)
         places.push_back(
             {page.title.toStdString(), page.summary.toStdString(), "page", page.name, Location::ofPage(page.name)});
