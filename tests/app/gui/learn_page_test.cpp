@@ -1,4 +1,5 @@
 #include "app/gui/learn/lesson.h"
+#include "core/report/json.h"
 #include "tests/app/gui/support/explorer.h"
 #include "tests/support/workshop.h"
 
@@ -10,6 +11,7 @@
 #include <QScrollBar>
 #include <QTest>
 #include <QTextBrowser>
+#include <nlohmann/json.hpp>
 
 using namespace ldscope;
 using namespace ldscope::gui;
@@ -116,7 +118,7 @@ private slots:
         explorer.press("Alt+Left");
         click(explorer, "return");
         QCOMPARE(explorer.pageName(), "problems");
-        QCOMPARE(explorer.workspace().analysis()->findings, own->findings);
+        QCOMPARE(toText(toJson(explorer.workspace().analysis()->findings)), toText(toJson(own->findings)));
         QVERIFY(!explorer.workspace().other());
     }
 

@@ -1,9 +1,11 @@
+#include "core/report/json.h"
 #include "tests/support/outcome.h"
 #include "tests/support/python_env.h"
 #include "tests/support/windows_files.h"
 
 #include <QFileInfo>
 #include <QTest>
+#include <nlohmann/json.hpp>
 
 using namespace ldscope;
 using namespace ldscope::test;
@@ -62,7 +64,7 @@ private slots:
         const auto live = mustAnalyze({.target = dir.path("env")});
         QCOMPARE(kindsOf(*live), "error library-missing");
         const auto copy = packed(dir, dir.path("env/Scripts/python.exe"));
-        QCOMPARE(copy->findings, live->findings);
+        QCOMPARE(toText(toJson(copy->findings)), toText(toJson(live->findings)));
         QCOMPARE(outcomeOf(*copy), outcomeOf(*live));
         QVERIFY(!copy->environment.source->isFile(dir.path("project/notes.txt")));
         QVERIFY(!QFileInfo::exists(dir.path("ran").c_str()));
@@ -116,7 +118,7 @@ private slots:
         const auto copy = packed(dir, prefix);
         QVERIFY(!live->findings.empty());
         QCOMPARE(outcomeOf(*copy), outcomeOf(*live));
-        QCOMPARE(copy->findings, live->findings);
+        QCOMPARE(toText(toJson(copy->findings)), toText(toJson(live->findings)));
     }
 };
 

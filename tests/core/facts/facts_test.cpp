@@ -2,6 +2,7 @@
 #include "core/facts/libraries.h"
 #include "core/facts/platform.h"
 #include "core/facts/table.h"
+#include "tests/support/locations.h"
 
 #include <QTest>
 
@@ -18,7 +19,7 @@ private slots:
     void everyRowOfATableHasTheSameColumns_data()
     {
         QTest::addColumn<std::string>("table");
-        for (const auto& file : std::filesystem::directory_iterator(SOURCE_DIR "/resources/facts"))
+        for (const auto& file : std::filesystem::directory_iterator(test::sourcePath("resources/facts")))
             if (file.path().extension() == ".tsv")
                 QTest::newRow(file.path().filename().c_str()) << file.path().stem().string();
     }
