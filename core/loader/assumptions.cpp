@@ -2,17 +2,16 @@
 
 #include "core/base/paths.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 
 namespace ldscope {
 
 bool hasHashedName(std::string_view name)
 {
-    const auto fields = split(fileName(name), '-');
-    return std::any_of(fields.begin() + 1, fields.end(), [](std::string_view field) {
-        field = field.substr(0, field.find('.'));
-        return field.size() >= 8 && field.find_first_not_of("0123456789abcdef") == std::string_view::npos;
-    });
+    static const RE2 hash("-[0-9a-f]{8,}(?:[.-]|$)");
+    return RE2::PartialMatch(fileName(name), hash);
 }
 
 bool listsFileNamed(const Strings& paths, std::string_view name)

@@ -1,8 +1,10 @@
 #include "core/loader/process_base.h"
 
 #include "core/base/paths.h"
+#include "core/facts/table.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
@@ -62,6 +64,12 @@ Strings entriesOf(std::string_view list)
     return entries;
 }
 
+bool isSystemName(std::string_view kind, std::string_view name)
+{
+    static const auto table = factTable("system_names");
+    return RE2::PartialMatch(name, factPattern(rowNamed(table, kind)->at(1)));
+}
+
 void ProcessBase::Loading::record(LoadEvent::Kind kind, BinaryId binary, std::size_t edge)
 {
     load.events.push_back({kind, binary, static_cast<std::uint32_t>(edge)});
@@ -79,12 +87,6 @@ ProcessBase::ProcessBase(Catalog& catalog, AssumptionsPtr assumptions)
     : m_catalog(&catalog)
     , m_assumptions(std::move(assumptions))
 {
-}
-
-std::string_view ProcessBase::variable(std::string_view name) const
-{
-    const auto found = environment().variables.find(name);
-    return found == environment().variables.end() ? std::string_view() : found->second;
 }
 
 ObjectPtr ProcessBase::findHeld(BinaryId binary) const

@@ -15,6 +15,9 @@ using AssumptionsPtr = std::shared_ptr<const Assumptions>;
 //
 // These functions also write the load's events, so the record is in the order in which the loader really worked.
 class ProcessBase : public Process {
+public:
+    ProcessBase(Catalog& catalog, AssumptionsPtr assumptions);
+
 protected:
     // A load in progress.
     struct Loading {
@@ -28,13 +31,11 @@ protected:
         void addFailure(LoadedObject* object, Failure failure);
     };
 
-    ProcessBase(Catalog& catalog, AssumptionsPtr assumptions);
-
     Catalog& catalog() const { return *m_catalog; }
     const Assumptions& assumptions() const { return *m_assumptions; }
     const Environment& environment() const { return m_catalog->environment(); }
     const Binary& facts(BinaryId id) const { return m_catalog->binary(id); }
-    std::string_view variable(std::string_view name) const; // empty when unset
+    std::string variable(std::string_view name) const { return valueOr(environment().variables, name); }
     const std::vector<ObjectPtr>& held() const { return m_held; }
     // These two also find a file through a hard link. `find` includes the files that the load has mapped.
     ObjectPtr findHeld(BinaryId binary) const;
@@ -65,6 +66,7 @@ private:
 };
 
 Strings entriesOf(std::string_view list); // split at colons, without the empty ones
+bool isSystemName(std::string_view kind, std::string_view name); // by that row of resources/facts/system_names.tsv
 
 std::unique_ptr<Process> makeGlibcProcess(Catalog& catalog, AssumptionsPtr assumptions);
 std::unique_ptr<Process> makeMuslProcess(Catalog& catalog, AssumptionsPtr assumptions);

@@ -3,7 +3,6 @@
 #include "core/loader/dyld/shared_cache.h"
 
 #include <algorithm>
-#include <ranges>
 #include <set>
 
 namespace ldscope::dyld {

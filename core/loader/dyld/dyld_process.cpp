@@ -48,11 +48,7 @@ void endAtRefusedFile(Edge& edge)
 // Follows Loader::getLoader and JustInTimeLoader::loadDependents in dyld's source.
 class DyldProcess final : public ProcessBase {
 public:
-    DyldProcess(Catalog& files, AssumptionsPtr assumed)
-        : ProcessBase(files, std::move(assumed))
-        , m_locator(files)
-    {
-    }
+    using ProcessBase::ProcessBase;
 
     std::unique_ptr<Process> clone() const override { return std::make_unique<DyldProcess>(*this); }
 
@@ -176,7 +172,7 @@ private:
     // Answers an edge that has only its name.
     void resolve(Edge& edge, LoadedObject* requester, bool weak, const Asker& asker, DyldLoading& loading)
     {
-        edge = m_locator.locate(edge.name, asker, loading.images);
+        edge = locate(edge.name, asker, loading.images, catalog(), *m_listings);
         if (edge.state == Edge::State::Missing && weak)
             edge.state = Edge::State::Optional;
         else if (edge.state == Edge::State::Missing && edge.refusal() == Refusal::None)
@@ -260,7 +256,7 @@ private:
             bind(binder, *object, loading);
     }
 
-    Locator m_locator;
+    std::shared_ptr<Listings> m_listings = std::make_shared<Listings>();
     BinaryId m_program = BinaryId::None;
     std::vector<BinaryId> m_hidden; // from flat lookups
 };

@@ -13,25 +13,12 @@ struct Asker {
     bool isDlopen = false;
 };
 
+using Images = std::span<const LoadedObject* const>;
+using Listings = StringMap<StringMap<std::string>>; // files' names, by folder and then by lower-case name
+
 // Tries a name's paths against the loaded images, the shared cache and the files, as Loader::getLoader does.
-class Locator {
-public:
-    using Images = std::span<const LoadedObject* const>;
-
-    explicit Locator(Catalog& catalog);
-
-    // The edge is Resolved, Assumed or Missing.
-    Edge locate(const std::string& name, const Asker& asker, Images images) const;
-
-private:
-    bool reuse(Edge& edge, const std::string& name, Images images) const;
-    bool tryCache(Candidate& candidate) const;
-    void tryFile(Candidate& candidate, bool isDlopen) const;
-    Catalog::Probe probeIgnoringCase(const std::string& path) const;
-
-    Catalog* m_catalog;
-    std::shared_ptr<StringMap<StringMap<std::string>>> m_listings; // by folder, then by lower-case name
-};
+// The edge is Resolved, Assumed or Missing. `listings` is a cache that this fills.
+Edge locate(const std::string& name, const Asker& asker, Images images, Catalog& catalog, Listings& listings);
 
 // A DYLD_ variable's entries. Programs under System Integrity Protection never see them.
 Strings variableList(const Catalog& catalog, BinaryId program, std::string_view name);

@@ -10,14 +10,6 @@
 namespace ldscope {
 namespace {
 
-bool isLibstdcxxName(std::string_view name)
-{
-    static constexpr std::array prefixes{"_ZSt",  "_ZNS",  "_ZNKS",  "_Zn",    "_Zd",
-                                         "_ZTVS", "_ZTIS", "_ZTVNS", "_ZTINS", "_ZTTNS"};
-    return name.contains("__cxxabiv1") || name.contains("__gnu_cxx")
-        || std::ranges::any_of(prefixes, [&](const char* prefix) { return name.starts_with(prefix); });
-}
-
 template <class Predicate> bool anyEdge(const Load& load, Predicate predicate)
 {
     return std::ranges::any_of(load.group,
@@ -165,7 +157,7 @@ std::optional<Binding::State> ElfProcess::stateWithoutSystem(const Load& load, L
     const bool namesLibrary = symbol.version < versions.size() && !versions[symbol.version].file.empty();
     if (environment().platform.hasSystem || namesLibrary)
         return std::nullopt;
-    if (isLibstdcxxName(symbol.name) || assumptions().programLinks(symbol.name))
+    if (isSystemName("libstdc++ symbol", symbol.name) || assumptions().programLinks(symbol.name))
         return Binding::State::Assumed;
     if (symbol.name.starts_with("_Z") || assumptions().isProgramApi(symbol.name))
         return std::nullopt;

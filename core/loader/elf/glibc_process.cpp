@@ -42,11 +42,7 @@ std::vector<LoadedObject*> dependenciesFirst(const std::vector<std::shared_ptr<L
 
 class GlibcProcess final : public ElfProcess {
 public:
-    GlibcProcess(Catalog& files, AssumptionsPtr assumed)
-        : ElfProcess(files, std::move(assumed))
-        , m_search(std::make_shared<GlibcSearch>(files))
-    {
-    }
+    using ElfProcess::ElfProcess;
 
     std::unique_ptr<Process> clone() const override { return std::make_unique<GlibcProcess>(*this); }
 
@@ -82,10 +78,11 @@ private:
             return m_search->tryFile(edge, std::move(path), SearchRule::Path, BinaryId::None, loading.atStart());
         };
         const auto tryList = [&](const auto& entries, SearchRule rule, const LoadedObject* owner) {
-            GlibcSearch::Folders folders{{}, rule, rule == SearchRule::LibraryPath ? BinaryId::None : owner->binary};
+            Strings folders;
             for (const auto& entry : entries)
-                folders.entries.push_back(m_search->expand(entry, origin(owner)));
-            return m_search->tryFolders(edge, folders, loading.atStart());
+                folders.push_back(m_search->expand(entry, origin(owner)));
+            const auto from = rule == SearchRule::LibraryPath ? BinaryId::None : owner->binary;
+            return m_search->tryFolders(edge, folders, rule, from, loading.atStart());
         };
         const auto tryRpath = [&](const LoadedObject* owner) {
             return owner != nullptr && !facts(owner->binary).runpath
@@ -278,7 +275,7 @@ private:
 
     std::optional<std::uint64_t> tunable(std::string_view name) const
     {
-        for (const auto setting : split(variable("GLIBC_TUNABLES"), ':'))
+        for (const auto& setting : entriesOf(variable("GLIBC_TUNABLES")))
             if (const auto fields = split(setting, '='); fields.size() == 2 && fields[0] == name)
                 return parseNumber(fields[1]);
         return std::nullopt;
@@ -289,7 +286,7 @@ private:
         std::uint64_t end = 0; // within the surplus
     };
 
-    std::shared_ptr<GlibcSearch> m_search;
+    std::shared_ptr<GlibcSearch> m_search = std::make_shared<GlibcSearch>(catalog());
     std::vector<TlsBlock> m_staticTls;
     bool m_executableStack = false;
 };

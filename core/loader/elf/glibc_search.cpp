@@ -5,28 +5,12 @@
 #include "core/loader/elf/loader_cache.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
-#include <cctype>
 
 namespace ldscope {
 namespace {
-
-std::string replaceToken(std::string_view text, std::string_view token, std::string_view value)
-{
-    auto result = replaceAll(text, fmt::format("${{{}}}", token), value);
-    const auto bare = fmt::format("${}", token);
-    for (auto at = result.find(bare); at != std::string::npos; at = result.find(bare, at)) {
-        const auto next = static_cast<unsigned char>(result[at + bare.size()]);
-        if (std::isalnum(next) != 0 || next == '_') {
-            at += bare.size();
-        } else {
-            result.replace(at, bare.size(), value);
-            at += value.size();
-        }
-    }
-    return result;
-}
 
 // The checks and their words are those of open_verify and _dl_map_object_from_fd in elf/dl-load.c, in that order.
 FileCheck checkForGlibc(const Binary& file, const Platform& platform, bool atStart)
@@ -90,10 +74,16 @@ GlibcSearch::GlibcSearch(Catalog& catalog)
 
 std::string GlibcSearch::expand(std::string_view entry, std::string_view origin) const
 {
-    if (!entry.contains('$'))
-        return std::string(entry);
-    const auto cpu = unameMachine(m_catalog.environment().platform);
-    return replaceToken(replaceToken(replaceToken(entry, "LIB", m_lib), "PLATFORM", cpu), "ORIGIN", origin);
+    static const RE2 libToken(R"(\$(?:LIB\b|\{LIB\}))");
+    static const RE2 platformToken(R"(\$(?:PLATFORM\b|\{PLATFORM\}))");
+    static const RE2 originToken(R"(\$(?:ORIGIN\b|\{ORIGIN\}))");
+    std::string folder(entry);
+    if (!folder.contains('$'))
+        return folder;
+    RE2::GlobalReplace(&folder, libToken, m_lib);
+    RE2::GlobalReplace(&folder, platformToken, unameMachine(m_catalog.environment().platform));
+    RE2::GlobalReplace(&folder, originToken, replaceAll(origin, "\\", "\\\\")); // RE2 reads a backslash as an escape
+    return folder;
 }
 
 bool GlibcSearch::tryFile(Edge& edge, std::string path, SearchRule rule, BinaryId from, bool atStart)
@@ -137,19 +127,19 @@ const Strings& GlibcSearch::subfolders(const std::string& folder)
     return entry->second;
 }
 
-bool GlibcSearch::tryFolders(Edge& edge, const Folders& folders, bool atStart)
+bool GlibcSearch::tryFolders(Edge& edge, const Strings& folders, SearchRule rule, BinaryId from, bool atStart)
 {
-    for (const auto& entry : folders.entries) {
+    for (const auto& entry : folders) {
         for (const auto& folder : subfolders(entry.empty() ? "." : entry)) {
             auto path = joinPath(folder, edge.name);
             if (std::ranges::contains(edge.candidates, path, &Candidate::path))
                 continue;
-            if (tryFile(edge, std::move(path), folders.rule, folders.from, atStart))
+            if (tryFile(edge, std::move(path), rule, from, atStart))
                 return true;
         }
         // A loop of symbolic links makes glibc abandon the rest of this list.
         if (!edge.candidates.empty() && edge.candidates.back().refusal == Refusal::SymlinkLoop
-            && edge.candidates.back().rule == folders.rule)
+            && edge.candidates.back().rule == rule)
             return false;
     }
     return false;
@@ -163,7 +153,7 @@ bool GlibcSearch::trySystem(Edge& edge, bool noDefaultLibs, bool atStart)
             && tryFile(edge, cached->second, SearchRule::Cache, BinaryId::None, atStart))
             return true;
     }
-    return !noDefaultLibs && tryFolders(edge, {m_systemFolders, SearchRule::SystemFolder}, atStart);
+    return !noDefaultLibs && tryFolders(edge, m_systemFolders, SearchRule::SystemFolder, BinaryId::None, atStart);
 }
 
 } // namespace ldscope

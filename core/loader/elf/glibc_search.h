@@ -7,18 +7,12 @@ namespace ldscope {
 // How one system's glibc turns folders and names into files. Shared by all copies of a process.
 class GlibcSearch {
 public:
-    struct Folders {
-        Strings entries; // with their $ tokens expanded
-        SearchRule rule = SearchRule::Path;
-        BinaryId from = BinaryId::None;
-    };
-
     explicit GlibcSearch(Catalog& catalog);
 
-    std::string expand(std::string_view entry, std::string_view origin) const;
+    std::string expand(std::string_view entry, std::string_view origin) const; // its $ tokens
     // Each adds candidates to the edge, and returns whether the search is over.
     bool tryFile(Edge& edge, std::string path, SearchRule rule, BinaryId from, bool atStart);
-    bool tryFolders(Edge& edge, const Folders& folders, bool atStart);
+    bool tryFolders(Edge& edge, const Strings& folders, SearchRule rule, BinaryId from, bool atStart);
     bool trySystem(Edge& edge, bool noDefaultLibs, bool atStart);
 
 private:

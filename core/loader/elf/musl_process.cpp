@@ -10,13 +10,6 @@
 namespace ldscope {
 namespace {
 
-// musl is one file, and answers to the names of all that glibc splits off.
-bool meansMusl(std::string_view name)
-{
-    static constexpr std::array prefixes{"libc.", "libpthread.", "librt.", "libm.", "libdl.", "libutil.", "libxnet."};
-    return std::ranges::any_of(prefixes, [&](const char* prefix) { return name.starts_with(prefix); });
-}
-
 Strings pathList(std::string_view text)
 {
     return entriesOf(replaceAll(text, "\n", ":"));
@@ -111,7 +104,7 @@ private:
             tryFile(edge, edge.name, SearchRule::Path, BinaryId::None);
             return;
         }
-        if (meansMusl(edge.name)) {
+        if (isSystemName("musl library", edge.name)) {
             if (environment().platform.hasSystem)
                 tryFile(edge, loaderPath().empty() ? m_defaultLoader : loaderPath(), SearchRule::Path, BinaryId::None);
             return;

@@ -11,6 +11,24 @@ constexpr WindowsError badFormat{193, "%1 is not a valid Win32 application"};
 
 } // namespace
 
+// Windows gives only an error code, so these words are ldscope's.
+FileCheck checkDll(const Binary& binary, Machine machine)
+{
+    if (binary.defect == Defect::BeyondReader || binary.defect == Defect::Unreadable)
+        if (binary.format == Format::Pe ? binary.machine == machine : binary.format == Format::Unknown)
+            return {};
+    if (binary.format == Format::Elf || binary.format == Format::MachO || binary.format == Format::Archive)
+        return {Refusal::WrongFormat, fmt::format("its format is {}, not PE", nameOf(binary.format))};
+    if (binary.format == Format::Pe && binary.machine != machine && !binary.pe.managed)
+        return {Refusal::WrongMachine,
+                fmt::format("it is built for {}, not {}", nameOf(binary.machine), nameOf(machine))};
+    if (binary.defect == Defect::SymlinkAsText)
+        return {Refusal::WrongFormat, "it is a symbolic link that was saved as text"};
+    if (binary.defect != Defect::None)
+        return {refusalFor(binary.defect), binary.defectDetail};
+    return {};
+}
+
 WindowsError errorOfMissingDll(const Edge& edge)
 {
     return edge.refusal() == Refusal::None ? moduleNotFound : badFormat;

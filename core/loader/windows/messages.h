@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/loader/load.h"
+#include "core/loader/catalog.h"
 
 namespace ldscope {
 
@@ -12,6 +12,7 @@ struct WindowsError {
 };
 inline constexpr WindowsError moduleNotFound{126, "The specified module could not be found"};
 
+FileCheck checkDll(const Binary& binary, Machine machine); // whether a process for that CPU can load it
 WindowsError errorOfMissingDll(const Edge& edge);
 WindowsError errorOfMissingExport(std::string_view name); // "#12" for an ordinal
 

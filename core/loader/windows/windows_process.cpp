@@ -2,8 +2,8 @@
 // list of loaded DLLs, in which the first of a name serves everyone. See Microsoft's "Dynamic-link library
 // search order".
 #include "core/base/paths.h"
+#include "core/environment/windows_paths.h"
 #include "core/loader/process_base.h"
-#include "core/loader/windows/dll_search.h"
 #include "core/loader/windows/messages.h"
 #include "core/loader/windows/system_dlls.h"
 
@@ -14,6 +14,12 @@
 
 namespace ldscope {
 namespace {
+
+struct DllFolder {
+    std::string path;
+    SearchRule rule = SearchRule::SystemFolder;
+    BinaryId from = BinaryId::None;
+};
 
 const Export* findProcedure(const Binary& library, std::string_view name)
 {
@@ -26,12 +32,7 @@ const Export* findProcedure(const Binary& library, std::string_view name)
 
 class WindowsProcess final : public ProcessBase {
 public:
-    WindowsProcess(Catalog& files, AssumptionsPtr assumed)
-        : ProcessBase(files, std::move(assumed))
-        , m_search(std::make_shared<DllSearch>(files, assumptions()))
-        , m_machine(environment().platform.machine)
-    {
-    }
+    using ProcessBase::ProcessBase;
 
     std::unique_ptr<Process> clone() const override { return std::make_unique<WindowsProcess>(*this); }
 
@@ -57,7 +58,10 @@ public:
             edge = locate(request.name.contains('.') ? request.name : request.name + ".dll", loading);
         } else {
             edge.name = request.name;
-            m_search->openPath(edge, m_machine);
+            auto candidate = examine({environment().workingDirectory, SearchRule::Path}, edge.name);
+            if (candidate.outcome == Candidate::Outcome::Skipped)
+                candidate.outcome = Candidate::Outcome::Fatal;
+            edge.add(std::move(candidate));
             loading.folders = searchOrder(
                 loading, {std::string(parentPath(edge.candidates.back().path)), SearchRule::ModuleFolder, edge.target});
         }
@@ -75,6 +79,16 @@ private:
         bool searchesPath() const { return atStart() || request->searchesPath; }
     };
 
+    DllFolder systemFolder() const
+    {
+        // Where Windows is not on C:, a pack says so.
+        const auto folder = fromWindowsPath(valueOr(environment().variables, "SystemRoot", "C:/Windows")) + "/System32";
+        if (auto narrow = m_paths->find(joinPath(parentPath(folder), "SysWOW64"));
+            m_machine == Machine::X86 && environment().source->isDirectory(narrow))
+            return {std::move(narrow)};
+        return {m_paths->find(folder)};
+    }
+
     // `opened` is the folder of a file that is opened by its path; else its path is empty.
     std::vector<DllFolder> searchOrder(const WindowsLoading& loading, const DllFolder& opened) const
     {
@@ -90,7 +104,7 @@ private:
         };
         if (loading.searchesPath()) {
             add(opened.path.empty() ? application : opened);
-            add(m_search->systemFolder(m_machine));
+            add(systemFolder());
             for (const auto& folder : assumptions().dllFolders())
                 add({folder, SearchRule::PathVariable});
             for (const auto& folder : splitPathList(variable("PATH")))
@@ -105,7 +119,7 @@ private:
             add({folder, SearchRule::DllDirectory});
         for (const auto& folder : assumptions().dllFolders())
             add({folder, SearchRule::DllDirectory});
-        add(m_search->systemFolder(m_machine));
+        add(systemFolder());
         return folders;
     }
 
@@ -116,6 +130,43 @@ private:
             return found->get();
         const auto found = std::ranges::find_if(loading.fresh, named);
         return found == loading.fresh.end() ? nullptr : found->get();
+    }
+
+    Candidate examine(const DllFolder& folder, const std::string& name) const
+    {
+        Candidate candidate{.path = m_paths->find(name, folder.path), .rule = folder.rule, .ruleFrom = folder.from};
+        const auto found = catalog().probe(candidate.path);
+        if (found.kind != Catalog::Probe::Kind::File)
+            return candidate;
+        const auto& binary = facts(found.binary);
+        // A pack lists most of the system's DLLs as empty files.
+        if ((folder.rule == SearchRule::SystemFolder || folder.rule == SearchRule::PathVariable) && binary.fileSize == 0
+            && !isInside(candidate.path, environment().root))
+            return Candidate::assumed(candidate.path);
+        candidate.binary = found.binary;
+        auto check = checkDll(binary, m_machine);
+        const bool searchesOn = check.refusal == Refusal::WrongMachine;
+        candidate.apply(std::move(check), searchesOn ? Candidate::Outcome::Skipped : Candidate::Outcome::Fatal);
+        return candidate;
+    }
+
+    // Appends a candidate for each folder until one ends the search. The target may not show the system's folder.
+    void search(Edge& edge, const std::vector<DllFolder>& folders, SystemDll::Kind kind) const
+    {
+        using enum SystemDll::Kind;
+        bool systemIsKnown = false;
+        for (const auto& folder : folders) {
+            const bool isSystem = folder.rule == SearchRule::SystemFolder;
+            if (isSystem)
+                systemIsKnown = environment().source->isDirectory(folder.path);
+            const bool isAssumed = isSystem && (kind == System || (kind == Runtime && !systemIsKnown));
+            if (edge.add(isAssumed ? Candidate::assumed(edge.name) : examine(folder, edge.name)))
+                return;
+        }
+        if (listsFileNamed(environment().files, edge.name) || assumptions().isProgramLibrary(edge.name))
+            return;
+        if (kind == None ? mayComeFromElsewhere(catalog(), edge.name) : kind == Outside && !systemIsKnown)
+            edge.state = Edge::State::Unknown;
     }
 
     Edge locate(const std::string& name, const WindowsLoading& loading) const
@@ -131,7 +182,7 @@ private:
         else if (const auto* loaded = findByName(name, loading))
             edge.add(Candidate::reusing(*loaded));
         else
-            m_search->search(edge, loading.folders, m_machine);
+            search(edge, loading.folders, kind);
         if (edge.state == Edge::State::Missing && edge.refusal() == Refusal::None && loading.searchesPath()
             && assumptions().pathMayGrow() && listsFileNamed(environment().files, name))
             edge.state = Edge::State::Unknown;
@@ -262,8 +313,8 @@ private:
         return std::move(load);
     }
 
-    std::shared_ptr<DllSearch> m_search;
-    Machine m_machine;
+    std::shared_ptr<WindowsPaths> m_paths = std::make_shared<WindowsPaths>(*environment().source);
+    Machine m_machine = environment().platform.machine;
     BinaryId m_program = BinaryId::None;
     Strings m_dllDirectories;
 };
