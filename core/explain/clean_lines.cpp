@@ -1,52 +1,24 @@
-#include "core/explain/log_text.h"
+#include "core/explain/message.h"
 
+#include <nlohmann/json.hpp>
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <array>
 
 namespace ldscope {
 namespace {
 
-// Also as they look once a web page, a repr() or `cat -v` has made the escape character visible.
-void removeColourCodes(std::string& text)
-{
-    static const RE2 code(R"(\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b[()][0-~]|)"
-                          R"((?:\\x1[bB]|\\033|\\e|\\u001[bB]|\^\[|\x{241b}|\x{fffd}|\x{2190}|ESC)\[[0-9;]*[mK]|)"
-                          R"(\[[0-9]{1,2}(?:;[0-9]{1,3})*m)");
-    if (text.contains('[') || text.contains('\x1b'))
-        RE2::GlobalReplace(&text, code, "");
-}
-
 void restorePlainCharacters(std::string& text)
 {
-    using Swap = std::pair<std::string_view, std::string_view>;
-    static constexpr auto typographic = std::to_array<Swap>({{"\u2018", "'"},
-                                                             {"\u2019", "'"},
-                                                             {"\u201c", "\""},
-                                                             {"\u201d", "\""},
-                                                             {"\u00a0", " "},
-                                                             {"\u202f", " "},
-                                                             {"\u200b", ""},
-                                                             {"\u00ad", ""},
-                                                             {"\ufeff", ""},
-                                                             {"\u2011", "-"}});
-    static constexpr auto entities = std::to_array<Swap>({{"&lt;", "<"},
-                                                          {"&gt;", ">"},
-                                                          {"&quot;", "\""},
-                                                          {"&#39;", "'"},
-                                                          {"&#x27;", "'"},
-                                                          {"&nbsp;", " "},
-                                                          {"&amp;", "&"}});
-    const auto apply = [&](const auto& swaps) {
-        for (const auto& [from, to] : swaps)
-            if (text.contains(from))
-                text = replaceAll(text, from, to);
-    };
-    if (text.contains('\xe2') || text.contains('\xc2') || text.contains('\xef'))
-        apply(typographic);
-    if (text.contains('&'))
-        apply(entities);
+    static const auto swaps = [] {
+        std::vector<std::pair<std::string, std::string>> all;
+        for (const auto& row : factTable("pasted_characters"))
+            all.emplace_back(nlohmann::json::parse(row.at(0)).get<std::string>(), nlohmann::json::parse(row.at(1)).get<std::string>());
+        return all;
+    }();
+    for (const auto& [pasted, plain] : swaps)
+        if (text.contains(pasted))
+            text = replaceAll(text, pasted, plain);
     // Markdown escapes underscores, but in a Windows path the backslash is real.
     if (text.contains("\\_") && !text.contains(":\\") && !text.contains("-packages\\"))
         text = replaceAll(text, "\\_", "_");
@@ -54,18 +26,10 @@ void restorePlainCharacters(std::string& text)
 
 std::string_view withoutPrefixes(std::string_view text)
 {
-    static const RE2 prefix(
-        R"((?:[^\t]*\t[^\t]*\t)?\[?\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d)?\]?)"
-        R"((?: \d\d[OE]\+?)?:?(?:[ \t]|$))"                           // timestamps of CI systems
-        R"(|\[?\d\d:\d\d:\d\d(?:[.,]\d+)?\]?(?: |$))"                 // of Jenkins
-        R"(|[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d \S+ [^\s:]+: ?)"     // syslog
-        R"(|#\d+ \d+\.\d+(?: |$)|[\w.-]+[-_]\d+ +\| ?)"               // docker build and compose
-        R"(|##\[\w+\]|\[rank\d+\]: ?|E {3}| *\x{2502} ?| {0,3}> ?)"); // annotations, torchrun, pytest, boxes, quoting
-    absl::string_view rest(text.data(), text.size());
+    static const RE2& prefix = logPattern("prefix");
     // ">>> " is Python's prompt, and how lld continues a message.
-    for (int depth = 0; depth < 16 && !std::string_view(rest).starts_with(">>> ") && RE2::Consume(&rest, prefix);)
+    for (int depth = 0; depth < 16 && !text.starts_with(">>> ") && RE2::Consume(&text, prefix);)
         ++depth;
-    text.remove_prefix(text.size() - rest.size());
     if (constexpr std::string_view border = "\u2502"; text.ends_with(border))
         return text.substr(0, text.find_last_not_of(' ', text.size() - border.size() - 1) + 1);
     return text;
@@ -73,7 +37,8 @@ std::string_view withoutPrefixes(std::string_view text)
 
 void addPiece(std::vector<LogLine>& cleaned, std::string text, std::uint32_t number)
 {
-    removeColourCodes(text);
+    if (text.contains('[') || text.contains('\x1b'))
+        RE2::GlobalReplace(&text, logPattern("colour code"), "");
     restorePlainCharacters(text);
     // A progress bar redraws itself after a carriage return, and an error may hide among its states.
     for (const auto part : split(text, '\r')) {
@@ -99,6 +64,32 @@ void addLine(std::vector<LogLine>& cleaned, std::string_view text, std::uint32_t
         text.remove_prefix(length);
     }
     addPiece(cleaned, std::string(text.substr(0, longest)), number);
+}
+
+// The lines that a line of JSON holds in its strings, as in a saved notebook. Nothing if it is no JSON.
+//
+// One line of an indented notebook is only a fragment of JSON, and so is a piece that someone pasted. So the strings
+// are cut out one by one, and what stands between them need only look like JSON.
+std::optional<Strings> textInJson(std::string_view line)
+{
+    static const RE2 between(R"((?:[{}\[\],: \t0-9.+\-Ee]|true|false|null)*)");
+    static const RE2 quoted(R"("(?:[^"\\]|\\.)*")");
+    auto rest = trim(line);
+    if (!rest.starts_with('"') && !rest.starts_with("{\"") && !rest.starts_with("[{\"") && !rest.starts_with("[\""))
+        return std::nullopt;
+    Strings found;
+    while (RE2::Consume(&rest, between) && !rest.empty()) {
+        const auto start = rest;
+        if (!RE2::Consume(&rest, quoted))
+            return std::nullopt;
+        const auto value = nlohmann::json::parse(start.substr(0, start.size() - rest.size()), nullptr, false);
+        if (!value.is_string())
+            return std::nullopt;
+        if (const bool isKey = rest.starts_with(':'); !isKey)
+            for (const auto inner : lines(value.get_ref<const std::string&>()))
+                found.emplace_back(inner);
+    }
+    return found;
 }
 
 } // namespace

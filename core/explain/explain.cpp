@@ -173,15 +173,11 @@ std::vector<GuessRanking::Ranked> causesOf(const std::vector<LogMessage>& messag
         const auto* finding = target == nullptr || isProbe(message)
             ? nullptr
             : findingBehind(message, diagnosis.transform(&Diagnosis::kind), *target);
-        std::optional<Guess> guess;
-        if (finding != nullptr)
-            guess = confirmedBy(*finding, message);
-        else if (diagnosis)
-            guess = guessFrom(*diagnosis, message, machine);
-        if (!guess)
+        if (finding == nullptr && !diagnosis)
             continue;
-        buildFailed = buildFailed || guess->finding.kind == FindingKind::ExtensionMissing;
-        causes.add(*std::move(guess), &message, message.firstLine, message.lastLine);
+        auto guess = finding != nullptr ? confirmedBy(*finding, message) : guessFrom(*diagnosis, message, machine);
+        buildFailed = buildFailed || guess.finding.kind == FindingKind::ExtensionMissing;
+        causes.add(std::move(guess), &message, message.firstLine, message.lastLine);
     }
     for (const auto& diagnosis : diagnose(machine, buildFailed)) {
         const auto line = std::get<std::uint64_t>(diagnosis.facts["line"].items.front());
@@ -205,8 +201,6 @@ void markLines(Explanation& explanation)
     }
 }
 
-} // namespace
-
 std::string demangleInPlace(std::string_view text)
 {
     static const RE2 mangled(R"((\b_{1,2}Z[\w$]+|\?[\w?$@]+@[\w?$@]+))");
@@ -220,6 +214,8 @@ std::string demangleInPlace(std::string_view text)
     }
     return result.append(text.substr(copied));
 }
+
+} // namespace
 
 Result<std::string> readLogFile(const std::string& path, const Job& job)
 {

@@ -84,10 +84,6 @@ Strings describe(const ReportedMachine& machine)
 
 ReportedMachine readMachine(const std::vector<LogLine>& lines, const Job& job)
 {
-    // As pip freeze, pip list, conda list and collect_env print them.
-    static const RE2 listed(R"(^\s*(?:\[(?:pip3?|conda)\] )?([A-Za-z][\w.-]*)(?:==|\s+)(\d+\.[\w.+!]*\w)(?:\s|$))");
-    static const RE2 buildError(
-        R"(CMake Error|: (?:fatal )?error(?: [A-Z]+\d+)?: |^\s*FAILED: |ninja: error|nvcc fatal)");
     ReportedMachine machine;
     std::string name;
     std::string version;
@@ -96,9 +92,9 @@ ReportedMachine readMachine(const std::vector<LogLine>& lines, const Job& job)
         readReportField(machine, text, i);
         readPaths(machine, text);
         machine.hasTraceback = machine.hasTraceback || text.contains("Traceback (most");
-        if (RE2::PartialMatch(text, listed, &name, &version))
+        if (RE2::PartialMatch(text, logPattern("listed package"), &name, &version))
             machine.packages.try_emplace(normalPackageName(name), ReportedMachine::Stated{version, i});
-        if (!machine.firstBuildError && lines[i].mark != LogLine::Mark::Probe && RE2::PartialMatch(text, buildError)
+        if (!machine.firstBuildError && lines[i].mark != LogLine::Mark::Probe && RE2::PartialMatch(text, logPattern("build error"))
             && !text.contains("ld returned") && !text.contains("cmTC_"))
             machine.firstBuildError = i;
     }

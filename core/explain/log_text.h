@@ -17,8 +17,6 @@ struct LogLine {
     Mark mark = Mark::None;
 };
 
-// The lines that a line of JSON holds in its strings, as in a saved notebook. Nothing if it is no JSON.
-std::optional<Strings> textInJson(std::string_view line);
 // The lines as their program wrote them: without colour codes, timestamps, quoting and typographic quotes.
 std::vector<LogLine> cleanLines(std::string_view text, const Job& job = {});
 // Joins messages and symbols that a terminal or a mail program cut at its right edge.

@@ -1,7 +1,5 @@
 #include "core/explain/message.h"
 
-#include "core/facts/table.h"
-
 #include <fmt/format.h>
 #include <re2/re2.h>
 
@@ -170,6 +168,18 @@ void completeMessage(LogMessage& message, const std::vector<LogLine>& lines)
 }
 
 } // namespace
+
+const RE2& logPattern(std::string_view name)
+{
+    static const auto expressions = [] {
+        std::map<std::string_view, std::string> joined;
+        for (const auto& row : factTable("log_patterns"))
+            if (const auto [known, isNew] = joined.try_emplace(row.at(0), row.at(1)); !isNew)
+                known->second.append("|").append(row.at(1));
+        return joined;
+    }();
+    return factPattern(expressions.at(name));
+}
 
 std::vector<LogMessage> findMessages(const std::vector<LogLine>& lines, const Job& job)
 {

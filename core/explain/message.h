@@ -2,6 +2,7 @@
 
 #include "core/diagnosis/reported_failure.h"
 #include "core/explain/log_text.h"
+#include "core/facts/table.h"
 
 namespace ldscope {
 
@@ -11,6 +12,8 @@ struct LogMessage : ReportedFailure {
     std::size_t lastLine = 0;
     std::string text;
 };
+
+const re2::RE2& logPattern(std::string_view name); // any row of this name in resources/facts/log_patterns.tsv
 
 std::vector<LogMessage> findMessages(const std::vector<LogLine>& lines, const Job& job = {}); // in the text's order
 std::size_t messageLength(std::string_view text); // of all that patterns match in it

@@ -11,24 +11,9 @@ namespace {
 
 enum class Stage : std::uint8_t { Unknown, Check, Build };
 
-bool namesACheck(const std::string& text)
+bool shows(const LogLine& line, std::string_view pattern)
 {
-    static const RE2 check(R"(cmTC_\w+|cmTryCompileExec|CMakeTmp|CMakeScratch|Check(?:Function|Symbol)Exists\.c|)"
-                           R"(CheckIncludeFile\.c|\bconftest(?:\.(?:c|cpp|o)\b|\s)|meson-private|)"
-                           R"(failed with the following output)");
-    return RE2::PartialMatch(text, check);
-}
-
-bool endsAStep(const std::string& text)
-{
-    return text.contains("*** [") || text.contains("ninja: build stopped") || text.contains("$? = ");
-}
-
-bool startsAStep(const std::string& text)
-{
-    static const RE2 step(R"(\b(?:Building|Linking) \w+ |FAILED: |\s-o\s|-- (?:Configuring|Generating|Build files)|)"
-                          R"(running build|building '|Traceback \(most)");
-    return RE2::PartialMatch(text, step);
+    return RE2::PartialMatch(line.text, logPattern(pattern));
 }
 
 // The stage of each line: that of the step which the lines above have opened.
@@ -39,14 +24,13 @@ std::vector<Stage> stagesOf(const std::vector<LogLine>& lines, const Job& job)
     auto stage = Stage::Unknown;
     std::size_t since = 0;
     for (std::size_t i = 0; i < lines.size() && !job.stopped(); ++i) {
-        const auto& text = lines[i].text;
-        const bool check = namesACheck(text);
-        if (check || startsAStep(text)) {
+        const bool check = shows(lines[i], "check");
+        if (check || shows(lines[i], "step start")) {
             stage = check ? Stage::Check : Stage::Build;
             since = i;
         }
         stages[i] = stage;
-        if (endsAStep(text) || i - since > reach || (stage == Stage::Check && trim(text).empty()))
+        if (shows(lines[i], "step end") || i - since > reach || (stage == Stage::Check && trim(lines[i].text).empty()))
             stage = Stage::Unknown;
     }
     return stages;
@@ -56,18 +40,12 @@ std::vector<Stage> stagesOf(const std::vector<LogLine>& lines, const Job& job)
 Stage stageBelow(const std::vector<LogLine>& lines, std::size_t line)
 {
     for (auto i = line; i < std::min(lines.size(), line + 8); ++i) {
-        if (endsAStep(lines[i].text))
-            return namesACheck(lines[i].text) ? Stage::Check : Stage::Build;
-        if (startsAStep(lines[i].text))
+        if (shows(lines[i], "step end"))
+            return shows(lines[i], "check") ? Stage::Check : Stage::Build;
+        if (shows(lines[i], "step start"))
             break;
     }
     return Stage::Unknown;
-}
-
-bool stopsTheConfiguration(const LogLine& line)
-{
-    return line.text.contains("is not able to compile a simple test")
-        || line.text.contains("cannot create executables");
 }
 
 } // namespace
@@ -76,8 +54,7 @@ void markProbes(std::vector<LogMessage>& messages, std::vector<LogLine>& lines, 
 {
     if (std::ranges::none_of(messages, [](const LogMessage& message) { return message.symptom >= Symptom::NotBuilt; }))
         return;
-    // The one check that has to pass is that of the compiler itself.
-    const bool fatal = std::ranges::any_of(lines, stopsTheConfiguration);
+    const bool fatal = std::ranges::any_of(lines, [](const LogLine& line) { return shows(line, "fatal check"); });
     const auto stages = stagesOf(lines, job);
     for (std::size_t i = 0; i < lines.size() && !fatal; ++i)
         if (stages[i] == Stage::Check && (lines[i].text.contains("rror") || lines[i].text.contains("FAILED")))

@@ -1,5 +1,4 @@
 #include "core/environment/file_names.h"
-#include "core/explain/log_text.h"
 #include "core/explain/message.h"
 #include "core/names/demangle.h"
 
@@ -30,11 +29,8 @@ bool hasUsualWidth(const LogLine& line)
 // Whether a line starts something new, and so cannot be the rest of the previous one.
 bool startsAfresh(const LogLine& line, const LogLine& previous)
 {
-    static const RE2 opening(
-        R"(\s\s|\t|>>>|[$#] |\(\S+\) |```|-- |\[ ?\d|Traceback|During |The above|[A-Z]\w+(?:Error|Warning)\b|)"
-        R"((?:error|ERROR|warning|collect2|clang\S*|g?make\S*|ninja|\S*\bld(?:\.\w+)?): )");
     absl::string_view text(line.text);
-    return text.empty() || RE2::Consume(&text, opening) || line.text.compare(0, 12, previous.text, 0, 12) == 0;
+    return text.empty() || RE2::Consume(&text, logPattern("opening")) || line.text.compare(0, 12, previous.text, 0, 12) == 0;
 }
 
 // Whether the break falls inside a library's path.
