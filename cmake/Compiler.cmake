@@ -37,19 +37,3 @@ endif()
 set(LDSCOPE_COMMON_HEADERS
     <algorithm> <array> <deque> <expected> <filesystem> <functional> <map> <memory> <mutex> <optional> <ranges>
     <set> <span> <stop_token> <string> <unordered_map> <unordered_set> <vector> <fmt/format.h>)
-
-# Commands, rules and pages register by being there. For each file FOLDER/some_name.cpp, this writes the line
-# LDSCOPE_PART(someName) into `output`, which the registry includes.
-function(ldscope_list_parts folder output)
-  file(GLOB files CONFIGURE_DEPENDS ${folder}/*.cpp)
-  set(parts "")
-  foreach(file IN LISTS files)
-    get_filename_component(name ${file} NAME_WE)
-    while(name MATCHES "^([^_]*)_(.)(.*)$")
-      string(TOUPPER ${CMAKE_MATCH_2} initial)
-      set(name ${CMAKE_MATCH_1}${initial}${CMAKE_MATCH_3})
-    endwhile()
-    string(APPEND parts "LDSCOPE_PART(${name})\n")
-  endforeach()
-  file(CONFIGURE OUTPUT ${output} CONTENT "@parts@" @ONLY)
-endfunction()

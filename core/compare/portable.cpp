@@ -5,6 +5,8 @@
 #include "core/environment/file_names.h"
 #include "core/environment/layout.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 
 namespace ldscope {
@@ -13,16 +15,6 @@ namespace {
 constexpr std::string_view siteMask = "$SITE";
 constexpr std::string_view prefixMask = "$PREFIX";
 constexpr std::string_view pythonMask = "$PYTHON";
-
-bool consistsOf(std::string_view text, std::string_view characters)
-{
-    return !text.empty() && text.find_first_not_of(characters) == std::string_view::npos;
-}
-
-bool isHashOrVersion(std::string_view part)
-{
-    return consistsOf(part, "0123456789") || (part.size() >= 8 && consistsOf(part, "0123456789abcdef"));
-}
 
 // The prefix of lib/python3.11/site-packages or Lib/site-packages.
 std::string_view prefixOfSite(std::string_view site)
@@ -96,11 +88,12 @@ std::string PortablePaths::adopt(std::string_view text, const PortablePaths& oth
 
 std::string libraryFamily(std::string_view name)
 {
+    static const RE2 hashOrVersion(R"(\d+|[0-9a-f]{8,})");
     const auto lower = lowercase(fileName(name));
     const auto parts = split(stemOf(lower), '-');
     std::string family(parts.front());
     for (std::size_t i = 1; i < parts.size(); ++i)
-        if (!isHashOrVersion(parts[i]))
+        if (!RE2::FullMatch(parts[i], hashOrVersion))
             family.append("-").append(parts[i]);
     if (matchesGlob("python3[0-9]*", family))
         return "python3";

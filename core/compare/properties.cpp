@@ -2,7 +2,6 @@
 #include "core/binary/runtime_release.h"
 #include "core/compare/portable.h"
 #include "core/compare/stages.h"
-#include "core/facts/releases.h"
 #include "core/facts/table.h"
 
 #include <algorithm>
@@ -25,8 +24,7 @@ struct RuntimeCopies {
 
 RuntimeCopies copiesOf(const std::vector<std::string_view>& exports, const Analysis& side)
 {
-    Strings shown;
-    Strings families;
+    RuntimeCopies copies;
     const std::string prefix(side.environment.platform.traits().symbolPrefix);
     for (const auto id : side.ids()) {
         const auto& file = side.binary(id);
@@ -38,11 +36,11 @@ RuntimeCopies copiesOf(const std::vector<std::string_view>& exports, const Analy
             continue;
         const auto gcc = gccOfLibstdcxx(*file.facts);
         const auto owner = gcc.empty() ? std::string(side.packageName(id)) : "GCC " + gcc;
-        shown.push_back(std::string(fileName(file.path)) + (owner.empty() ? "" : " (" + owner + ")"));
-        families.push_back(libraryFamily(file) + gcc);
+        copies.shown.push_back(std::string(fileName(file.path)) + (owner.empty() ? "" : " (" + owner + ")"));
+        copies.families.push_back(libraryFamily(file) + gcc);
     }
-    std::ranges::sort(families);
-    return {shown, families};
+    std::ranges::sort(copies.families);
+    return copies;
 }
 
 } // namespace

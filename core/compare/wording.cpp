@@ -3,7 +3,6 @@
 #include "core/base/paths.h"
 #include "core/binary/runtime_release.h"
 #include "core/compare/portable.h"
-#include "core/facts/releases.h"
 #include "core/facts/table.h"
 #include "core/names/demangle.h"
 

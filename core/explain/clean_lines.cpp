@@ -13,7 +13,8 @@ void restorePlainCharacters(std::string& text)
     static const auto swaps = [] {
         std::vector<std::pair<std::string, std::string>> all;
         for (const auto& row : factTable("pasted_characters"))
-            all.emplace_back(nlohmann::json::parse(row.at(0)).get<std::string>(), nlohmann::json::parse(row.at(1)).get<std::string>());
+            all.emplace_back(nlohmann::json::parse(row.at(0)).get<std::string>(),
+                             nlohmann::json::parse(row.at(1)).get<std::string>());
         return all;
     }();
     for (const auto& [pasted, plain] : swaps)

@@ -94,8 +94,9 @@ ReportedMachine readMachine(const std::vector<LogLine>& lines, const Job& job)
         machine.hasTraceback = machine.hasTraceback || text.contains("Traceback (most");
         if (RE2::PartialMatch(text, logPattern("listed package"), &name, &version))
             machine.packages.try_emplace(normalPackageName(name), ReportedMachine::Stated{version, i});
-        if (!machine.firstBuildError && lines[i].mark != LogLine::Mark::Probe && RE2::PartialMatch(text, logPattern("build error"))
-            && !text.contains("ld returned") && !text.contains("cmTC_"))
+        if (!machine.firstBuildError && lines[i].mark != LogLine::Mark::Probe
+            && RE2::PartialMatch(text, logPattern("build error")) && !text.contains("ld returned")
+            && !text.contains("cmTC_"))
             machine.firstBuildError = i;
     }
     return machine;

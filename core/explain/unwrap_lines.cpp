@@ -30,7 +30,8 @@ bool hasUsualWidth(const LogLine& line)
 bool startsAfresh(const LogLine& line, const LogLine& previous)
 {
     absl::string_view text(line.text);
-    return text.empty() || RE2::Consume(&text, logPattern("opening")) || line.text.compare(0, 12, previous.text, 0, 12) == 0;
+    return text.empty() || RE2::Consume(&text, logPattern("opening"))
+        || line.text.compare(0, 12, previous.text, 0, 12) == 0;
 }
 
 // Whether the break falls inside a library's path.

@@ -65,7 +65,7 @@ private:
     std::vector<ObjectPtr> m_held;
 };
 
-Strings entriesOf(std::string_view list); // split at colons, without the empty ones
+Strings entriesOf(std::string_view list);                        // split at colons, without the empty ones
 bool isSystemName(std::string_view kind, std::string_view name); // by that row of resources/facts/system_names.tsv
 
 std::unique_ptr<Process> makeGlibcProcess(Catalog& catalog, AssumptionsPtr assumptions);

@@ -8,30 +8,9 @@
 namespace ldscope::doc {
 namespace {
 
-constexpr std::string_view pageHead = R"(<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<style>
-:root { color-scheme: light dark; --line: #8885; --shade: #8881; }
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto; padding: 0 1rem; }
-h1, p, li, td, pre { overflow-wrap: anywhere; }
-h1 { font-size: 1.5rem; }
-h2 { font-size: 1.2rem; margin-top: 2rem; border-bottom: 1px solid var(--line); }
-h3 { font-size: 1.05rem; margin-top: 1.5rem; }
-pre { background: var(--shade); padding: .7rem; border-radius: 6px; white-space: pre-wrap; font-size: 13px; }
-table { border-collapse: collapse; margin: .7rem 0; }
-th, td { border: 1px solid var(--line); padding: .2rem .6rem; text-align: left; vertical-align: top; }
-th { background: var(--shade); }
-summary { cursor: pointer; margin: .4rem 0; }
-.strong, .error { font-weight: bold; }
-.muted { opacity: .7; }
-pre .error { background: #f004; }
-pre .good { background: #0b04; font-weight: bold; }
-</style>
-)";
+constexpr std::string_view pageHead =
+#include "page_head.inc"
+    ;
 
 std::string element(std::string_view tag, std::string_view html)
 {

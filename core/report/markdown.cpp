@@ -3,6 +3,7 @@
 #include "core/report/html.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <utility>
 
@@ -61,13 +62,9 @@ std::string inert(std::string_view text)
 // At the start of a line, "- ", "+ ", "=" and "1. " are markup too.
 std::string inertLine(std::string_view text)
 {
+    static const RE2 marker(R"(^(\d+)([.)](?: |$))|^([-+=]))");
     auto line = inert(text);
-    const auto at = line.find_first_not_of("0123456789");
-    if (at == std::string::npos)
-        return line;
-    const bool endsWord = at + 1 == line.size() || line[at + 1] == ' ';
-    if (at == 0 ? std::string_view("-+=").contains(line[at]) : endsWord && std::string_view(".)").contains(line[at]))
-        line.insert(at, "\\");
+    RE2::Replace(&line, marker, R"(\1\\\2\3)");
     return line;
 }
 

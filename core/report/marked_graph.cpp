@@ -4,7 +4,7 @@
 #include "core/graph/file_graph.h"
 #include "core/graph/scope.h"
 
-#include <algorithm>
+#include <array>
 #include <set>
 
 namespace ldscope {

@@ -1,7 +1,5 @@
 #include "core/report/tree.h"
 
-#include "core/base/paths.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -55,26 +53,17 @@ std::vector<BinaryId> treeRoots(const Analysis& analysis)
 
 std::string reasonInBrief(const Analysis& analysis, const Edge& edge)
 {
-    switch (edge.state) {
-    case Edge::State::Missing:
-        return "not found";
-    case Edge::State::Optional:
-        return "not found, and not required";
-    case Edge::State::Unknown:
-        return "not in the target; a dependency or the system may have it";
-    case Edge::State::Rejected:
+    if (edge.state == Edge::State::Rejected)
         return edge.candidates.back().reason;
-    case Edge::State::Assumed:
-    case Edge::State::Resolved:
-        break;
-    }
+    if (edge.state != Edge::State::Assumed && edge.state != Edge::State::Resolved)
+        return outcomeNamed(fmt::format("branch {}", nameOf(edge.state))).text;
     if (edge.candidates.empty())
         return std::string(nameOf(edge.state));
     const auto& chosen = edge.candidates.back();
     if (chosen.ruleFrom == BinaryId::None)
         return std::string(nameOf(chosen.rule));
     return fmt::format("{} {} {}", nameOf(chosen.rule), chosen.rule == SearchRule::AlreadyLoaded ? "by" : "of",
-                       fileName(analysis.binary(chosen.ruleFrom).path));
+                       shortName(analysis, chosen.ruleFrom));
 }
 
 } // namespace ldscope

@@ -1,4 +1,3 @@
-#include "core/analysis/analysis.h"
 #include "core/base/paths.h"
 #include "core/binary/archive.h"
 #include "core/binary/facts_codec.h"
@@ -6,9 +5,8 @@
 #include "core/environment/file_names.h"
 #include "core/environment/stored/snapshot_payload.h"
 #include "core/snapshot/recorder.h"
-#include "core/snapshot/reduce.h"
 #include "core/snapshot/snapshot.h"
-#include "core/snapshot/spare_facts.h"
+#include "core/snapshot/stages.h"
 #include "core/source/sha256.h"
 #include "core/source/snapshot/container.h"
 

@@ -1,4 +1,4 @@
-#include "core/snapshot/mask.h"
+#include "core/snapshot/stages.h"
 
 #include "core/base/home_mask.h"
 #include "core/base/paths.h"

@@ -1,4 +1,4 @@
-#include "core/snapshot/reduce.h"
+#include "core/snapshot/stages.h"
 
 #include "core/base/paths.h"
 #include "core/environment/file_names.h"

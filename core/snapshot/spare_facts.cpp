@@ -1,4 +1,4 @@
-#include "core/snapshot/spare_facts.h"
+#include "core/snapshot/stages.h"
 
 #include "core/base/paths.h"
 #include "core/binary/read_binary.h"

@@ -1,7 +1,5 @@
 #include "core/source/sha256.h"
 
-#include "core/base/job.h"
-
 #include <fmt/ranges.h>
 #include <openssl/sha.h>
 

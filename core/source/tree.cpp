@@ -71,9 +71,15 @@ public:
 private:
     Result<const TreeNode*> at(const std::string& path) const
     {
-        const auto* node = m_root->find(path);
-        if (node == nullptr)
-            return noSuchFile(path);
+        const TreeNode* node = m_root.get();
+        for (const auto part : split(path, '/')) {
+            if (part.empty())
+                continue;
+            const auto place = placeOf(node->children, part);
+            if (place == node->children.end() || place->name != part)
+                return noSuchFile(path);
+            node = &*place;
+        }
         if (node->holds == TreeNode::Holds::StatusError)
             return fail(Error::Kind::Unreadable, path + ": " + node->content);
         return node;
@@ -93,20 +99,6 @@ private:
 };
 
 } // namespace
-
-const TreeNode* TreeNode::find(std::string_view path) const
-{
-    const TreeNode* node = this;
-    for (const auto part : split(path, '/')) {
-        if (part.empty())
-            continue;
-        const auto place = placeOf(node->children, part);
-        if (place == node->children.end() || place->name != part)
-            return nullptr;
-        node = &*place;
-    }
-    return node;
-}
 
 TreeNode& TreeNode::make(std::string_view path)
 {

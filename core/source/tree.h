@@ -24,9 +24,8 @@ struct TreeNode {
     std::vector<TreeNode> children; // sorted by name
     std::function<Result<std::unique_ptr<File>>()> open;
 
-    // Paths are absolute, and no link is followed.
-    const TreeNode* find(std::string_view path) const;
-    TreeNode& make(std::string_view path); // missing parents become folders
+    // The path is absolute, and no link is followed. Missing parents become folders.
+    TreeNode& make(std::string_view path);
 };
 
 SourcePtr sourceOf(TreeNode root);

@@ -1,4 +1,4 @@
-#include "core/step_through/step_text.h"
+#include "core/step_through/step_through.h"
 
 #include "core/base/paths.h"
 #include "core/names/demangle.h"

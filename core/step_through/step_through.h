@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/analysis.h"
+#include "core/load_text/load_text.h"
 
 // A load, one step at a time. The order is that of the loader's own record, Load::events. This layer only adds the
 // detail that an event points at, each candidate and each symbol, and ends where the real loader would have stopped.
@@ -42,5 +42,17 @@ struct StepThrough {
 };
 
 StepThrough stepThrough(AnalysisPtr analysis, BinaryId file);
+
+struct StepText {
+    std::string action; // "Try lib/libfoo.so"
+    OutcomeText outcome;
+    std::string symbol;  // as stored in the file, if the step is about one
+    std::string message; // the loader's own, for the failure
+};
+
+StepText describeStep(const StepThrough& walk, std::size_t step);
+
+// How many files of the scope, from its start, a lookup asks in vain. None where an import names its library.
+std::size_t filesPassedOver(const StepThrough& walk, std::size_t step);
 
 } // namespace ldscope

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/step_through/step_text.h"
+#include "core/step_through/step_through.h"
 
 #include <QAbstractItemModel>
 

@@ -111,7 +111,7 @@ private:
             for (const auto& entry : m_catalog.binary(owner).rpath)
                 if (const auto folder = expand(entry, owner))
                     tryPath(fmt::format("{}{}{}", *folder, folder->ends_with('/') ? "" : "/", tail), SearchRule::Rpath,
-                        owner);
+                            owner);
     }
 
     void tryFolders(const Strings& folders, std::string_view leaf, SearchRule rule)
@@ -132,66 +132,66 @@ private:
         m_edge.add(std::move(candidate));
     }
 
-// A loaded image answers to its path and to its install name, wherever it came from.
-bool reuse(const std::string& name)
-{
-    const auto found = std::ranges::find_if(m_images, [&](const LoadedObject* image) {
-        return image->openedAs == name || m_catalog.binary(image->binary).soname == name;
-    });
-    return found != m_images.end() && !name.empty() && m_edge.add(Candidate::reusing(**found));
-}
-
-bool tryCache(Candidate& candidate) const
-{
-    if (!isInSystemFolder(candidate.path))
-        return false;
-    // Before macOS 11 the libraries were files too.
-    const auto file = m_catalog.probe(candidate.path).binary;
-    if (file != BinaryId::None && m_catalog.binary(file).format == Format::MachO)
-        return false;
-    const auto path = normalPath(candidate.path);
-    auto stub = m_catalog.probe(stubPathOf(path)).binary;
-    if (stub != BinaryId::None) {
-        const auto& facts = m_catalog.binary(stub);
-        if (!facts.machO.isStub || facts.defect != Defect::None
-            || facts.machine != m_catalog.environment().platform.machine)
-            stub = BinaryId::None;
+    // A loaded image answers to its path and to its install name, wherever it came from.
+    bool reuse(const std::string& name)
+    {
+        const auto found = std::ranges::find_if(m_images, [&](const LoadedObject* image) {
+            return image->openedAs == name || m_catalog.binary(image->binary).soname == name;
+        });
+        return found != m_images.end() && !name.empty() && m_edge.add(Candidate::reusing(**found));
     }
-    // An install name in a system folder was copied from some SDK. A path that a search made up proves nothing.
-    if (stub == BinaryId::None && candidate.rule != SearchRule::Path && !isKnownSystemLibrary(path))
-        return false;
-    candidate = {path, SearchRule::SharedCache, Candidate::Outcome::Chosen, candidate.ruleFrom, stub};
-    return true;
-}
 
-void tryFile(Candidate& candidate) const
-{
-    using Kind = Catalog::Probe::Kind;
-    auto probe = m_catalog.probe(candidate.path);
-    if (probe.kind == Kind::Absent)
-        probe = probeIgnoringCase(candidate.path);
-    if (probe.kind == Kind::Absent || probe.kind == Kind::Loop)
-        return;
-    candidate.binary = probe.binary;
-    if (probe.kind == Kind::File)
-        candidate.apply(checkFile(m_catalog, candidate, m_asker.isDlopen), Candidate::Outcome::Skipped);
-    else
-        candidate.apply({probe.kind == Kind::Directory ? Refusal::Directory : Refusal::SpecialFile, "not a file"},
-                        Candidate::Outcome::Skipped);
-}
+    bool tryCache(Candidate& candidate) const
+    {
+        if (!isInSystemFolder(candidate.path))
+            return false;
+        // Before macOS 11 the libraries were files too.
+        const auto file = m_catalog.probe(candidate.path).binary;
+        if (file != BinaryId::None && m_catalog.binary(file).format == Format::MachO)
+            return false;
+        const auto path = normalPath(candidate.path);
+        auto stub = m_catalog.probe(stubPathOf(path)).binary;
+        if (stub != BinaryId::None) {
+            const auto& facts = m_catalog.binary(stub);
+            if (!facts.machO.isStub || facts.defect != Defect::None
+                || facts.machine != m_catalog.environment().platform.machine)
+                stub = BinaryId::None;
+        }
+        // An install name in a system folder was copied from some SDK. A path that a search made up proves nothing.
+        if (stub == BinaryId::None && candidate.rule != SearchRule::Path && !isKnownSystemLibrary(path))
+            return false;
+        candidate = {path, SearchRule::SharedCache, Candidate::Outcome::Chosen, candidate.ruleFrom, stub};
+        return true;
+    }
 
-// A Mac's disk ignores case, and the one that holds the target may not.
-Catalog::Probe probeIgnoringCase(const std::string& path) const
-{
-    const auto& environment = m_catalog.environment();
-    const auto folder = joinPath(environment.workingDirectory, parentPath(path));
-    const auto [listing, isNew] = m_listings.try_emplace(folder);
-    if (isNew)
-        for (const auto& entry : environment.source->entries(folder))
-            listing->second.emplace(lowercase(entry.name), entry.name);
-    const auto found = listing->second.find(lowercase(fileName(path)));
-    return found == listing->second.end() ? Catalog::Probe() : m_catalog.probe(joinPath(folder, found->second));
-}
+    void tryFile(Candidate& candidate) const
+    {
+        using Kind = Catalog::Probe::Kind;
+        auto probe = m_catalog.probe(candidate.path);
+        if (probe.kind == Kind::Absent)
+            probe = probeIgnoringCase(candidate.path);
+        if (probe.kind == Kind::Absent || probe.kind == Kind::Loop)
+            return;
+        candidate.binary = probe.binary;
+        if (probe.kind == Kind::File)
+            candidate.apply(checkFile(m_catalog, candidate, m_asker.isDlopen), Candidate::Outcome::Skipped);
+        else
+            candidate.apply({probe.kind == Kind::Directory ? Refusal::Directory : Refusal::SpecialFile, "not a file"},
+                            Candidate::Outcome::Skipped);
+    }
+
+    // A Mac's disk ignores case, and the one that holds the target may not.
+    Catalog::Probe probeIgnoringCase(const std::string& path) const
+    {
+        const auto& environment = m_catalog.environment();
+        const auto folder = joinPath(environment.workingDirectory, parentPath(path));
+        const auto [listing, isNew] = m_listings.try_emplace(folder);
+        if (isNew)
+            for (const auto& entry : environment.source->entries(folder))
+                listing->second.emplace(lowercase(entry.name), entry.name);
+        const auto found = listing->second.find(lowercase(fileName(path)));
+        return found == listing->second.end() ? Catalog::Probe() : m_catalog.probe(joinPath(folder, found->second));
+    }
 
     const Asker& m_asker;
     Images m_images;

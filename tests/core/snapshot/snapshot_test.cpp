@@ -1,7 +1,7 @@
 #include "core/environment/packages/packages.h"
 #include "core/environment/stored/snapshot_payload.h"
-#include "core/snapshot/reduce.h"
 #include "core/snapshot/snapshot.h"
+#include "core/snapshot/stages.h"
 #include "core/source/overlay_source.h"
 #include "tests/support/outcome.h"
 #include "tests/support/shapes.h"

@@ -1,5 +1,5 @@
 #include "core/base/paths.h"
-#include "core/step_through/step_text.h"
+#include "core/step_through/step_through.h"
 #include "tests/support/python_env.h"
 
 #include <QTest>
