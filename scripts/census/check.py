@@ -1,0 +1,60 @@
+"""Asks ldscope about a package's environment."""
+
+import json
+import subprocess
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .packages import Package
+from .real_import import plain_variables
+
+SECONDS_FOR_ONE_CHECK = 900
+
+
+@dataclass(frozen=True)
+class Finding:
+    severity: str
+    kind: str
+    summary: str
+    loader_message: str = field(default="", compare=False)
+    evidence: str = field(default="", compare=False)
+
+    def __str__(self) -> str:
+        return f"{self.severity} {self.kind}: {self.summary}"
+
+
+@dataclass(frozen=True)
+class Report:
+    """A binary whose verdict is `unknown` is among the findings, with that word as its severity."""
+
+    findings: list[Finding]
+    refusal: str = ""  # why there is no report
+
+    def of(self, *severities: str) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity in severities]
+
+
+def check(ldscope: Path, package: Package, module: str | None) -> Report:
+    command = [str(ldscope), "check", str(package.prefix), "--json", *(["--import", module] if module else [])]
+    with tempfile.TemporaryDirectory() as home:
+        variables = plain_variables(package, home)
+        try:
+            run = subprocess.run(
+                command, env=variables, cwd=home, capture_output=True, timeout=SECONDS_FOR_ONE_CHECK, check=False
+            )
+        except subprocess.TimeoutExpired:
+            return Report([], f"no answer in {SECONDS_FOR_ONE_CHECK} seconds")
+    if run.returncode not in (0, 1) or not run.stdout:
+        return Report([], f"status {run.returncode}: {' '.join(run.stderr.decode(errors='replace').split())[:300]}")
+    answer = json.loads(run.stdout)
+    findings = [
+        Finding(f["severity"], f["kind"], f["summary"], f["loader_message"] or "", " ".join(f["evidence"]))
+        for f in answer["findings"]
+    ]
+    unknowns = [
+        Finding("unknown", Path(binary["path"]).name, binary["reason"] or "")
+        for binary in answer["binaries"]
+        if binary["verdict"] == "unknown"
+    ]
+    return Report(findings + unknowns)
