@@ -106,12 +106,6 @@ void compareText(Comparison& comparison, std::string_view wanted, std::string_vi
         addPhrase(comparison, wanted, found);
 }
 
-void addToBoth(Comparison& comparison, std::string_view text)
-{
-    add(comparison.rows.back().wanted, text, false);
-    add(comparison.rows.back().found, text, false);
-}
-
 Signature signatureOf(std::string_view name)
 {
     return names::parseSignature(name).value_or(Signature{.base = std::string(name)});
@@ -119,17 +113,18 @@ Signature signatureOf(std::string_view name)
 
 void compareHeads(Comparison& comparison, const Signature& wanted, const Signature& found)
 {
-    comparison.rows.emplace_back();
+    SignatureRow& row = comparison.rows.emplace_back();
     compareText(comparison, wanted.special, found.special);
     if (wanted.attributes != found.attributes)
         compareText(comparison, wanted.attributes, found.attributes);
     if (!wanted.result.empty() || !found.result.empty()) {
         compareText(comparison, wanted.result, found.result);
-        addToBoth(comparison, " ");
+        add(row.wanted, " ", false);
+        add(row.found, " ", false);
     }
     compareText(comparison, wanted.name(), found.name());
-    add(comparison.rows.back().wanted, wanted.isFunction ? "(" : "", false);
-    add(comparison.rows.back().found, found.isFunction ? "(" : "", false);
+    add(row.wanted, wanted.isFunction ? "(" : "", false);
+    add(row.found, found.isFunction ? "(" : "", false);
 }
 
 // `pairs` comes from the fully folded lists, so that an ABI's names do not upset it.

@@ -1,9 +1,9 @@
-#include "core/names/anchor.h"
-
 #include "core/names/demangle.h"
 #include "core/names/fold.h"
+#include "core/names/signature.h"
 
 #include <algorithm>
+#include <map>
 
 namespace ldscope::names {
 namespace {
@@ -30,18 +30,9 @@ std::string_view takeSourceName(std::string_view& text)
 
 std::string_view abbreviatedClass(char letter)
 {
-    switch (letter) {
-    case 'a':
-        return "allocator";
-    case 'i':
-        return "basic_istream";
-    case 'o':
-        return "basic_ostream";
-    case 'd':
-        return "basic_iostream";
-    default:
-        return "basic_string";
-    }
+    static const std::map<char, std::string_view> classes{
+        {'a', "allocator"}, {'i', "basic_istream"}, {'o', "basic_ostream"}, {'d', "basic_iostream"}};
+    return classes.contains(letter) ? classes.at(letter) : "basic_string";
 }
 
 // Reads plain names until the first template, constructor or operator.

@@ -17,8 +17,8 @@ bool isMangled(std::string_view name)
 std::string demangle(std::string_view name)
 {
     if (isMangled(name))
-        if (auto text = name.front() == '?' ? names::demangleMsvc(name) : names::demangleItanium(name))
-            return *std::move(text);
+        if (auto text = name.front() == '?' ? names::demangleMsvc(name) : names::demangleItanium(name); !text.empty())
+            return text;
     return std::string(name);
 }
 

@@ -1,7 +1,7 @@
 #include "core/names/itanium_parser.h"
 #include "core/names/signature.h"
 
-#include <algorithm>
+#include <utility>
 
 namespace ldscope::names {
 namespace {
@@ -69,14 +69,11 @@ void readFunctionEncoding(const itanium::FunctionEncoding& function, BoundedPrin
 
 } // namespace
 
-std::optional<std::string> demangleItanium(std::string_view name)
+std::string demangleItanium(std::string_view name)
 {
     Parser parser(name);
     const Node* root = parser.parseWhole();
-    if (!root)
-        return std::nullopt;
-    std::string text = BoundedPrinter().text(*root);
-    return text.empty() ? std::nullopt : std::optional(std::move(text));
+    return root ? BoundedPrinter().text(*root) : std::string();
 }
 
 std::optional<Signature> parseItanium(std::string_view name)

@@ -1,9 +1,10 @@
+#include "core/facts/table.h"
 #include "core/names/fold.h"
-#include "core/names/itanium_codes.h"
 #include "core/names/itanium_trace.h"
 #include "core/names/signature.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <map>
 #include <ranges>
@@ -13,6 +14,37 @@ namespace ldscope::names {
 namespace {
 
 using itanium::Node;
+
+// A code in a name, with its row of resources/facts/itanium_codes.tsv, whose header explains the fields.
+struct CodeMatch {
+    std::string_view text;
+    std::string captured;
+    PartKind kind;
+    std::string_view shown;
+    std::string_view meaning;
+};
+
+// The first of the rule's codes that `text` starts with.
+std::optional<CodeMatch> matchCode(std::string_view rule, std::string_view text)
+{
+    static const auto rows = factTable("itanium_codes");
+    for (const FactRow& row : rows) {
+        std::array<std::string_view, 2> groups; // the whole match comes first
+        if (row[0] != rule || !factPattern(row[1]).Match(text, 0, text.size(), RE2::ANCHOR_START, groups.data(), 2))
+            continue;
+        std::size_t length = groups[0].size();
+        std::string captured(groups[1]);
+        if (row[1].contains("<number>") && captured.starts_with('n'))
+            captured.front() = '-';
+        if (row[1].contains("<length>")) {
+            captured = text.substr(length, parseNumber(captured).value_or(0));
+            length += captured.size();
+        }
+        const auto kind = static_cast<PartKind>(std::ranges::find(partKindNames, row[2]) - partKindNames.begin());
+        return CodeMatch{text.substr(0, length), captured, kind, row[3], row[4]};
+    }
+    return std::nullopt;
+}
 
 // Finds each step's place in the signature. A back-reference shares its node with what it repeats, so a node
 // may print many times: each step claims the first free print inside those of its parent.
@@ -162,26 +194,25 @@ private:
         if (step.rule == "expression")
             if (const auto meaning = operatorMeaning(text))
                 return {std::string(text.substr(0, 2)), *meaning, PartKind::Special, rangeOf(step)};
-        CodeMatch match = matchCode(step.rule, text);
+        auto match = matchCode(step.rule, text);
         // LLVM reads the type of such a parameter without passing through the traced rule.
         const bool holdsType = step.rule == "type" || step.rule == "parameter-declaration";
-        if (!match.code && holdsType)
+        if (!match && holdsType)
             match = matchCode("type", text);
-        if (match.code)
-            return partFor(step, match, text.substr(0, match.length));
-        if (const auto builtin = holdsType ? demangleItanium(text) : std::nullopt)
-            return {std::string(text), text == "z" ? "any further arguments" : "the built-in type " + *builtin,
+        if (match)
+            return partFor(step, *match);
+        if (const auto builtin = holdsType ? demangleItanium(text) : std::string(); !builtin.empty())
+            return {std::string(text), text == "z" ? "any further arguments" : "the built-in type " + builtin,
                     PartKind::Type, rangeOf(step)};
         return {std::string(text), "ldscope has no explanation for this part", PartKind::Unknown, rangeOf(step)};
     }
 
-    NamePart partFor(const Step& step, const CodeMatch& match, std::string_view text)
+    NamePart partFor(const Step& step, const CodeMatch& code)
     {
-        const ItaniumCode& code = *match.code;
         const auto fill = [&](std::string_view pattern) {
-            return fmt::format(fmt::runtime(pattern), pattern.contains("{0}") ? textOf(step) : "", match.captured);
+            return fmt::format(fmt::runtime(pattern), pattern.contains("{0}") ? textOf(step) : "", code.captured);
         };
-        NamePart part{std::string(text), fill(code.meaning), code.kind, {}};
+        NamePart part{std::string(code.text), fill(code.meaning), code.kind, {}};
         if (code.shown == "{0}")
             part.signature = rangeOf(step);
         else if (!code.shown.empty())

@@ -106,28 +106,16 @@ class TracingPrinter : public BoundedPrinter {
 public:
     std::vector<Print> prints;
 
-    void printLeft(const itanium::Node& node) override
-    {
-        const std::size_t index = begin(node, false);
-        BoundedPrinter::printLeft(node);
-        end(index);
-    }
-    void printRight(const itanium::Node& node) override
-    {
-        const std::size_t index = begin(node, true);
-        BoundedPrinter::printRight(node);
-        end(index);
-    }
+    void printLeft(const itanium::Node& node) override { traced(node, false); }
+    void printRight(const itanium::Node& node) override { traced(node, true); }
 
 private:
-    std::size_t begin(const itanium::Node& node, bool isRight)
+    void traced(const itanium::Node& node, bool isRight)
     {
         prints.push_back({&node, isRight, {position(), 0}, m_open});
-        return m_open = prints.size() - 1;
-    }
-    void end(std::size_t index)
-    {
-        Print& print = prints[index];
+        m_open = prints.size() - 1;
+        isRight ? BoundedPrinter::printRight(node) : BoundedPrinter::printLeft(node);
+        Print& print = prints[m_open];
         print.text.end = position();
         print.after = prints.size();
         m_open = print.parent;

@@ -48,17 +48,17 @@ void readVariable(const ms::VariableSymbolNode& variable, Signature& signature)
     if (variable.SC >= ms::StorageClass::PrivateStatic && variable.SC <= ms::StorageClass::PublicStatic) {
         signature.isMember = true;
         signature.attributes =
-            std::string(msvc::codes().storageClasses[static_cast<std::size_t>(variable.SC) - 1].shown) + ' ';
+            std::string(msvc::codesIn("storage-class")[static_cast<std::size_t>(variable.SC) - 1].shown) + ' ';
     }
 }
 
 } // namespace
 
-std::optional<std::string> demangleMsvc(std::string_view name)
+std::string demangleMsvc(std::string_view name)
 {
     ms::Demangler demangler;
     const ms::SymbolNode* symbol = parse(demangler, name);
-    return symbol ? std::optional(symbol->toString()) : std::nullopt;
+    return symbol ? symbol->toString() : std::string();
 }
 
 std::optional<Signature> parseMsvc(std::string_view name)
@@ -89,7 +89,7 @@ Anatomy dissectMsvc(std::string_view name)
 {
     msvc::Scanner scanner(name, msvc::Scanner::Mode::Explain);
     const auto phrase = scanner.scan();
-    Anatomy anatomy{demangleMsvc(name).value_or(""), scanner.parts()};
+    Anatomy anatomy{demangleMsvc(name), scanner.parts()};
     if (!phrase || anatomy.demangled.empty())
         return anatomy;
 

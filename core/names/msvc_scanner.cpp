@@ -4,6 +4,7 @@
 #include "core/names/limits.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <utility>
 
@@ -23,12 +24,8 @@ void append(std::vector<Word>& words, const std::vector<Word>& more)
 // "?1?" or "?BA@?": the number of a block inside a function.
 bool startsLocalScope(std::string_view text)
 {
-    const std::size_t end = text.find('?', 1);
-    if (!text.starts_with('?') || end == std::string_view::npos || end == 1)
-        return false;
-    if (end == 2)
-        return text[1] == '@' || digits.contains(text[1]);
-    return text[1] != 'A' && text[end - 1] == '@' && text.find_first_not_of("ABCDEFGHIJKLMNOP", 1) == end - 1;
+    static const RE2 block(R"(\?(?:[@\d]|[B-P][A-P]*@)\?)", RE2::Latin1);
+    return text.starts_with('?') && RE2::Consume(&text, block);
 }
 
 std::string_view stemOf(std::string_view key)
@@ -40,19 +37,15 @@ std::string_view stemOf(std::string_view key)
 
 } // namespace
 
-std::vector<Code> Codes::read(std::string_view set)
+std::span<const Code> codesIn(std::string_view set)
 {
-    std::vector<Code> found;
-    for (const FactRow& row : factTable("msvc_codes"))
-        if (row.at(0) == set)
-            found.push_back({.code = row.at(2), .shown = row.at(1)});
-    return found;
-}
-
-const Codes& codes()
-{
-    static const Codes all;
-    return all;
+    static const auto sets = [] {
+        std::unordered_map<std::string_view, std::vector<Code>> all;
+        for (const FactRow& row : factTable("msvc_codes"))
+            all[row.at(0)].push_back({.code = row.at(2), .shown = row.at(1), .meaning = row.size() > 3 ? row[3] : ""});
+        return all;
+    }();
+    return sets.at(set);
 }
 
 Phrase& Phrase::operator+=(const Phrase& next)
@@ -92,10 +85,11 @@ std::optional<Phrase> Scanner::scan()
     return m_failed || !m_rest.empty() ? std::nullopt : std::optional(whole);
 }
 
-const Code* Scanner::find(std::span<const Code> set) const
+const Code* Scanner::find(std::string_view set) const
 {
-    const auto found = std::ranges::find_if(set, [&](const Code& code) { return sees(code.code); });
-    return found == set.end() ? nullptr : &*found;
+    const auto codes = codesIn(set);
+    const auto found = std::ranges::find_if(codes, [&](const Code& code) { return sees(code.code); });
+    return found == codes.end() ? nullptr : &*found;
 }
 
 Phrase Scanner::take(std::size_t length, PartKind kind, std::string_view meaning, std::string_view shown)
@@ -113,10 +107,17 @@ Phrase Scanner::expect(std::string_view code, PartKind kind, std::string_view me
     return sees(code) ? take(code.size(), kind, meaning, shown) : refuse();
 }
 
-Phrase Scanner::takeCode(std::span<const Code> set, PartKind kind, std::string_view meaning)
+std::optional<Phrase> Scanner::accept(std::string_view code, PartKind kind, std::string_view meaning,
+                                      std::string_view shown)
+{
+    return sees(code) ? std::optional(take(code.size(), kind, meaning, shown)) : std::nullopt;
+}
+
+Phrase Scanner::takeCode(std::string_view set, PartKind kind, std::string_view meaning)
 {
     const Code* code = find(set);
-    return code ? take(code->code.size(), kind, meaning, code->shown) : refuse();
+    return code ? take(code->code.size(), kind, code->meaning.empty() ? meaning : code->meaning, code->shown)
+                : refuse();
 }
 
 Phrase Scanner::word(std::string_view text) const
@@ -182,8 +183,8 @@ Phrase Scanner::symbol()
 std::optional<Phrase> Scanner::specialSymbol()
 {
     const auto ownedBy = [&](const Phrase& what) { return scopes() += what; };
-    if (find(codes().tables)) {
-        Phrase name = ownedBy(takeCode(codes().tables, Special, "a table that the compiler makes for a class: {}"));
+    if (find("table")) {
+        Phrase name = ownedBy(takeCode("table", Special, "a table that the compiler makes for a class: {}"));
         seesOneOf("67") ? take(1, Structure, "the symbol is a table") : refuse();
         Phrase whole = qualifier("the table") += name;
         while (!m_failed && !sees("@"))
@@ -192,11 +193,10 @@ std::optional<Phrase> Scanner::specialSymbol()
         expect("@", Structure, "ends the list of base classes that the table serves");
         return whole;
     }
-    if (sees("?_R0")) {
-        const Phrase what = take(4, Special, "run-time type information", "`RTTI Type Descriptor'");
+    if (const auto what = accept("?_R0", Special, "run-time type information", "`RTTI Type Descriptor'")) {
         const Phrase described = resultType();
         expect("@8", Structure, "ends the run-time type information");
-        return described.around(what);
+        return described.around(*what);
     }
     if (sees("?_R1") || sees("?_R2") || sees("?_R3")) {
         const bool hasOffsets = sees("?_R1");
@@ -212,7 +212,7 @@ std::optional<Phrase> Scanner::specialSymbol()
         expect("$B", Structure, "the place in the vtable follows");
         number("offset {} in the vtable");
         expect("A", Structure, "the flat memory model");
-        return takeCode(codes().callingConventions, Qualifier, "the calling convention {}") += name;
+        return takeCode("calling-convention", Qualifier, "the calling convention {}") += name;
     }
     if (sees("?_B") || sees("?__J")) {
         Phrase name = ownedBy(
@@ -225,9 +225,7 @@ std::optional<Phrase> Scanner::specialSymbol()
     if (sees("?__E") || sees("?__F")) {
         Phrase name =
             take(4, Special, sees("?__E") ? "initialises a global at load" : "destroys a global at exit", "`dynamic");
-        const bool isMember = sees("?");
-        if (isMember)
-            take(1, Structure, "the variable's whole name follows");
+        const bool isMember = accept("?", Structure, "the variable's whole name follows").has_value();
         bool isVariable = false;
         name += declaration(&isVariable);
         if (!isVariable)
@@ -242,7 +240,7 @@ Phrase Scanner::declaration(bool* isVariable)
 {
     Name name = symbolName();
     const Remembered declared = m_lastDeclared;
-    const bool hasStorage = find(codes().storageClasses) != nullptr;
+    const bool hasStorage = find("storage-class") != nullptr;
     if (isVariable)
         *isVariable = hasStorage;
     const Phrase whole = hasStorage ? variable(name.scope += name.last) : function(name);
@@ -252,17 +250,14 @@ Phrase Scanner::declaration(bool* isVariable)
 
 Phrase Scanner::variable(const Phrase& name)
 {
-    Phrase whole = takeCode(codes().storageClasses, Qualifier,
-                            sees("3")       ? "a global variable"
-                                : sees("4") ? "a static variable inside a function"
-                                            : "a data member ({})");
-    const bool isPointer = find(codes().pointers) != nullptr;
+    Phrase whole = takeCode("storage-class", Qualifier, "a data member ({})");
+    const bool isPointer = find("pointer") != nullptr;
     Phrase declared = type();
     if (!isPointer)
         return whole += declared.around(qualifier("the variable") += name);
     pointerModifiers();
-    if (find(codes().memberQualifiers)) {
-        takeCode(codes().memberQualifiers, Qualifier, "the qualifiers of the member that it points to");
+    if (find("member-qualifier")) {
+        takeCode("member-qualifier", Qualifier, "the qualifiers of the member that it points to");
         typeName();
     } else {
         qualifier("what it points to");
@@ -272,32 +267,21 @@ Phrase Scanner::variable(const Phrase& name)
 
 Phrase Scanner::function(const Name& name)
 {
-    if (sees("$$J0"))
-        take(4, Qualifier, "declared extern \"C\"");
+    accept("$$J0", Qualifier, "declared extern \"C\"");
     if (sees("9"))
         return (take(1, Qualifier, "an extern \"C\" function, whose type is left out") += name.scope) += name.last;
     Phrase whole;
-    bool hasThis = true;
-    if (seesOneOf("YZ")) {
-        hasThis = false;
-        take(1, Qualifier, "a function that is no member of a class");
-    } else if (sees("$")) {
+    const bool hasThis = !seesOneOf("CDKLSTYZ"); // neither static nor outside a class
+    if (sees("$")) {
         const bool extended = sees("$R");
         take(extended ? 3 : 2, Special, "a thunk that adjusts `this` through a virtual base class");
         for (int i = extended ? 4 : 2; i > 0; --i)
             number("an offset for `this`: {}");
-    } else if (seesOneOf("ABCDEFGHIJKLMNOPQRSTUVWX")) {
-        // Eight letters for each access, two for each sort of member.
-        static constexpr std::string_view access[] = {"private:", "protected:", "public:"};
-        static constexpr std::string_view sorts[] = {"", " static", " virtual", " virtual"};
-        const int letter = m_rest.front() - 'A';
-        const int sort = letter % 8 / 2;
-        hasThis = sort != 1;
-        whole = take(1, Qualifier, "a member function ({})", std::string(access[letter / 8]).append(sorts[sort]));
-        if (sort == 3)
-            number("a thunk, which first moves `this` by {} bytes");
     } else {
-        return refuse();
+        const bool isThunk = seesOneOf("GHOPWX");
+        whole = takeCode("function-class", Qualifier, "a member function ({})");
+        if (isThunk)
+            number("a thunk, which first moves `this` by {} bytes");
     }
     const Function called = functionType(hasThis);
     Phrase declarator = called.convention;
@@ -330,13 +314,9 @@ Phrase Scanner::ownName()
         return nameReference();
     if (sees("?$"))
         return templateName(false);
-    if (sees("?0") || sees("?1"))
-        return take(2, Special, sees("?0") ? "a constructor" : "a destructor");
-    if (sees("?B"))
-        return take(2, Special, "a conversion to the type that it returns", "operator");
     if (sees("?__K"))
         return take(m_rest.find('@') + 1, Special, "a user-defined literal", "operator \"\"");
-    return sees("?") ? takeCode(codes().operators, Special, "{}") : identifier();
+    return sees("?") ? takeCode("operator", Special, "{}") : identifier();
 }
 
 Phrase Scanner::typeName()

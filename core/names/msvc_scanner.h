@@ -7,26 +7,13 @@
 
 namespace ldscope::names::msvc {
 
+// A row of resources/facts/msvc_codes.tsv.
 struct Code {
     std::string_view code;
     std::string_view shown; // in the signature
+    std::string_view meaning;
 };
-
-// The sets of resources/facts/msvc_codes.tsv.
-struct Codes {
-    static std::vector<Code> read(std::string_view set);
-
-    std::vector<Code> builtinTypes = read("builtin-type");
-    std::vector<Code> tagTypes = read("tag-type");
-    std::vector<Code> pointers = read("pointer");
-    std::vector<Code> qualifiers = read("qualifier");
-    std::vector<Code> memberQualifiers = read("member-qualifier"); // of what a pointer to a data member points at
-    std::vector<Code> callingConventions = read("calling-convention");
-    std::vector<Code> tables = read("table");
-    std::vector<Code> storageClasses = read("storage-class");
-    std::vector<Code> operators = read("operator");
-};
-const Codes& codes();
+std::span<const Code> codesIn(std::string_view set);
 
 // A piece of the signature, and the part of the name that causes it.
 struct Word {
@@ -77,10 +64,13 @@ private:
     // Reading (msvc_scanner.cpp)
     bool sees(std::string_view code) const { return m_rest.starts_with(code); }
     bool seesOneOf(std::string_view letters) const { return !m_rest.empty() && letters.contains(m_rest.front()); }
-    const Code* find(std::span<const Code> set) const;
+    const Code* find(std::string_view set) const;
     Phrase take(std::size_t length, PartKind kind, std::string_view meaning, std::string_view shown = {});
     Phrase expect(std::string_view code, PartKind kind, std::string_view meaning, std::string_view shown = {});
-    Phrase takeCode(std::span<const Code> set, PartKind kind, std::string_view meaning);
+    // Like expect(), but the code may be absent.
+    std::optional<Phrase> accept(std::string_view code, PartKind kind, std::string_view meaning,
+                                 std::string_view shown = {});
+    Phrase takeCode(std::string_view set, PartKind kind, std::string_view meaning);
     Phrase word(std::string_view text) const; // for the part last taken
     Phrase repeat(Phrase phrase, std::size_t part) const;
     Phrase number(std::string_view meaning, bool shown = false);

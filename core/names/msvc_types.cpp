@@ -12,11 +12,11 @@ Phrase Scanner::type()
     const Nesting nesting(m_depth);
     if (nesting.tooDeep())
         return refuse();
-    if (find(codes().tagTypes)) {
-        Phrase tag = takeCode(codes().tagTypes, Type, "a type declared as {}; its name follows");
+    if (find("tag-type")) {
+        Phrase tag = takeCode("tag-type", Type, "a type declared as {}; its name follows");
         return checked(tag += typeName());
     }
-    if (find(codes().pointers))
+    if (find("pointer"))
         return checked(pointer());
     if (sees("Y"))
         return checked(array());
@@ -26,11 +26,9 @@ Phrase Scanner::type()
         Function called = functionType(hasThis);
         return checked(called.result.around(called.convention += called.tail));
     }
-    if (sees("?")) {
-        take(1, Type, "a type that the compiler names itself");
+    if (accept("?", Type, "a type that the compiler names itself"))
         return typeName();
-    }
-    return takeCode(codes().builtinTypes, Type, "the type {}");
+    return takeCode("builtin-type", Type, "the type {}");
 }
 
 Phrase Scanner::qualifiedType()
@@ -41,36 +39,27 @@ Phrase Scanner::qualifiedType()
 
 Phrase Scanner::resultType()
 {
-    if (!sees("?"))
-        return type();
-    take(1, Structure, "a type with qualifiers of its own");
-    return qualifiedType();
+    return accept("?", Structure, "a type with qualifiers of its own") ? qualifiedType() : type();
 }
 
 Phrase Scanner::qualifier(std::string_view subject)
 {
     const std::string_view verb = sees("A") ? " is neither const nor volatile" : " is {}";
-    return takeCode(codes().qualifiers, Qualifier, m_explain ? std::string(subject).append(verb) : "");
+    return takeCode("qualifier", Qualifier, m_explain ? std::string(subject).append(verb) : "");
 }
 
 Phrase Scanner::pointerModifiers()
 {
-    Phrase shown;
-    if (sees("E"))
-        take(1, Qualifier, "the address has 64 bits");
-    if (sees("I"))
-        shown = take(1, Qualifier, "the qualifier {}", "__restrict");
-    if (sees("F"))
-        shown.size += take(1, Qualifier, "the qualifier {}", "__unaligned").size;
+    accept("E", Qualifier, "the address has 64 bits");
+    Phrase shown = accept("I", Qualifier, "the qualifier {}", "__restrict").value_or(Phrase());
+    if (const auto unaligned = accept("F", Qualifier, "the qualifier {}", "__unaligned"))
+        shown.size += unaligned->size;
     return shown;
 }
 
 Phrase Scanner::pointer()
 {
-    Phrase sign = takeCode(codes().pointers, Type,
-                           sees("A")       ? "a reference to what follows"
-                               : sees("$") ? "an rvalue reference to what follows"
-                                           : "a pointer ({}) to what follows");
+    Phrase sign = takeCode("pointer", Type, "a pointer ({}) to what follows");
     if (!sees("6"))
         sign += pointerModifiers();
     if (sees("6") || sees("8")) {
@@ -84,9 +73,8 @@ Phrase Scanner::pointer()
         declarator.size += called.tail.size;
         return called.result.around(declarator);
     }
-    if (find(codes().memberQualifiers)) {
-        Phrase declarator =
-            takeCode(codes().memberQualifiers, Qualifier, "a data member; its class and its type follow");
+    if (find("member-qualifier")) {
+        Phrase declarator = takeCode("member-qualifier", Qualifier, "a data member; its class and its type follow");
         (declarator += typeName()) += sign;
         return type().around(declarator);
     }
@@ -106,10 +94,7 @@ Phrase Scanner::array()
         bounds += number("a dimension of {}", isBounded);
     }
     std::swap(bounds.left, bounds.right);
-    if (!sees("$$C"))
-        return type().around(bounds);
-    take(3, Structure, "the elements have qualifiers");
-    return qualifiedType().around(bounds);
+    return (accept("$$C", Structure, "the elements have qualifiers") ? qualifiedType() : type()).around(bounds);
 }
 
 Scanner::Function Scanner::functionType(bool hasThis)
@@ -124,8 +109,7 @@ Scanner::Function Scanner::functionType(bool hasThis)
         (qualifiers += modifiers) += reference;
     }
     Function called;
-    called.convention =
-        takeCode(codes().callingConventions, Qualifier, "the calling convention {}; the return type follows");
+    called.convention = takeCode("calling-convention", Qualifier, "the calling convention {}; the return type follows");
     called.result = sees("@") ? take(1, Structure, "no return type") : resultType();
     called.tail = parameters();
     called.tail += qualifiers;
@@ -175,26 +159,18 @@ Phrase Scanner::templateArguments()
 
 Phrase Scanner::templateArgument()
 {
-    for (const std::string_view code : {"$S", "$$V", "$$$V", "$$Z"})
-        if (sees(code))
-            return take(code.size(), Template, code == "$$Z" ? "separates two parameter packs" : "an empty pack");
-    if (sees("$M")) {
-        take(2, Template, "a value for an auto parameter; its type comes first");
+    if (find("pack"))
+        return takeCode("pack", Template, "an empty pack");
+    if (accept("$M", Template, "a value for an auto parameter; its type comes first")) {
         type();
         return templateValue(0);
     }
-    if (sees("$$Y")) {
-        take(3, Template, "an alias template");
+    if (accept("$$Y", Template, "an alias template"))
         return typeName();
-    }
-    if (sees("$$B")) {
-        take(3, Template, "an array type as an argument");
+    if (accept("$$B", Template, "an array type as an argument"))
         return type();
-    }
-    if (sees("$$C")) {
-        take(3, Template, "a type with qualifiers as an argument");
+    if (accept("$$C", Template, "a type with qualifiers as an argument"))
         return qualifiedType();
-    }
     return sees("$") && !sees("$$") ? templateValue(1) : type();
 }
 
@@ -205,10 +181,8 @@ Phrase Scanner::templateValue(std::size_t prefix)
         take(prefix + 1, Template, "an integer as an argument");
         return number("the value {}", true);
     }
-    if (code == 'E' && prefix == 1) {
-        take(2, Template, "a reference to a symbol as an argument");
+    if (prefix == 1 && accept("$E", Template, "a reference to a symbol as an argument"))
         return symbol();
-    }
     const bool hasSymbol = std::string_view("1HIJ").contains(code);
     if (!hasSymbol && code != 'F' && code != 'G')
         return refuse();

@@ -1,7 +1,6 @@
 #include "core/names/nearest.h"
 
 #include "core/facts/table.h"
-#include "core/names/anchor.h"
 #include "core/names/demangle.h"
 #include "core/names/fold.h"
 #include "core/names/parameters.h"
@@ -14,7 +13,7 @@ namespace {
 
 using names::Signature;
 
-// A search has two steps. The anchor (anchor.h) cheaply picks the candidates that have the same function name. Only
+// A search has two steps. The anchor (anchor.cpp) cheaply picks the candidates that have the same function name. Only
 // those are parsed, and compared part by part. Each kind of difference has a base distance, and the lowest wins.
 constexpr int otherAbi = 1;
 constexpr int otherQualifiers = 4;

@@ -24,9 +24,18 @@ struct Signature {
 
 std::optional<Signature> parseSignature(std::string_view name);
 
-// One for each mangling. They refuse what is malformed or passes a limit.
-std::optional<std::string> demangleItanium(std::string_view name);
-std::optional<std::string> demangleMsvc(std::string_view name);
+// What can be read from the start of a name without parsing it. Two names that differ only in parameters,
+// qualifiers, ABI, linkage or namespace have the same `word`.
+struct Anchor {
+    std::string_view word;  // the function or variable, else its class; with no leading underscores
+    std::string_view owner; // the scope just outside `word`, where that is a plain name
+};
+
+Anchor anchorOf(std::string_view name);
+
+// One for each mangling. They give nothing for what is malformed or passes a limit.
+std::string demangleItanium(std::string_view name);
+std::string demangleMsvc(std::string_view name);
 std::optional<Signature> parseItanium(std::string_view name);
 std::optional<Signature> parseMsvc(std::string_view name);
 // Of a name that cannot be read, these give the parts before the trouble and no signature.

@@ -27,7 +27,7 @@ private slots:
     void everyRowOfATableHasTheSameColumns()
     {
         QFETCH(std::string, table);
-        const std::set<std::string> mayEndEarly{"load_outcomes", "operator_names", "windows_system_dlls"};
+        const std::set<std::string> mayEndEarly{"load_outcomes", "msvc_codes", "operator_names", "windows_system_dlls"};
         const auto rows = factTable(table);
         QVERIFY(!rows.empty());
         for (const auto& row : rows)
