@@ -2,7 +2,7 @@
 
 #include "core/base/paths.h"
 #include "core/binary/facts_codec.h"
-#include "core/binary/macho/slice.h"
+#include "core/binary/macho/load_commands.h"
 
 #include <fmt/format.h>
 
@@ -54,12 +54,10 @@ Result<std::unique_ptr<File>> openFollowing(const Source& source, const std::str
 // The whole file, or the best slice of a fat one.
 FileRange archiveRange(const File& file, Machine wanted)
 {
-    try {
-        const auto archs = macho::readFatArchs(FileParts(file));
-        return archs.empty() ? FileRange{0, file.size()} : macho::chooseArch(archs, wanted).range;
-    } catch (const BadBinary&) {
-        return {0, file.size()};
-    }
+    FileRange range{0, file.size()};
+    Binary unused;
+    catchDefects(unused, [&] { range = macho::findSlice(FileParts(file), wanted, unused); });
+    return range;
 }
 
 struct Listing {

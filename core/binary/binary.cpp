@@ -1,7 +1,6 @@
 #include "core/binary/binary.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <utility>
 

@@ -1,10 +1,10 @@
 #include "core/binary/read_binary.h"
 
-#include "core/base/paths.h"
 #include "core/binary/elf/read_elf.h"
 #include "core/binary/facts_codec.h"
 #include "core/binary/macho/read_macho.h"
 #include "core/binary/pe/headers.h"
+#include "core/facts/libraries.h"
 
 #include <algorithm>
 
@@ -29,22 +29,8 @@ bool isText(std::string_view bytes)
 // Zip files, and Git without symlink support, store a link as a file that holds just its target.
 bool isLinkTarget(std::string_view text)
 {
-    const auto name = lowercase(fileName(text));
     return text.size() < 1024 && text.find_first_of(" \t\r\n()") == std::string_view::npos
-        && (name.ends_with(".so") || name.contains(".so.") || name.ends_with(".dylib") || name.ends_with(".dll")
-            || text.starts_with("Versions/"));
-}
-
-bool isLinkerScript(std::string_view text)
-{
-    if (text.starts_with("/* GNU ld script"))
-        return true;
-    return std::ranges::any_of(lines(text), [](std::string_view line) {
-        const auto bracket = line.find('(');
-        const auto command = trim(line.substr(0, bracket));
-        return bracket != std::string_view::npos
-            && (command == "INPUT" || command == "GROUP" || command == "OUTPUT_FORMAT");
-    });
+        && looksLike("library path", text);
 }
 
 // Says what a file with no binary's magic number is instead.
@@ -53,7 +39,7 @@ BadBinary describeNonBinary(std::string_view head, Binary& binary)
     constexpr std::size_t smallestHeader = 64;
     if (head.empty())
         return {Defect::TooShort, "it is empty"};
-    if (isText(head) && isLinkerScript(head)) {
+    if (isText(head) && looksLike("linker script", head)) {
         binary.format = Format::LinkerScript;
         return {Defect::NotABinary, "it is a linker script, which only the linker reads"};
     }

@@ -13,7 +13,7 @@ namespace {
 Strings splitPath(std::string_view list)
 {
     const auto parts = split(list, ':');
-    return {parts.begin(), parts.end()};
+    return list.empty() ? Strings() : Strings(parts.begin(), parts.end());
 }
 
 } // namespace
@@ -49,9 +49,9 @@ void applyText(Binary& binary, Tag tag, std::string_view text)
     else if (tag == ELF::DT_SONAME)
         binary.soname = text;
     else if (tag == ELF::DT_RPATH)
-        binary.rpath = text.empty() ? Strings() : splitPath(text);
+        binary.rpath = splitPath(text);
     else if (tag == ELF::DT_RUNPATH)
-        binary.runpath = text.empty() ? Strings() : splitPath(text);
+        binary.runpath = splitPath(text);
 }
 
 void applyNumber(Binary& binary, Tag tag, std::uint64_t value)

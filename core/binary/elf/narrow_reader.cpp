@@ -54,8 +54,10 @@ public:
             else
                 applyNumber(m_binary, tag, value);
         }
-        readVersionDefinitions();
-        readVersionNeeds();
+        if (const auto address = find(ELF::DT_VERDEF))
+            readVersionDefinitions(*address);
+        if (const auto address = find(ELF::DT_VERNEED))
+            readVersionNeeds(*address);
         m_uses.resize(countHashedSymbols());
         readRelocations(ELF::DT_RELA, ELF::DT_RELASZ, true, find(ELF::DT_RELACOUNT).value_or(0));
         readRelocations(ELF::DT_REL, ELF::DT_RELSZ, false, find(ELF::DT_RELCOUNT).value_or(0));
@@ -111,58 +113,39 @@ private:
         return std::string(text);
     }
 
-    // Version records are linked by offsets and have no stated size. They nearly always fit in the first piece.
-    class Records {
-    public:
-        Records(const ProgramHeaders& headers, std::uint64_t address)
-            : m_headers(headers)
-            , m_address(address)
-            , m_first(headers.readUpTo(address, 2048))
-        {
-        }
-        ByteView at(std::uint64_t offset, std::uint64_t size)
-        {
-            if (offset + size <= m_first.size())
-                return m_headers.view(std::string_view(m_first).substr(offset, size));
-            m_other = m_headers.read(m_address + offset, size);
-            return m_headers.view(m_other);
-        }
-
-    private:
-        const ProgramHeaders& m_headers;
-        std::uint64_t m_address;
-        std::string m_first;
-        std::string m_other;
-    };
-
-    void readVersionDefinitions()
+    // Version records are linked by offsets and have no stated size. They nearly always fit in one piece, which is
+    // kept.
+    ByteView record(std::uint64_t address, std::uint64_t size)
     {
-        const auto address = find(ELF::DT_VERDEF);
-        if (!address)
-            return;
-        Records records(m_headers, *address);
-        for (std::uint64_t at = 0, step = 1; step != 0; at += step) {
-            const auto definition = records.at(at, 20);
+        if (m_records.size() < size || address - m_recordsAt > m_records.size() - size) {
+            m_recordsAt = address;
+            m_records = m_headers.readUpTo(address, 2048);
+            if (m_records.size() < size)
+                m_records = m_headers.read(address, size);
+        }
+        return m_headers.view(std::string_view(m_records).substr(address - m_recordsAt, size));
+    }
+
+    void readVersionDefinitions(std::uint64_t address)
+    {
+        for (std::uint64_t at = address, step = 1; step != 0; at += step) {
+            const auto definition = record(at, 20);
             const auto index = definition.u16(4);            // vd_ndx
             const auto nameRecord = at + definition.u32(12); // vd_aux
             step = definition.u32(16);                       // vd_next
-            setVersion(m_binary, index, {copyText(records.at(nameRecord, 8).u32(0))});
+            setVersion(m_binary, index, {copyText(record(nameRecord, 8).u32(0))});
         }
     }
 
-    void readVersionNeeds()
+    void readVersionNeeds(std::uint64_t address)
     {
-        const auto address = find(ELF::DT_VERNEED);
-        if (!address)
-            return;
-        Records records(m_headers, *address);
-        for (std::uint64_t at = 0, step = 1; step != 0; at += step) {
-            const auto need = records.at(at, 16);
+        for (std::uint64_t at = address, step = 1; step != 0; at += step) {
+            const auto need = record(at, 16);
             const auto file = need.u32(4);              // vn_file
             const auto firstVersion = at + need.u32(8); // vn_aux
             step = need.u32(12);                        // vn_next
             for (std::uint64_t inner = firstVersion, innerStep = 1; innerStep != 0; inner += innerStep) {
-                const auto version = records.at(inner, 16);
+                const auto version = record(inner, 16);
                 const bool weak = (version.u16(4) & ELF::VER_FLG_WEAK) != 0; // vna_flags
                 const auto index = version.u16(6);                           // vna_other
                 const auto name = version.u32(8);                            // vna_name
@@ -285,6 +268,8 @@ private:
     std::vector<std::pair<Tag, std::uint64_t>> m_entries;
     ByteView m_strings{{}};
     std::uint64_t m_copied = 0;
+    std::string m_records;
+    std::uint64_t m_recordsAt = 0;
     std::vector<Uses> m_uses; // by symbol
 };
 
@@ -293,6 +278,17 @@ private:
 bool readDynamicTables(const ProgramHeaders& headers, Binary& binary)
 {
     return NarrowReader(headers, binary).read();
+}
+
+void readElf(const FileParts& file, Binary& binary)
+{
+    const ProgramHeaders headers(file, binary);
+    if (!headers.dynamicSegment())
+        return;
+    if (!readDynamicTables(headers, binary))
+        readWithLief(file, binary);
+    if (usesPythonImports(binary))
+        binary.markers = findMarkers(file, headers.constantData());
 }
 
 } // namespace ldscope::elf

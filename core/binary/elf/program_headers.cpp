@@ -147,17 +147,6 @@ const Segment* ProgramHeaders::dynamicSegment() const
     return last;
 }
 
-FileRange ProgramHeaders::from(std::uint64_t address) const
-{
-    // A later segment is mapped over an earlier one.
-    for (auto segment = m_segments.rbegin(); segment != m_segments.rend(); ++segment) {
-        const auto inside = address - segment->address;
-        if (segment->type == ELF::PT_LOAD && address >= segment->address && inside < segment->fileSize)
-            return {segment->offset + inside, segment->fileSize - inside};
-    }
-    throw BadBinary{Defect::Malformed, fmt::format("the table at address {:#x} lies in none of its segments", address)};
-}
-
 std::string ProgramHeaders::read(std::uint64_t address, std::uint64_t length) const
 {
     // patchelf can leave a table that runs on from one segment into the next.
@@ -171,8 +160,13 @@ std::string ProgramHeaders::readUpTo(std::uint64_t address, std::uint64_t length
 {
     if (length == 0)
         return {};
-    const auto range = from(address);
-    return m_file.read(range.offset, std::min(length, range.size));
+    // A later segment is mapped over an earlier one.
+    for (auto segment = m_segments.rbegin(); segment != m_segments.rend(); ++segment) {
+        const auto inside = address - segment->address;
+        if (segment->type == ELF::PT_LOAD && address >= segment->address && inside < segment->fileSize)
+            return m_file.read(segment->offset + inside, std::min(length, segment->fileSize - inside));
+    }
+    throw BadBinary{Defect::Malformed, fmt::format("the table at address {:#x} lies in none of its segments", address)};
 }
 
 template <class Ehdr, class Shdr> std::optional<FileRange> ProgramHeaders::findSection(std::string_view name) const

@@ -25,8 +25,7 @@ public:
     ByteView view(std::string_view bytes) const { return ByteView(bytes, m_bigEndian); }
     const Segment* dynamicSegment() const; // null in a static program, an object and a debug file
 
-    // The file's bytes from a memory address to the end of its segment.
-    FileRange from(std::uint64_t address) const;
+    // The file's bytes at a memory address. The second stops at the end of the segment.
     std::string read(std::uint64_t address, std::uint64_t length) const;
     std::string readUpTo(std::uint64_t address, std::uint64_t length) const;
     std::vector<FileRange> constantData() const;

@@ -1,8 +1,14 @@
 #pragma once
 
-#include "core/binary/macho/slice.h"
+#include "core/binary/file_parts.h"
 
 namespace ldscope::macho {
+
+// A fat, or universal, file is a list of slices, each a whole Mach-O file or archive for one CPU. These give the slice
+// for `wanted`, else the first, and all of a thin file. They list the slices in `binary`, and throw if the list is
+// damaged. Offsets in Mach-O count from the start of a slice.
+FileRange findSlice(const FileParts& file, Machine wanted, Binary& binary); // not checked against the file's size
+FileParts chooseSlice(const FileParts& file, Machine wanted, Binary& binary);
 
 struct Command {
     std::uint32_t type = 0; // LC_*

@@ -77,8 +77,7 @@ void Headers::readSections(std::uint16_t count)
         const auto at = m_sectionTable + (i * sizeof(COFF::section));
         const Section section{headers.u32(at + offsetof(COFF::section, VirtualAddress)),
                               headers.u32(at + offsetof(COFF::section, SizeOfRawData)),
-                              headers.u32(at + offsetof(COFF::section, PointerToRawData)),
-                              headers.u32(at + offsetof(COFF::section, Characteristics))};
+                              headers.u32(at + offsetof(COFF::section, PointerToRawData))};
         if (section.size != 0 && !m_file.holds(section.offset, section.size))
             throw BadBinary{Defect::Truncated,
                             fmt::format("it has {} bytes, and a section reaches to byte {}", m_file.size(),
@@ -86,6 +85,12 @@ void Headers::readSections(std::uint16_t count)
         if (!m_sections.empty() && section.address < m_sections.back().address)
             throw BadBinary{Defect::Malformed, "its sections are out of order"};
         m_sections.push_back(section);
+        const auto flags = headers.u32(at + offsetof(COFF::section, Characteristics));
+        // Any data may be constant: MSVC puts string literals among the writable data unless it is asked to pool them.
+        if ((flags & COFF::IMAGE_SCN_MEM_EXECUTE) != 0)
+            m_code.push_back({section.address, section.size});
+        else if ((flags & COFF::IMAGE_SCN_CNT_INITIALIZED_DATA) != 0 && (flags & COFF::IMAGE_SCN_MEM_DISCARDABLE) == 0)
+            m_constantData.push_back({section.offset, section.size});
     }
 }
 
@@ -185,26 +190,6 @@ std::uint32_t Headers::exportedNames() const
 {
     const auto table = readAt(directory(COFF::EXPORT_TABLE), sizeof(ExportDirectory));
     return table.empty() ? 0 : ByteView(table).u32(offsetof(ExportDirectory, NumberOfNamePointers));
-}
-
-std::vector<FileRange> Headers::code() const
-{
-    std::vector<FileRange> ranges;
-    for (const auto& section : m_sections)
-        if ((section.flags & COFF::IMAGE_SCN_MEM_EXECUTE) != 0)
-            ranges.push_back({section.address, section.size});
-    return ranges;
-}
-
-std::vector<FileRange> Headers::constantData() const
-{
-    // MSVC puts string literals among the writable data unless it is asked to pool them.
-    std::vector<FileRange> ranges;
-    for (const auto& section : m_sections)
-        if ((section.flags & COFF::IMAGE_SCN_CNT_INITIALIZED_DATA) != 0
-            && (section.flags & (COFF::IMAGE_SCN_MEM_EXECUTE | COFF::IMAGE_SCN_MEM_DISCARDABLE)) == 0)
-            ranges.push_back({section.offset, section.size});
-    return ranges;
 }
 
 // The numbers of a version resource are in a VS_FIXEDFILEINFO, which starts with a signature and its own version.

@@ -13,17 +13,16 @@ public:
     // The same file with only its import and export tables. LIEF copies all that it is given, and most of a
     // large DLL is code.
     std::string tablesOnly() const;
-    std::uint32_t exportedNames() const; // how many the export table says that it has
-    std::vector<FileRange> code() const; // by address
-    std::vector<FileRange> constantData() const;
-    std::string fileVersion() const; // "14.44.35211.0", or empty
+    std::uint32_t exportedNames() const;                          // how many the export table says that it has
+    const std::vector<FileRange>& code() const { return m_code; } // by address
+    const std::vector<FileRange>& constantData() const { return m_constantData; } // by offset
+    std::string fileVersion() const;                                              // "14.44.35211.0", or empty
 
 private:
     struct Section {
         std::uint32_t address = 0;
         std::uint32_t size = 0; // in the file
         std::uint32_t offset = 0;
-        std::uint32_t flags = 0;
     };
 
     void readSections(std::uint16_t count);
@@ -39,6 +38,8 @@ private:
     std::uint32_t m_directoryCount = 0;
     std::uint64_t m_sectionTable = 0;
     std::vector<Section> m_sections;
+    std::vector<FileRange> m_code;
+    std::vector<FileRange> m_constantData;
 };
 
 // For a file that starts with "MZ": its headers, and then its tables through LIEF. Exports come in the order of their
