@@ -12,11 +12,6 @@
 namespace ldscope {
 namespace {
 
-std::size_t indexOf(BinaryId id)
-{
-    return std::to_underlying(id);
-}
-
 NodeKind kindOf(Role role)
 {
     if (role == Role::Extension || role == Role::Plugin)
@@ -57,7 +52,7 @@ std::vector<ObjectPtr> chooseObjects(const Analysis& analysis, BinaryId context)
             return;
         for (const auto* list : {&load->group, &load->before}) {
             for (const auto& object : *list) {
-                if (auto& slot = objects.at(indexOf(object->binary)); !slot)
+                if (auto& slot = objects.at(std::to_underlying(object->binary)); !slot)
                     slot = object;
             }
         }
@@ -148,7 +143,7 @@ void FileGraph::addRequests(std::size_t node)
             target = request.candidates.back().binary;
         const auto end = endOf(m_analysis, request);
         const bool assumed = request.state == Edge::State::Assumed;
-        const auto to = target != BinaryId::None ? indexOf(target)
+        const auto to = target != BinaryId::None ? std::to_underlying(target)
                                                  : absentNode({.key = fmt::format("{}: {}", end.label, request.name),
                                                                .label = std::string(fileName(request.name)),
                                                                .detail = end.label,
@@ -173,8 +168,8 @@ void FileGraph::addUnresolved(std::size_t node, const StringMap<std::string>& ne
         auto provider = failure.file;
         if (const auto nearest = nearestIn.find(failure.name); provider == BinaryId::None && nearest != nearestIn.end())
             provider = m_analysis.find(nearest->second);
-        const auto to = provider != BinaryId::None && indexOf(provider) != node
-            ? indexOf(provider)
+        const auto to = provider != BinaryId::None && std::to_underlying(provider) != node
+            ? std::to_underlying(provider)
             : absentNode({.key = "undefined in " + m_graph.nodes[node].key,
                           .label = "Undefined symbols",
                           .detail = "in no loaded file",

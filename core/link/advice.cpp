@@ -2,7 +2,6 @@
 
 #include "core/base/paths.h"
 #include "core/link/needed_names.h"
-#include "core/link/words.h"
 #include "core/names/demangle.h"
 
 #include <algorithm>
@@ -134,7 +133,16 @@ bool changesCommand(const Link& link, const Proposal& proposal)
 
 std::string commandLine(const Link& link, const Proposal& proposal)
 {
-    return joinCommand(proposal.command, link.command.isForWindowsShell());
+    Strings quoted;
+    for (const auto& word : proposal.command) {
+        if (!link.command.isForWindowsShell())
+            quoted.push_back(shellWord(word));
+        else if (word.find_first_of(" \t\"&|<>^()%") == std::string::npos)
+            quoted.push_back(word);
+        else
+            quoted.push_back('"' + replaceAll(word, "\"", "\"\"") + '"');
+    }
+    return join(quoted, " ");
 }
 
 } // namespace ldscope::linking

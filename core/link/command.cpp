@@ -20,20 +20,17 @@ std::string programName(std::string_view word)
     return name.ends_with(".exe") ? name.substr(0, name.size() - 4) : name;
 }
 
-// This also decides what ldscope is willing to run, so it goes by a closed list of names.
+// This also decides what ldscope is willing to run, so it goes by a closed list of names, in name_habits.tsv.
 std::optional<Program> kindOf(std::string_view word)
 {
-    static const RE2 compiler(
-        R"((?:[\w.]+-)*(?:cc|c\+\+|gcc|g\+\+|gfortran|clang|clang\+\+|flang|icx|icpx|mpicc|mpicxx|mpic\+\+)(?:-?[\d.]+)?(?:-posix|-win32)?)");
-    static const RE2 linker(R"((?:[\w.]+-)*(?:ld|ld64|mold)(?:\.(?:bfd|gold|lld|mold))?(?:-[\d.]+)?)");
     const auto name = programName(word);
     if (name == "link" || name.starts_with("lld-link"))
         return Program::MsvcLinker;
     if (name == "cl" || name.starts_with("clang-cl"))
         return Program::MsvcCompiler;
-    if (RE2::FullMatch(name, compiler))
+    if (looksLike("compiler", name))
         return Program::Compiler;
-    return RE2::FullMatch(name, linker) ? std::optional(Program::Linker) : std::nullopt;
+    return looksLike("linker", name) ? std::optional(Program::Linker) : std::nullopt;
 }
 
 // Drops what stands before the program in logs and build files: a prompt, Ninja's counter, variables, a launcher.

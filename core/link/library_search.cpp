@@ -10,19 +10,16 @@ LibrarySearch::LibrarySearch(const Source& source, const LinkCommand& command)
 {
 }
 
-// GCC spells its folders like /usr/lib/gcc/x86_64-linux-gnu/12/../../../x86_64-linux-gnu.
-std::string LibrarySearch::tidy(const std::string& folder) const
-{
-    return folder.starts_with('/') && folder.contains("/..") ? m_source.realPath(folder).value_or(folder) : folder;
-}
-
 void LibrarySearch::addOptions(const std::vector<Argument>& arguments)
 {
     for (const auto& argument : arguments) {
+        const auto& path = argument.value;
+        // GCC spells its folders like /usr/lib/gcc/x86_64-linux-gnu/12/../../../x86_64-linux-gnu.
+        const bool isRoundabout = path.starts_with('/') && path.contains("/..");
         if (argument.meaning == Meaning::Sysroot)
-            m_sysroot = argument.value;
+            m_sysroot = path;
         else if (argument.meaning == Meaning::SearchPath)
-            addUnique(m_folders, tidy(argument.value));
+            addUnique(m_folders, isRoundabout ? m_source.realPath(path).value_or(path) : path);
     }
 }
 

@@ -17,7 +17,6 @@ public:
     std::optional<std::string> scriptInput(const std::string& name, const std::string& script) const;
 
 private:
-    std::string tidy(const std::string& folder) const;
     bool exists(const std::string& path) const { return m_source.isFile(m_command.hostPath(path)); }
     std::optional<std::string> inFolders(const Strings& names) const;
 

@@ -98,10 +98,10 @@ std::vector<UnitId> Link::membersNamed(std::string_view name) const
     return found;
 }
 
-Cost Link::costOf(UnitId id) const
+std::uint64_t Link::costOf(UnitId id) const
 {
     const auto found = std::ranges::find(dropped, id, &DroppedInitializer::unit);
-    return found == dropped.end() ? Cost{} : found->cost;
+    return found == dropped.end() ? 0 : found->bytes;
 }
 
 std::string Link::reason(UnitId id) const

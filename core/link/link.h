@@ -42,7 +42,7 @@ struct Link {
     // Every member of the user's archives, and those that the link takes from the compiler's.
     std::vector<UnitId> members() const;
     std::vector<UnitId> membersNamed(std::string_view name) const; // "bar.o" or "libfoo.a(bar.o)"
-    Cost costOf(UnitId id) const;                                  // zero unless it is in `dropped`
+    std::uint64_t costOf(UnitId id) const;                         // in bytes; zero unless it is in `dropped`
 
     std::string reason(UnitId id) const;        // "main.o needs foo()", or why it was dropped
     std::vector<UnitId> chain(UnitId id) const; // from a file that the command names, down to this one

@@ -16,7 +16,7 @@ namespace {
 
 // A failure, with the files and symbols that its finding lists.
 struct LinkFailure : ReportedFailure {
-    Strings files;
+    Strings files; // unless it is about one `file`
     Strings related;
     std::vector<FindingSymbol> symbols;
 };
@@ -117,10 +117,8 @@ private:
             const auto& input = m_link.files.inputs[step.input];
             if (input.contents.hasIndex || input.contents.members.empty() || !reported.insert(step.input).second)
                 continue;
-            auto& failure =
-                add(Symptom::LinkNoIndex, false, {{"hostPath", normalPath(m_link.command.hostPath(input.path))}});
-            failure.file = input.path;
-            failure.files = {input.path};
+            add(Symptom::LinkNoIndex, false, {{"hostPath", normalPath(m_link.command.hostPath(input.path))}}).file =
+                input.path;
         }
     }
 
@@ -135,12 +133,11 @@ private:
                 if (problems.empty())
                     continue;
                 m_sawEverything = false;
-                auto& failure = add(Symptom::LinkUnreadable, true,
-                                    {{"problems", problems},
-                                     {"isBitcode", isBitcode},
-                                     {"isArchive", input.kind == Input::Kind::Archive}});
-                failure.file = input.path;
-                failure.files = {input.path};
+                add(Symptom::LinkUnreadable, true,
+                    {{"problems", problems},
+                     {"isBitcode", isBitcode},
+                     {"isArchive", input.kind == Input::Kind::Archive}})
+                    .file = input.path;
             }
         }
     }
@@ -280,7 +277,7 @@ std::vector<Finding> diagnose(const Link& link, const Advice& advice, const Job&
     std::vector<Finding> findings;
     for (auto& failure : FailureFinder(link, advice, job).run()) {
         auto& finding = findings.emplace_back(wordFinding(ldscope::diagnose(failure).value(), Witness::Link));
-        finding.binaries = std::move(failure.files);
+        finding.binaries = failure.file.empty() ? std::move(failure.files) : Strings{failure.file};
         finding.related = std::move(failure.related);
         finding.symbols = std::move(failure.symbols);
     }

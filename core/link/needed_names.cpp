@@ -5,6 +5,7 @@
 #include "core/facts/table.h"
 #include "core/source/zip_source.h"
 
+#include <llvm/ADT/StringRef.h>
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -21,14 +22,6 @@ Strings operatorFacts(std::string_view kind)
         if (row.at(0) == kind)
             values.emplace_back(row.at(1));
     return values;
-}
-
-std::string_view unquoted(std::string_view text)
-{
-    constexpr std::string_view wrapping = " \t\"'`[]{}";
-    const auto start = std::min(text.find_first_not_of(wrapping), text.size());
-    text.remove_prefix(start);
-    return text.substr(0, text.find_last_not_of(wrapping) + 1);
 }
 
 Strings withoutRepeats(Strings names)
@@ -74,7 +67,7 @@ std::string neededName(std::string_view text)
     static const RE2 message("(?:" + join(operatorFacts("message"), "|") + R"()\s*'?([\w.]+::[\w.]*\w))");
     static const RE2 schema(R"(([\w:.]+)\(.*)");
     std::string name;
-    text = unquoted(trim(text));
+    text = llvm::StringRef(trim(text)).trim(" \t\"'`[]{}");
     return RE2::PartialMatch(text, message, &name) || RE2::FullMatch(text, schema, &name) ? name : std::string(text);
 }
 

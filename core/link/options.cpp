@@ -2,8 +2,9 @@
 
 #include "core/facts/table.h"
 
+#include <llvm/ADT/StringRef.h>
+
 #include <algorithm>
-#include <numeric>
 #include <ranges>
 #include <stdexcept>
 #include <utility>
@@ -55,18 +56,6 @@ const Option* findOption(Dialect dialect, std::string_view name)
     return found == allOptions().end() ? nullptr : &*found;
 }
 
-std::size_t editDistance(std::string_view left, std::string_view right)
-{
-    std::vector<std::size_t> row(right.size() + 1);
-    std::iota(row.begin(), row.end(), std::size_t{0});
-    for (const char c : left) {
-        auto diagonal = row[0]++;
-        for (std::size_t i = 0; i < right.size(); ++i)
-            diagonal = std::exchange(row[i + 1], std::min({row[i] + 1, row[i + 1] + 1, diagonal + (c != right[i])}));
-    }
-    return row.back();
-}
-
 // Linkers have hundreds of options that are not in the table, so only a near miss of a long name counts as a typo.
 const Option* meantOption(Dialect dialect, std::string_view name)
 {
@@ -75,7 +64,7 @@ const Option* meantOption(Dialect dialect, std::string_view name)
     for (const auto& option : allOptions()) {
         if (!belongs(option, dialect) || option.name.size() < 8 || name.size() > option.name.size() + 2)
             continue;
-        const auto distance = editDistance(name, option.name);
+        const auto distance = llvm::StringRef(name).edit_distance(option.name);
         if (distance < bestDistance && distance <= (option.name.size() > 10 ? 2U : 1U)) {
             best = &option;
             bestDistance = distance;

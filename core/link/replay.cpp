@@ -268,10 +268,10 @@ std::vector<DroppedInitializer> costsOfKeeping(const SymbolGraph& graph, const L
                 if (std::exchange(seen[dependency], 1) == 0)
                     reached.push_back(dependency);
         }
-        costs[index] = {units[index], {bytes, reached.size()}};
+        costs[index] = {units[index], bytes, reached.size()};
     };
     parallelFor(units.size(), measure, job.stop);
-    std::ranges::stable_sort(costs, {}, [](const DroppedInitializer& member) { return member.cost.bytes; });
+    std::ranges::stable_sort(costs, {}, &DroppedInitializer::bytes);
     return costs;
 }
 

@@ -37,14 +37,10 @@ struct LinkOutcome {
 // Which members the linker takes out of the archives, and why.
 LinkOutcome replay(const SymbolGraph& graph, const Plan& plan, const Job& job);
 
-struct Cost {
-    std::uint64_t bytes = 0;
-    std::size_t members = 0; // itself among them
-};
-
 struct DroppedInitializer {
     UnitId unit;
-    Cost cost;
+    std::uint64_t bytes;
+    std::size_t members; // itself among them
 };
 
 // What keeping each of the dropped `units` would add, with all the dropped members that it needs in turn.

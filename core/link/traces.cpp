@@ -3,9 +3,9 @@
 #include "core/names/demangle.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
-#include <cctype>
 #include <map>
 
 namespace ldscope::linking {
@@ -15,11 +15,6 @@ using Kind = Trace::Kind;
 using TracesByName = std::map<std::size_t, std::vector<Trace>>;
 
 constexpr std::size_t vectorSize = 16;
-
-bool isAlphanumeric(char c)
-{
-    return std::isalnum(static_cast<unsigned char>(c)) != 0;
-}
 
 struct Name {
     std::string_view whole;
@@ -44,7 +39,7 @@ std::string_view withoutOverload(std::string_view text)
     static const auto fileEndings = split("c cc cpp cxx cu h hpp o so py", ' ');
     const auto overload = text.substr(dot + 1);
     const bool isWord =
-        !overload.empty() && std::ranges::all_of(overload, [](char c) { return isAlphanumeric(c) || c == '_'; });
+        !overload.empty() && std::ranges::all_of(overload, [](char c) { return llvm::isAlnum(c) || c == '_'; });
     return isWord && !std::ranges::contains(fileEndings, overload) ? text.substr(0, dot) : std::string_view();
 }
 
@@ -55,23 +50,19 @@ std::string quoted(std::string_view text)
 
 template <class Visit> void forEachRun(std::string_view bytes, auto belongs, Visit visit)
 {
-    const char* const end = bytes.data() + bytes.size();
-    for (const char* at = bytes.data(); at < end; ++at) {
-        const char* const start = at;
-        while (at < end && belongs(*at))
-            ++at;
-        if (at > start)
+    for (auto at = bytes.begin(); at != bytes.end();) {
+        const auto start = std::find_if(at, bytes.end(), belongs);
+        at = std::find_if_not(start, bytes.end(), belongs);
+        if (start != at)
             visit(std::string_view(start, at));
-        if (at == end)
-            break;
     }
 }
 
 bool hasWord(std::string_view text, std::string_view word)
 {
     for (auto at = text.find(word); at != text.npos; at = text.find(word, at + 1))
-        if ((at == 0 || !isAlphanumeric(text[at - 1]))
-            && (at + word.size() == text.size() || !isAlphanumeric(text[at + word.size()])))
+        if ((at == 0 || !llvm::isAlnum(text[at - 1]))
+            && (at + word.size() == text.size() || !llvm::isAlnum(text[at + word.size()])))
             return true;
     return false;
 }
@@ -149,7 +140,7 @@ private:
         const auto isPrintable = [](char c) {
             return static_cast<unsigned char>(c) >= ' ' && c != '\x7f' && c != '\xff';
         };
-        const auto isInName = [](char c) { return isAlphanumeric(c) || c == '_' || c == ':' || c == '-'; };
+        const auto isInName = [](char c) { return llvm::isAlnum(c) || c == '_' || c == ':' || c == '-'; };
         forEachRun(constants, isPrintable, [&](std::string_view string) {
             const auto head = string.substr(0, string.find('('));
             const auto role = head.size() < string.size() ? &Sighting::schema : &Sighting::bare;

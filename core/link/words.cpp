@@ -150,18 +150,4 @@ Strings splitResponseFile(std::string_view text, bool windows)
     return splitter.commands.empty() ? Strings{} : std::move(splitter.commands.front());
 }
 
-std::string joinCommand(const Strings& words, bool windows)
-{
-    Strings quoted;
-    for (const auto& word : words) {
-        if (!windows)
-            quoted.push_back(shellWord(word));
-        else if (word.find_first_of(" \t\"&|<>^()%") == std::string::npos)
-            quoted.push_back(word);
-        else
-            quoted.push_back('"' + replaceAll(word, "\"", "\"\"") + '"');
-    }
-    return join(quoted, " ");
-}
-
 } // namespace ldscope::linking

@@ -10,7 +10,5 @@ namespace ldscope::linking {
 Result<std::vector<Strings>> splitCommands(std::string_view text, bool windows);
 // The words of a response file, in which only quotes and backslashes are special.
 Strings splitResponseFile(std::string_view text, bool windows);
-// One line that a shell, or cmd.exe with `windows`, cuts into these words again.
-std::string joinCommand(const Strings& words, bool windows = false);
 
 } // namespace ldscope::linking

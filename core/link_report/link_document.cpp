@@ -61,10 +61,10 @@ Block droppedSection(const Link& link, Extent extent)
 {
     std::vector<Text> rows;
     rows.reserve(link.dropped.size());
-    for (const auto& [unit, cost] : link.dropped)
+    for (const auto& [unit, bytes, members] : link.dropped)
         rows.push_back({memberSpan(link, unit),
-                        {sizeInWords(cost.bytes)},
-                        {cost.members > 1 ? counted(cost.members - 1, "other member") : "nothing"}});
+                        {sizeInWords(bytes)},
+                        {members > 1 ? counted(members - 1, "other member") : "nothing"}});
     return section({"Dropped members with static initializers"},
                    {table({{"MEMBER"}, {"WOULD ADD"}, {"PULLING IN"}}, std::move(rows), extent.limit(20))});
 }
@@ -83,7 +83,7 @@ Block candidatesSection(const Link& link, std::string title, const std::vector<l
 {
     std::vector<Text> rows;
     for (const auto& candidate : candidates) {
-        const auto cost = link.costOf(candidate.trace.unit).bytes;
+        const auto cost = link.costOf(candidate.trace.unit);
         rows.push_back({verdictOn(candidate),
                         memberSpan(link, candidate.trace.unit),
                         {cost > 0 ? "+" + sizeInWords(cost) : ""},

@@ -75,9 +75,8 @@ Json linkReport(const Link& link, const Advice& advice)
         report[field] = Json::array();
     for (const auto id : link.members())
         report["members"].push_back(describeMember(link, id));
-    for (const auto& [unit, cost] : link.dropped)
-        report["dropped_initializers"].push_back(
-            memberWith(link, unit, {{"cost", cost.bytes}, {"members", cost.members}}));
+    for (const auto& [unit, bytes, members] : link.dropped)
+        report["dropped_initializers"].push_back(memberWith(link, unit, {{"cost", bytes}, {"members", members}}));
     for (const auto& need : advice.needs)
         report["needs"].push_back(describeNeed(link, need));
     addProposal(report, link, advice.proposal);

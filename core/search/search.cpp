@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <unordered_set>
 
 namespace ldscope {
@@ -54,10 +55,7 @@ public:
         for (SymbolId id = 0; id < ranks.size(); ++id)
             if (ranks[id] != noRank)
                 byRank[ranks[id]].push_back(id);
-        Symbols found;
-        for (const Symbols& equals : byRank)
-            found.insert(found.end(), equals.begin(), equals.end());
-        return found;
+        return byRank | std::views::join | std::ranges::to<Symbols>();
     }
 
     SymbolMatches guess(std::string_view text) const

@@ -71,7 +71,7 @@ TableRows memberRows(const LinkResultPtr& result)
 TableRows droppedRows(const LinkResultPtr& result)
 {
     return {result->link->dropped.size(), [result](std::size_t row, int column) -> Cell {
-                const auto& [id, cost] = result->link->dropped[row];
+                const auto& [id, bytes, members] = result->link->dropped[row];
                 const auto& unit = result->link->unit(id);
                 if (column == 0)
                     return {.text = unit.label(),
@@ -81,7 +81,7 @@ TableRows droppedRows(const LinkResultPtr& result)
                     return {linking::readableInitializer(
                         std::ranges::find(unit.member->object.initializers, false, &ldscope::Initializer::onlyIostreams)
                             ->name)};
-                return column == 2 ? bytesCell(cost.bytes) : Cell{std::to_string(cost.members - 1)};
+                return column == 2 ? bytesCell(bytes) : Cell{std::to_string(members - 1)};
             }};
 }
 
