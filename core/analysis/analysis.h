@@ -2,6 +2,7 @@
 
 #include "core/diagnosis/finding.h"
 #include "core/environment/target.h"
+#include "core/python/python_file.h"
 #include "core/simulation/binary_result.h"
 
 namespace ldscope {
@@ -15,6 +16,7 @@ struct Analysis {
     std::vector<Finding> findings;      // worst first
     // Things worth knowing that are no finding, such as the CUDA inventory: a title and its lines.
     std::vector<std::pair<std::string, Strings>> inventory;
+    StringMap<PythonFile> parsedPython; // by real path, without steps: the trees that a snapshot must hold
 
     const BinaryResult& binary(BinaryId id) const { return binaries.at(static_cast<std::size_t>(id)); }
     std::vector<BinaryId> ids() const;

@@ -62,6 +62,7 @@ void keepOnlyFocus(SimulationResult& simulated, BinaryId focus)
         return !std::ranges::contains(group.broken, focus) && group.failures.front().file != focus;
     });
     simulated.missingModules.clear();
+    simulated.raised.clear();
 }
 
 // A verdict is the loader's, unless a finding shows that the import fails after the load.
@@ -108,6 +109,7 @@ Result<AnalysisPtr> analyze(Target target, const Request& request, const Job& jo
     addSystemOwners(simulated->binaries, analysis->environment, simulation.ownership());
 
     auto conclusions = diagnose(simulation, *simulated, request);
+    analysis->parsedPython = simulation.modules().parsedFiles();
     adopt(*analysis, *std::move(simulated), std::move(conclusions));
     if (job.stopped())
         return cancelled();

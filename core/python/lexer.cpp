@@ -139,7 +139,7 @@ std::vector<Token> tokenize(std::string_view line)
             at = skipString(line, after);
             const auto length = at - after >= 2 * quote ? at - after - (2 * quote) : 0;
             tokens.push_back({name.find_first_of("fF") != npos ? Token::Kind::FormatString : Token::Kind::String,
-                              line.substr(after + quote, length)});
+                              line.substr(after + quote, length), name.find_first_of("rR") != npos});
         } else if (!name.empty()) {
             tokens.push_back({Token::Kind::Name, name});
             at = after;

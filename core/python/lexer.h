@@ -32,6 +32,7 @@ struct Token {
     enum class Kind : std::uint8_t { Name, String, FormatString, Mark };
     Kind kind = Kind::Mark;
     std::string_view text; // a string's, without its quotes
+    bool isRaw = false;
 
     bool isString() const { return kind == Kind::String || kind == Kind::FormatString; }
     bool is(std::string_view word) const { return !isString() && text == word; }

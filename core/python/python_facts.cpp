@@ -10,10 +10,12 @@ namespace {
 // The encoding is a line for each step: these fields, then its words, separated by tabs.
 enum Field : std::uint8_t { KindField, Line, TryBlock, HandlerOf, Systems, Flags, Name, Function, FirstWord };
 
-Result<PythonFacts> decode(std::string_view text)
+} // namespace
+
+Result<PythonFacts> decodePythonFacts(std::span<const std::string_view> stored)
 {
     PythonFacts facts;
-    for (const auto line : lines(text)) {
+    for (const auto line : stored) {
         const auto fields = split(line, '\t');
         if (fields.size() < FirstWord || !std::all_of(fields.begin(), fields.begin() + Name, parseNumber))
             return fail(Error::Kind::Invalid, "the stored facts of a Python file are damaged");
@@ -33,16 +35,6 @@ Result<PythonFacts> decode(std::string_view text)
                                .lazy = (number(Flags) & 4U) != 0});
     }
     return facts;
-}
-
-} // namespace
-
-Result<PythonFacts> readPythonFacts(const File& file)
-{
-    constexpr std::uint64_t limit = 64U << 20U;
-    return file.readAll(limit).and_then([&](const std::string& text) -> Result<PythonFacts> {
-        return file.holdsFacts() ? decode(text) : scanPython(text);
-    });
 }
 
 std::string encodePythonFacts(const PythonFacts& facts)

@@ -2,8 +2,12 @@
 
 #include "core/source/source.h"
 
+#include <span>
+
 // Before an extension module loads, its package's Python code has imported other modules, preloaded libraries and added
 // folders to the search. This layer finds those steps in a file's text, in order, and the simulation replays them.
+// That serves for the many files that only import. One that decides what is loaded is evaluated (evaluator.h), and its
+// steps stand in only where the evaluator loses sight.
 //
 // The scanner neither runs nor fully parses the code. It splits it into logical lines and tokens (lexer.h), decides the
 // conditions that ask for the platform (condition.h), and collects the literals that can reach the argument of a call
@@ -42,8 +46,7 @@ struct PythonFacts {
 };
 
 PythonFacts scanPython(std::string_view code);
-// Scans the file, or decodes the facts that a snapshot holds in its place.
-Result<PythonFacts> readPythonFacts(const File& file);
+Result<PythonFacts> decodePythonFacts(std::span<const std::string_view> stored); // lines
 std::string encodePythonFacts(const PythonFacts& facts);
 
 } // namespace ldscope

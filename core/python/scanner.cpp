@@ -1,10 +1,9 @@
 #include "core/python/condition.h"
+#include "core/python/loader_words.h"
 #include "core/python/python_facts.h"
 #include "core/python/value_flow.h"
 
 #include <algorithm>
-#include <bit>
-#include <cstring>
 #include <deque>
 
 namespace ldscope {
@@ -16,44 +15,6 @@ using Kind = PythonStep::Kind;
 template <std::size_t N> bool isOneOf(std::string_view word, const std::array<std::string_view, N>& words)
 {
     return std::ranges::contains(words, word);
-}
-
-bool startsLoaderWord(std::string_view code, std::size_t at)
-{
-    // Each word, and the offset in it of the three letters that mayLoadLibraries looks for.
-    static constexpr std::array<std::pair<std::string_view, std::size_t>, 6> words{
-        {{"LL(", 0}, {"LoadLibrary", 4}, {"add_dll_directory", 4}, {"dlopen", 0}, {"_library(", 1}, {"load_lib", 5}}};
-    return std::ranges::any_of(words, [&](const auto& word) {
-        return at >= word.second && code.substr(at - word.second).starts_with(word.first);
-    });
-}
-
-// Only files that load libraries by hand are read inside their functions. Every byte of source passes through here, so
-// sixteen positions at a time are tested for LL(, lib, Lib, dll or dlo. Each name in loaderCall must be found this way.
-bool mayLoadLibraries(std::string_view code)
-{
-    using Block = char __attribute__((vector_size(16)));
-    const auto blockAt = [&](std::size_t at) {
-        Block block;
-        std::memcpy(&block, code.data() + at, sizeof block);
-        return block;
-    };
-    for (std::size_t at = 0; at < code.size(); at += sizeof(Block)) {
-        if (at + sizeof(Block) + 2 <= code.size()) {
-            const Block a = blockAt(at);
-            const Block b = blockAt(at + 1);
-            const Block c = blockAt(at + 2);
-            const auto hits = std::bit_cast<std::array<std::uint64_t, 2>>(
-                ((a == 'L') & (b == 'L') & (c == '(')) | (((a | ' ') == 'l') & (b == 'i') & (c == 'b'))
-                | ((a == 'd') & (b == 'l') & ((c == 'l') | (c == 'o'))));
-            if ((hits[0] | hits[1]) == 0)
-                continue;
-        }
-        for (auto place = at; place < std::min(at + sizeof(Block), code.size()); ++place)
-            if (startsLoaderWord(code, place))
-                return true;
-    }
-    return false;
 }
 
 std::optional<Kind> loaderCall(std::string_view name)

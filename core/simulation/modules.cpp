@@ -1,6 +1,7 @@
 #include "core/simulation/modules.h"
 
 #include "core/base/paths.h"
+#include "core/simulation/python_abi.h"
 #include "core/environment/file_names.h"
 #include "core/facts/table.h"
 
@@ -41,6 +42,7 @@ std::string absoluteName(const Module& from, std::string_view name)
 
 Modules::Modules(const Environment& environment)
     : m_environment(environment)
+    , m_importPath(environment.importPath)
 {
 }
 
@@ -114,7 +116,7 @@ bool Modules::findIn(Module& module, const std::string& folder, std::string_view
 
 const Strings& Modules::foldersBelow(ModuleId parent) const
 {
-    return parent == ModuleId::None ? m_environment.importPath : at(parent).folders;
+    return parent == ModuleId::None ? m_importPath : at(parent).folders;
 }
 
 ModuleId Modules::child(ModuleId parent, std::string_view leaf)
@@ -155,30 +157,62 @@ ModuleId Modules::find(std::string_view name)
     return id;
 }
 
-void Modules::scan(Module& module) const
+void Modules::addFolder(ModuleId package, const std::string& folder)
+{
+    auto& folders = package == ModuleId::None ? m_importPath : edit(package).folders;
+    if (std::ranges::contains(folders, folder) || !m_environment.source->isDirectory(folder))
+        return;
+    folders.push_back(folder);
+    // A module comes after its parent here, so one pass also finds those below a package that has just appeared.
+    for (auto& module : m_modules) {
+        if (module.kind != Module::Kind::Absent)
+            continue;
+        for (const auto& place : foldersBelow(module.parent))
+            if (findIn(module, place, lastPartOf(module.name)))
+                break;
+        module.scanned = module.scanned && module.kind == Module::Kind::Absent;
+    }
+}
+
+Result<std::unique_ptr<File>> Modules::open(const Module& module) const
 {
     const auto& source = *m_environment.source;
-    if (module.file.ends_with(".py")) {
-        // Few files are links, so the plain way is tried first and saves a system call.
-        auto file = source.realPath(parentPath(module.file)).and_then([&](const std::string& folder) {
-            return source.open(joinPath(folder, fileName(module.file)));
-        });
-        if (!file)
-            file = source.realPath(module.file).and_then([&](const std::string& real) { return source.open(real); });
-        if (file)
-            module.facts = readPythonFacts(**file).value_or(PythonFacts{});
-    }
+    if (!module.file.ends_with(".py"))
+        return noSuchFile(module.file);
+    // Few files are links, so the plain way is tried first and saves a system call.
+    auto file = source.realPath(parentPath(module.file)).and_then([&](const std::string& folder) {
+        return source.open(joinPath(folder, fileName(module.file)));
+    });
+    if (!file)
+        file = source.realPath(module.file).and_then([&](const std::string& real) { return source.open(real); });
+    return file;
+}
+
+void Modules::scan(Module& module) const
+{
+    // A package that checks the version of another does so at its top.
+    const bool looksForVersions = !module.standard && module.kind == Module::Kind::Package
+        && (module.parent == ModuleId::None || at(module.parent).kind == Module::Kind::Namespace);
+    if (const auto file = open(module))
+        module.source = readPythonFile(**file, {.forEvaluation = !module.standard, .forVersions = looksForVersions})
+                            .value_or(PythonFile());
+    auto& steps = module.source.facts.steps;
     const auto system = 1U << std::to_underlying(m_environment.platform.os);
-    std::erase_if(module.facts.steps, [&](const PythonStep& step) { return (step.systems & system) == 0; });
-    module.imported.resize(module.facts.steps.size());
+    std::erase_if(steps, [&](const PythonStep& step) { return (step.systems & system) == 0; });
+    module.imported.resize(steps.size());
     module.scanned = true;
+}
+
+int Modules::surfaceDepth(ModuleId module) const
+{
+    return at(at(module).top).source.isStepsOnly ? 1 : 3;
 }
 
 const std::vector<PythonStep>& Modules::steps(ModuleId id)
 {
     if (!at(id).scanned)
         scan(edit(id));
-    return at(id).facts.steps;
+    return at(id).source.facts.steps;
 }
 
 const std::vector<Module::Imported>& Modules::importedBy(ModuleId id, std::size_t step)
@@ -195,16 +229,19 @@ const std::vector<Module::Imported>& Modules::importedBy(ModuleId id, std::size_
     imported->push_back({base, true});
     if (!hasSubmodules(at(base)))
         return *imported;
-    for (const auto& word : statement.words) {
-        // Most such names are classes and functions, and deserve no entry.
-        const auto hasEntry = [&](const std::string& folder) {
-            return !entriesNamedLike(folder, word).empty()
-                || std::ranges::binary_search(m_environment.source->entries(folder), word, {}, &Entry::name);
-        };
-        if (isIdentifier(word) && (base == id || word == "_C" || std::ranges::any_of(at(base).folders, hasEntry)))
+    for (const auto& word : statement.words)
+        if (mayBeSubmodule(base, word, id))
             imported->push_back({child(base, word), false});
-    }
     return *imported;
+}
+
+bool Modules::mayBeSubmodule(ModuleId package, std::string_view name, ModuleId importer)
+{
+    const auto hasEntry = [&](const std::string& folder) {
+        return !entriesNamedLike(folder, name).empty()
+            || std::ranges::binary_search(m_environment.source->entries(folder), name, {}, &Entry::name);
+    };
+    return isIdentifier(name) && (package == importer || name == "_C" || std::ranges::any_of(at(package).folders, hasEntry));
 }
 
 void Modules::prefetch(const std::vector<ModuleId>& roots, Reach reach, const Job& job)
@@ -221,7 +258,7 @@ void Modules::prefetch(const std::vector<ModuleId>& roots, Reach reach, const Jo
         job.report("Reading Python files", seen.size());
         const auto current = std::exchange(level, {});
         parallelFor(current.size(), [&](std::size_t i) { scan(edit(current[i])); }, job.stop);
-        if (job.stopped() || (reach == Reach::Surface && depth == surfaceDepth))
+        if (job.stopped() || (reach == Reach::Surface && depth == surfaceDepth(current.front())))
             return;
         for (const auto id : current)
             for (std::size_t step = 0; step < steps(id).size(); ++step)

@@ -2,9 +2,10 @@
 
 #include "core/base/job.h"
 #include "core/environment/environment.h"
-#include "core/python/python_facts.h"
+#include "core/python/python_file.h"
 
 #include <deque>
+#include <set>
 
 namespace ldscope {
 
@@ -35,8 +36,12 @@ struct Module {
     bool standard = false; // part of the standard library
 
     bool scanned = false;
-    PythonFacts facts;
+    PythonFile source;
     std::vector<std::optional<std::vector<Imported>>> imported; // by step, resolved on first use
+    bool lookedForProgram = false;
+    std::optional<bool> isEvaluated;
+    python::Names loaders;              // the functions, its own or imported, whose calls its evaluation follows
+    std::set<std::uint32_t> followedLoads; // the lines whose loads an evaluation has made
 };
 
 // How far an import is followed.
@@ -44,7 +49,6 @@ enum class Reach : std::uint8_t {
     Everything,
     Surface, // the package's own first modules: enough for one that has no binaries
 };
-inline constexpr int surfaceDepth = 1;
 
 // Finds modules as Python does, and reads each file once. For one thread at a time.
 class Modules {
@@ -55,6 +59,19 @@ public:
     const Module& at(ModuleId id) const { return m_modules[static_cast<std::size_t>(id)]; }
     const std::vector<PythonStep>& steps(ModuleId id);
     const std::vector<Module::Imported>& importedBy(ModuleId id, std::size_t step);
+    // Whether `name`, in `from package import name`, may be a module. Most such names are classes and functions.
+    bool mayBeSubmodule(ModuleId package, std::string_view name, ModuleId importer);
+    int surfaceDepth(ModuleId module) const; // how many imports deep Reach::Surface goes
+    // A change to a package's __path__, or with None to sys.path. It can only make a module appear that was absent.
+    void addFolder(ModuleId package, const std::string& folder);
+
+    const python::Program* programOf(ModuleId id); // parsed on first use; null if there is no source
+    bool opensLibraries(ModuleId id);
+    // Whether its own statements decide what is loaded, so that replaying its steps will not do.
+    bool needsEvaluation(ModuleId id);
+    void noteFollowedLoad(ModuleId id, std::uint32_t line) { edit(id).followedLoads.insert(line); }
+    StringMap<PythonFile> parsedFiles() const; // by real path
+
     // Reads ahead, on all cores, the files that importing these would run.
     void prefetch(const std::vector<ModuleId>& roots, Reach reach, const Job& job);
 
@@ -73,11 +90,16 @@ private:
     bool findFile(Module& module, const std::string& folder, std::string_view stem);
     bool findIn(Module& module, const std::string& folder, std::string_view leaf);
     bool isStandardFolder(const std::string& folder);
+    Result<std::unique_ptr<File>> open(const Module& module) const;
     void scan(Module& module) const;
+    python::Names importedLoaders(ModuleId id);
+    bool triesOwnLoader(ModuleId id);
+    bool isLoader(ModuleId id, const std::string& name, int depth);
 
     const Environment& m_environment;
     std::deque<Module> m_modules;
     StringMap<ModuleId> m_byName;
+    Strings m_importPath;
 };
 
 } // namespace ldscope

@@ -79,7 +79,9 @@ private:
                 if (m_modules.at(imported.module).native && m_modules.at(imported.module).name == m_name)
                     return true;
             const auto& folders = m_modules.at(m_modules.at(code).top).folders;
-            if (steps[i].kind == PythonStep::Kind::LoadLibrary && !folders.empty()
+            // Where an evaluation has shown what a line loads, its literals add nothing.
+            const bool isGuessed = !m_modules.at(code).followedLoads.contains(steps[i].line);
+            if (steps[i].kind == PythonStep::Kind::LoadLibrary && !folders.empty() && isGuessed
                 && std::ranges::contains(m_simulation.namedFiles().libraries(steps[i], folders.front(), file),
                                          m_binary.path))
                 return true;

@@ -2,6 +2,9 @@
 
 #include "core/base/paths.h"
 #include "core/simulation/cpython.h"
+#include "core/simulation/module_run.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -48,6 +51,10 @@ PythonProcess::PythonProcess(const PythonProcess& other)
     , m_called(other.m_called)
     , m_importVisibility(other.m_importVisibility)
     , m_importsLazy(other.m_importsLazy)
+    , m_isCopy(true)
+    , m_memory(other.m_memory)
+    , m_habits(other.m_habits)
+    , m_failures(other.m_failures)
 {
 }
 
@@ -82,14 +89,50 @@ bool PythonProcess::require(const Module::Imported& imported, const Frame& frame
         return true;
 
     const bool parentsWork = module.parent == ModuleId::None || require({module.parent, true}, frame, line);
-    noteIfAbsent(imported, origin);
-    if (module.kind == Module::Kind::Absent)
-        return parentsWork && !imported.certain;
-    // Python stops at a parent that fails. The replay stops only inside a try: see `run`.
-    if (!parentsWork && frame.caught)
-        return false;
-    const bool works = runOnce(imported.module, frame, origin);
+    const auto parentsFailure = m_lastFailure;
+    bool works = true;
+    if (module.kind == Module::Kind::Absent) {
+        works = requireAbsent(imported, frame, origin);
+    } else {
+        noteIfAbsent(imported, origin);
+        // Python stops at a parent that fails. The replay stops only inside a try: see `run`.
+        if (parentsWork || !frame.caught)
+            works = runOnce(imported.module, frame, origin);
+    }
+    if (!parentsWork)
+        m_lastFailure = parentsFailure;
     return works && parentsWork;
+}
+
+// A module with no file may still come from its package's own code.
+bool PythonProcess::requireAbsent(const Module::Imported& imported, const Frame& frame, const Origin& origin)
+{
+    const auto& module = m_modules.at(imported.module);
+    const auto habits = module.parent == ModuleId::None ? Habits() : m_habits[module.top];
+    if (stateOf(imported.module) == State::New && habits.hasImportHooks) {
+        python::Answer isFound;
+        stateOf(imported.module) = State::Imported;
+        const Frame inner{.module = imported.module, .caught = frame.caught, .depth = frame.depth + 1};
+        const auto failure = m_failures[imported.module] = ModuleRun(*this, inner).askImportHooks(module.name, isFound);
+        if (failure || isFound == false)
+            stateOf(imported.module) = failure ? State::Failed : State::New;
+    }
+    if (const auto state = stateOf(imported.module); state != State::New) {
+        m_lastFailure = m_failures[imported.module];
+        return state == State::Imported;
+    }
+    auto failure = std::make_shared<python::Exception>(
+        *python::Exception::of("ModuleNotFoundError", fmt::format("No module named '{}'", module.name)));
+    failure->isSure = !habits.hidesSubmodules;
+    m_lastFailure = std::move(failure);
+    noteIfAbsent(imported, {origin.module, origin.line, origin.guarded || habits.hidesSubmodules});
+    return !imported.certain;
+}
+
+bool PythonProcess::hasImportHooks(ModuleId package) const
+{
+    const auto habits = m_habits.find(m_modules.at(package).top);
+    return habits != m_habits.end() && habits->second.hasImportHooks;
 }
 
 // Reach::Surface stays within the first modules of one package. It still notices a module that is not there.
@@ -97,7 +140,7 @@ bool PythonProcess::isBeyondReach(const Module& module, const Frame& frame) cons
 {
     if (m_reach != Reach::Surface || frame.module == ModuleId::None || module.kind == Module::Kind::Absent)
         return false;
-    return frame.depth > surfaceDepth || module.top != m_modules.at(frame.module).top;
+    return frame.depth > m_modules.surfaceDepth(frame.module) || module.top != m_modules.at(frame.module).top;
 }
 
 void PythonProcess::noteIfAbsent(const Module::Imported& imported, const Origin& origin)
@@ -118,8 +161,12 @@ bool PythonProcess::runOnce(ModuleId module, const Frame& frame, const Origin& o
 {
     const bool isExtension = m_modules.at(module).native;
     const auto state = stateOf(module);
-    if (state == State::Imported || (state == State::Failed && !isExtension))
-        return state == State::Imported;
+    if (state == State::Imported)
+        return true;
+    if (state == State::Failed && !isExtension) {
+        m_lastFailure = m_failures[module];
+        return false;
+    }
 
     // It is in sys.modules before its code runs, which is what ends a circular import.
     stateOf(module) = State::Imported;
@@ -128,11 +175,18 @@ bool PythonProcess::runOnce(ModuleId module, const Frame& frame, const Origin& o
         auto request = requestToImport(m_modules.at(module).file, module);
         request.keepOnFailure = !frame.caught;
         works = load(request, origin, module)->failures.empty();
+    } else if (const Frame inner{.module = module, .caught = frame.caught, .depth = frame.depth + 1};
+               inner.depth <= deepestImport && m_modules.needsEvaluation(module) && !m_simulation.job().stopped()) {
+        const auto failure = ModuleRun(*this, inner).evaluate(*m_modules.programOf(module));
+        works = !failure;
+        m_lastFailure = failure;
     } else {
-        works = run(module, {}, {.module = module, .caught = frame.caught, .depth = frame.depth + 1});
+        works = run(module, {}, inner);
     }
-    if (!works)
+    if (!works) {
         stateOf(module) = State::Failed;
+        m_failures[module] = m_lastFailure;
+    }
     return works;
 }
 
@@ -144,7 +198,7 @@ bool PythonProcess::run(ModuleId code, std::string_view function, const Frame& f
         return true;
     const auto& steps = m_modules.steps(code);
     std::vector<std::uint32_t> failedTries;
-    bool works = true;
+    python::ExceptionPtr failure;
     for (std::size_t i = 0; i < steps.size(); ++i) {
         const auto& step = steps[i];
         if (step.function != function || std::ranges::contains(failedTries, step.tryBlock)
@@ -162,20 +216,23 @@ bool PythonProcess::run(ModuleId code, std::string_view function, const Frame& f
             continue;
         if (inTry)
             failedTries.push_back(step.tryBlock);
-        else if (!step.conditional)
-            works = false;
+        else if (!step.conditional && !failure)
+            failure = m_lastFailure;
     }
-    return works;
+    if (failure)
+        m_lastFailure = failure;
+    return !failure;
 }
 
 bool PythonProcess::perform(ModuleId code, std::size_t step, const Frame& frame)
 {
     const auto& statement = m_modules.steps(code)[step];
-    bool works = true;
+    python::ExceptionPtr failure;
     switch (statement.kind) {
     case PythonStep::Kind::Import:
         for (const auto& imported : m_modules.importedBy(code, step))
-            works = require(imported, frame, statement.line) && works;
+            if (!require(imported, frame, statement.line) && !failure)
+                failure = m_lastFailure;
         break;
     case PythonStep::Kind::Call:
         return call(code, statement.name, frame);
@@ -187,14 +244,20 @@ bool PythonProcess::perform(ModuleId code, std::size_t step, const Frame& frame)
             m_process->addDllDirectory(folder);
         break;
     case PythonStep::Kind::SetDlopenFlags:
-        // RTLD_GLOBAL changes nothing where it is the default.
-        m_importVisibility = statement.global && !m_simulation.environment().platform.traits().opensGlobally
-            ? Visibility::Global
-            : Visibility::Default;
-        m_importsLazy = statement.lazy;
+        setDlopenFlags(statement.global, statement.lazy);
         break;
     }
-    return works;
+    if (failure)
+        m_lastFailure = failure;
+    return !failure;
+}
+
+void PythonProcess::setDlopenFlags(bool global, bool lazy)
+{
+    // RTLD_GLOBAL changes nothing where it is the default.
+    const bool changes = global && !m_simulation.environment().platform.traits().opensGlobally;
+    m_importVisibility = changes ? Visibility::Global : Visibility::Default;
+    m_importsLazy = lazy;
 }
 
 // The function is the file's own, or comes from a module that the file has imported.
@@ -257,6 +320,45 @@ OpenRequest PythonProcess::requestToImport(const std::string& path, ModuleId mod
 
 LoadPtr PythonProcess::load(const OpenRequest& request, const Origin& origin, ModuleId imported)
 {
+    auto attempt = attemptOf(request, origin, imported);
+    auto result = attempt.load;
+    if (!result->failures.empty()) {
+        auto failure = std::make_shared<python::Exception>(
+            *python::Exception::of(imported == ModuleId::None ? "OSError" : "ImportError", result->failures.front().message));
+        failure->isSure = attempt.doubt.empty();
+        m_lastFailure = std::move(failure);
+    }
+    addAttempt(std::move(attempt));
+    return result;
+}
+
+// A load that the evaluator could not follow may have brought in what this one lacks, if the target has that at all.
+std::string PythonProcess::doubtAbout(const Attempt& attempt)
+{
+    const auto asker = attempt.imported != ModuleId::None ? attempt.imported : attempt.origin.module;
+    if (attempt.load->failures.empty() || attempt.binary == BinaryId::None || asker == ModuleId::None)
+        return {};
+    const auto& lostSight = m_habits[m_modules.at(asker).top].lostSight;
+    const auto& catalog = m_simulation.catalog();
+    const auto isInTarget = [&](const Failure& failure) {
+        for (std::size_t i = 0; i < m_simulation.ownCount(); ++i) {
+            const auto id = static_cast<BinaryId>(i);
+            if (failure.kind == Failure::Kind::LibraryMissing
+                    ? equalIgnoringCase(fileName(catalog.path(id)), failure.name) || catalog.binary(id).soname == failure.name
+                    : failure.kind == Failure::Kind::SymbolMissing && failure.file == BinaryId::None
+                        && catalog.binary(id).findExport(failure.name) != nullptr)
+                return true;
+        }
+        return false;
+    };
+    if (lostSight.empty() || !std::ranges::all_of(attempt.load->failures, isInTarget))
+        return {};
+    return fmt::format("{} may come from what {} loads, which ldscope cannot follow", attempt.load->failures.front().name,
+                       lostSight);
+}
+
+Attempt PythonProcess::attemptOf(const OpenRequest& request, const Origin& origin, ModuleId imported)
+{
     auto& catalog = m_simulation.catalog();
     const auto result = std::make_shared<Load>(m_process->open(request));
     if (imported != ModuleId::None)
@@ -265,8 +367,9 @@ LoadPtr PythonProcess::load(const OpenRequest& request, const Origin& origin, Mo
     auto binary = result->request.target;
     if (binary == BinaryId::None && request.name.contains('/'))
         binary = catalog.probe(request.name).binary;
-    addAttempt({.binary = binary, .load = result, .origin = origin, .imported = imported});
-    return result;
+    Attempt attempt{.binary = binary, .load = result, .origin = origin, .imported = imported};
+    attempt.doubt = doubtAbout(attempt);
+    return attempt;
 }
 
 // Each request has one entry: its first try that works, else its last.

@@ -11,7 +11,7 @@ std::optional<Attempt> firstCertainFailure(const PythonProcess& process)
 {
     const auto certain = process.certainModules();
     const auto found = std::ranges::find_if(process.attempts(), [&](const Attempt& attempt) {
-        return !attempt.load->failures.empty() && isCertain(attempt, certain);
+        return !attempt.load->failures.empty() && !attempt.isAlternative && isCertain(attempt, certain);
     });
     return found == process.attempts().end() ? std::nullopt : std::optional(*found);
 }

@@ -79,9 +79,15 @@ private:
         for (const auto& attempt : process.attempts()) {
             const bool always = isCertain(attempt, certain);
             const bool fails = !attempt.load->failures.empty();
+            if (fails && attempt.isAlternative) {
+                m_alternatives.insert(attempt.binary);
+                continue;
+            }
             // Code that tries a library by name is ready for its absence; another package's optional module is
             // recorded with that package.
-            if (fails && !always && (attempt.binary == BinaryId::None || !belongsTo(attempt, imports)))
+            const bool isOnlyTried = attempt.binary == BinaryId::None && !attempt.raised
+                && !(attempt.isOwnFile && certain.contains(attempt.origin.module));
+            if (fails && !always && (isOnlyTried || !belongsTo(attempt, imports)))
                 continue;
             auto description = "during import " + namesOf(imports);
             if (attempt.origin.line != 0)
@@ -99,6 +105,9 @@ private:
         }
         for (const auto& absence : process.absences())
             m_result.missingModules.push_back({.absence = absence, .always = isCertain(absence.origin, certain)});
+        for (const auto& raised : process.raised())
+            if (isCertain(raised->origin, certain))
+                m_result.raised.push_back({raised});
         if (!requested && !summary.objects.empty())
             m_result.imports.push_back(std::move(summary));
     }
@@ -145,8 +154,56 @@ private:
         for (const auto package : packages) {
             m_simulation.job().report("Replaying imports", m_processes.size(), packages.size());
             auto& process = m_processes.try_emplace(package, m_simulation).first->second;
-            process.import(package);
+            importWithFront(process, package, Reach::Everything);
+            importVariants(process, package);
             recordImport(process, {package}, false);
+        }
+    }
+
+    // A package whose __init__ imports nothing is used through the module of the same name, if it has one.
+    void importWithFront(PythonProcess& process, ModuleId package, Reach reach)
+    {
+        process.import(package, reach);
+        const auto& module = m_modules.at(package);
+        if (module.kind != Module::Kind::Package || !m_modules.steps(package).empty() || module.source.isStepsOnly)
+            return;
+        if (const auto front = m_modules.find(module.name + '.' + std::string(lastPartOf(module.name)));
+            m_modules.at(front).kind == Module::Kind::Source)
+            process.import(front, reach);
+    }
+
+    // "MPI.mpich.cpython-311-….so" is one variant of the module MPI, which only the package's import hook can find.
+    void importVariants(PythonProcess& process, ModuleId package)
+    {
+        if (!process.hasImportHooks(package))
+            return;
+        for (const auto id : m_binaries[package]) {
+            const auto& binary = m_verdicts.binary(id);
+            const auto name = m_modules.nameOfFile(binary.path);
+            if (binary.role != Role::Plugin || name.empty() || !hasInitFunction(*binary.facts, name)
+                || m_modules.at(m_modules.find(name)).kind != Module::Kind::Absent)
+                continue;
+            process.import(m_modules.find(name));
+            m_alternatives.insert(id);
+        }
+    }
+
+    // Where __init__ imports next to nothing, users import the package's modules, and one of those may open a library.
+    void tryModulesBehind(ModuleId package)
+    {
+        constexpr std::size_t mostSteps = 3;
+        if (m_modules.steps(package).size() > mostSteps)
+            return;
+        for (const auto id : m_modules.sourcesIn(package)) {
+            const auto& module = m_modules.at(id);
+            if (id == package || lastPartOf(module.name).starts_with('_') || !m_modules.opensLibraries(id))
+                continue;
+            PythonProcess process(m_simulation);
+            process.import(id);
+            const auto certain = process.certainModules();
+            for (const auto& raised : process.raised())
+                if (isCertain(raised->origin, certain))
+                    m_result.raised.push_back({raised, false});
         }
     }
 
@@ -158,8 +215,18 @@ private:
         m_modules.prefetch(others, Reach::Surface, m_simulation.job());
         for (const auto id : others) {
             PythonProcess process(m_simulation);
-            process.import(id, Reach::Surface);
-            recordImport(process, {id}, false);
+            importWithFront(process, id, Reach::Surface);
+            if (process.attempts().empty() && process.raised().empty())
+                tryModulesBehind(id);
+            const auto fails = [](const Attempt& attempt) { return !attempt.load->failures.empty(); };
+            if (process.raised().empty() && std::ranges::none_of(process.attempts(), fails)) {
+                recordImport(process, {id}, false);
+                continue;
+            }
+            // What the skim left out may be just what makes this work.
+            PythonProcess whole(m_simulation);
+            importWithFront(whole, id, m_modules.at(id).source.isStepsOnly ? Reach::Surface : Reach::Everything);
+            recordImport(whole, {id}, false);
         }
     }
 
@@ -228,6 +295,8 @@ private:
             return;
         if (binary.role == Role::Archive)
             m_verdicts.leaveUnknown(id, "a static library is linked, never loaded");
+        else if (m_alternatives.contains(id))
+            m_verdicts.leaveUnknown(id, "it is one of several variants, and its package does not take it here");
         else if (binary.role == Role::Executable)
             startProgram(id);
         else if (!suitsPlatform(id) && !standsAlone(id))
@@ -322,6 +391,7 @@ private:
     Modules& m_modules;
     VerdictTable m_verdicts;
     SimulationResult m_result;
+    std::set<BinaryId> m_alternatives;
     std::map<ModuleId, std::vector<BinaryId>> m_binaries; // the binaries to give a verdict, by their own package
     std::map<ModuleId, PythonProcess> m_processes;        // each with that package imported
 };

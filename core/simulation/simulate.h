@@ -24,6 +24,12 @@ struct MissingModule {
     bool always = false; // importing its package reaches it under no try or condition
 };
 
+// An exception that no failed load explains.
+struct RaisedOnImport {
+    RaisedPtr raised;
+    bool always = true; // by the import of the package itself, and not of a module that users may do without
+};
+
 // What importing one package loads into a fresh interpreter.
 struct PackageImport {
     ModuleId module = ModuleId::None;
@@ -35,6 +41,7 @@ struct SimulationResult {
     std::vector<BinaryResult> binaries;
     std::vector<FailureGroup> failureGroups;
     std::vector<MissingModule> missingModules;
+    std::vector<RaisedOnImport> raised;
     std::vector<PackageImport> imports;
 };
 

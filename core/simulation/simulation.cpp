@@ -46,6 +46,7 @@ Simulation::Simulation(const Environment& environment, Job job)
     , m_modules(environment)
     , m_ownership(environment)
     , m_namedFiles(environment)
+    , m_system(environment, m_modules, m_ownership)
 {
     m_catalog.addAll(realFiles(environment, m_job), isWorthLoading, m_job);
     m_ownCount = m_catalog.size();

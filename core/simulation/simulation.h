@@ -4,6 +4,7 @@
 #include "core/loader/process.h"
 #include "core/simulation/modules.h"
 #include "core/simulation/named_files.h"
+#include "core/simulation/target_system.h"
 
 // Replays imports through a loader, to find what would fail.
 //
@@ -12,7 +13,7 @@
 //
 //  - Modules finds modules as the import system does, and NamedFiles finds the files that Python code names.
 //  - A PythonProcess walks the code that an import would run, and passes each extension and each ctypes load to the
-//    loader. cpython.h has what CPython itself adds to such a load.
+//    loader. A module that decides what is loaded is evaluated, through a ModuleRun and the TargetSystem. cpython.h has what CPython itself adds to such a load.
 //  - simulate() decides what to import, so that every binary is loaded the way in which its users would load it.
 //  - The VerdictTable takes all those loads, and gives each binary a verdict and each failure a FailureGroup.
 //  - retry.h repeats a failed load under other circumstances, for the diagnosis.
@@ -35,6 +36,7 @@ public:
     const Modules& modules() const { return m_modules; }
     Ownership& ownership() { return m_ownership; }
     const Ownership& ownership() const { return m_ownership; }
+    TargetSystem& system() { return m_system; }
     const NamedFiles& namedFiles() const { return m_namedFiles; }
 
     // The target's own binaries have the numbers below this.
@@ -52,6 +54,7 @@ private:
     Modules m_modules;
     Ownership m_ownership;
     NamedFiles m_namedFiles;
+    TargetSystem m_system;
     std::size_t m_ownCount = 0;
     BinaryId m_interpreter = BinaryId::None;
     LoadPtr m_interpreterLoad;

@@ -103,6 +103,8 @@ void VerdictTable::leaveUnknown(BinaryId id, std::string reason)
 // process.
 std::optional<std::string> VerdictTable::doubtAbout(const Attempt& attempt)
 {
+    if (!attempt.doubt.empty())
+        return attempt.doubt;
     const auto& environment = m_simulation.environment();
     const auto& load = *attempt.load;
     const auto isLooseSymbol = [](const Failure& failure) {

@@ -27,6 +27,7 @@ struct LoadContext {
 //
 //  - The loader lost sight: a library was unreadable, or may come from outside the target.
 //  - It fails only for symbols that a dependency which was not supplied may define.
+//  - It fails for something that is in the target, after a load that the evaluator could not follow.
 //  - It fails, but was loaded only because nothing else had. Its real user may first load what it lacks.
 class VerdictTable {
 public:

@@ -58,6 +58,7 @@ struct NodeMaker {
     const Source& source;
     const Environment& environment;
     const StringMap<BinaryPtr>& binaries;
+    const StringMap<PythonFile>& python;
     const Mask& mask;
     std::stop_token stop;
 
@@ -81,8 +82,12 @@ struct NodeMaker {
                 return reduce({environment, mask, path, text});
             });
         if (known == binaries.end() && path.ends_with(".py"))
-            return readPythonFacts(**file).transform(
-                [&](PythonFacts facts) { return encodePythonFacts(mask.python(std::move(facts))); });
+            return readPythonFile(**file).transform([&](PythonFile read) {
+                const auto parsed = python.find(path);
+                auto stored = parsed == python.end() ? read : parsed->second;
+                stored.facts = mask.python(std::move(read.facts));
+                return encodePythonFile(stored, [&](std::string_view text) { return mask.text(text); });
+            });
         const auto machine = environment.platform.machine;
         const auto binary = mask.binary(*(known != binaries.end() ? known->second : readBinary(**file, machine)));
         if (binary.format != Format::Archive)
@@ -205,7 +210,7 @@ Result<std::string> makeSnapshot(const Target& target, const Request& request, c
     recorder->isDirectory(target.workingDirectory);
 
     const Mask mask{.home = target.home, .realHome = target.source->realPath(target.home).value_or(target.home)};
-    const NodeMaker maker{*target.source, environment, binaries, mask, job.stop};
+    const NodeMaker maker{*target.source, environment, binaries, (*analysis)->parsedPython, mask, job.stop};
     return buildTree(withListedEntries(*recorder, environment, job), maker, job).and_then([&](const Node& root) {
         return pack(encodePayload(maskedFields(target, environment, mask), root), job);
     });

@@ -1,0 +1,71 @@
+#include "core/python/loader_words.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+
+namespace ldscope::python {
+namespace {
+
+using Letters = char __attribute__((vector_size(16)));
+
+// A word, and the offset in it of the three letters that give it away.
+using Word = std::pair<std::string_view, std::size_t>;
+
+// Tests sixteen positions at a time. `mayStart` takes the first, second and third letter at each of them.
+template <std::size_t count, class Test>
+bool containsWord(std::string_view code, const std::array<Word, count>& words, const Test& mayStart)
+{
+    const auto lettersAt = [&](std::size_t at) {
+        Letters letters;
+        std::memcpy(&letters, code.data() + at, sizeof letters);
+        return letters;
+    };
+    for (std::size_t at = 0; at < code.size(); at += sizeof(Letters)) {
+        if (at + sizeof(Letters) + 2 <= code.size()) {
+            const auto hits =
+                std::bit_cast<std::array<std::uint64_t, 2>>(mayStart(lettersAt(at), lettersAt(at + 1), lettersAt(at + 2)));
+            if ((hits[0] | hits[1]) == 0)
+                continue;
+        }
+        for (auto place = at; place < std::min(at + sizeof(Letters), code.size()); ++place)
+            for (const auto& [word, offset] : words)
+                if (code[place] == word[offset] && place >= offset && code.substr(place - offset).starts_with(word))
+                    return true;
+    }
+    return false;
+}
+
+} // namespace
+
+// Each name in the scanner's loaderCall must be found this way.
+bool mayLoadLibraries(std::string_view code)
+{
+    static constexpr auto words = std::to_array<Word>(
+        {{"LL(", 0}, {"LoadLibrary", 4}, {"add_dll_directory", 4}, {"dlopen", 0}, {"_library(", 1}, {"load_lib", 5}});
+    return containsWord(code, words, [](Letters a, Letters b, Letters c) {
+        return ((a == 'L') & (b == 'L') & (c == '(')) | (((a | ' ') == 'l') & (b == 'i') & (c == 'b'))
+            | ((a == 'd') & (b == 'l') & ((c == 'l') | (c == 'o')));
+    });
+}
+
+bool maySteerImports(std::string_view code)
+{
+    static constexpr auto words = std::to_array<Word>({{"import_module(", 4},
+                                                       {"__import__(", 6},
+                                                       {"module_from_spec(", 5},
+                                                       {"load_dynamic(", 4},
+                                                       {"sys.path.", 1},
+                                                       {"sys.meta_path", 1},
+                                                       {"sys.modules[", 1},
+                                                       {"__path__", 5}});
+    return containsWord(code, words, [](Letters a, Letters b, Letters c) {
+        return ((a == 'r') & (b == 't') & (c == '_')) | ((a == 'y') & (b == 's') & (c == '.'))
+            | ((a == 'h') & (b == '_') & (c == '_')) | ((a == 'e') & (b == '_') & (c == 'f'))
+            | ((a == '_') & (b == 'd') & (c == 'y'));
+    });
+}
+
+} // namespace ldscope::python

@@ -1,0 +1,68 @@
+#include "core/python/python_file.h"
+
+#include "core/python/loader_words.h"
+
+#include <algorithm>
+
+// A snapshot holds the steps, then a line that starts with a colon and has a letter for each flag, then the tree.
+namespace ldscope {
+namespace {
+
+constexpr std::uint64_t largestSource = 64U << 20U;
+// Larger files are generated tables.
+constexpr std::size_t largestParsed = 8U << 20U;
+
+Result<PythonFile> decodeFile(std::string_view text)
+{
+    const auto all = lines(text);
+    const auto flags = std::ranges::find_if(all, [](std::string_view line) { return line.starts_with(':'); });
+    auto facts = decodePythonFacts({all.begin(), flags});
+    if (!facts)
+        return std::unexpected(facts.error());
+    PythonFile file{.facts = *std::move(facts), .isStepsOnly = flags == all.end()};
+    if (file.isStepsOnly)
+        return file;
+    file.mayLoad = flags->contains('l');
+    file.mentionsVersion = flags->contains('v');
+    if (flags + 1 == all.end())
+        return file;
+    return python::Program::decode({flags + 1, all.end()}).transform([&](python::ProgramPtr program) {
+        file.program = std::move(program);
+        return std::move(file);
+    });
+}
+
+} // namespace
+
+Result<PythonFile> readPythonFile(const File& file, PythonReading reading)
+{
+    return file.readAll(largestSource).and_then([&](const std::string& code) -> Result<PythonFile> {
+        if (file.holdsFacts())
+            return decodeFile(code);
+        PythonFile read{.facts = scanPython(code),
+                        .mayLoad = reading.forEvaluation && (python::mayLoadLibraries(code) || python::maySteerImports(code)),
+                        .mentionsVersion = reading.forVersions && code.contains("ersion")};
+        if ((read.mayLoad || read.mentionsVersion) && code.size() <= largestParsed)
+            read.program = python::Program::parse(code);
+        return read;
+    });
+}
+
+python::ProgramPtr readProgram(const File& file)
+{
+    const auto code = file.readAll(largestParsed);
+    if (!code)
+        return nullptr;
+    return file.holdsFacts() ? decodeFile(*code).value_or(PythonFile()).program : python::Program::parse(*code);
+}
+
+std::string encodePythonFile(const PythonFile& file, const std::function<std::string(std::string_view)>& mask)
+{
+    auto text = encodePythonFacts(file.facts);
+    if (file.isStepsOnly)
+        return text;
+    text.append(":").append(file.mayLoad ? "l" : "").append(file.mentionsVersion ? "v" : "").append("\n");
+    return file.program ? text + file.program->encode(mask) : text;
+}
+
+} // namespace ldscope

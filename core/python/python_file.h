@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/python/program.h"
+#include "core/python/python_facts.h"
+
+namespace ldscope {
+
+// What is read from one Python file. Every file gets the fast scan for its steps. The few that may decide what is
+// loaded are also parsed, for the evaluator.
+struct PythonFile {
+    PythonFacts facts;
+    python::ProgramPtr program;
+    bool mayLoad = false;         // by its words, it may load a file or steer imports
+    bool mentionsVersion = false; // only looked for on request
+    bool isStepsOnly = false;     // it comes from a snapshot of format 1, which holds no trees
+};
+
+struct PythonReading {
+    bool forEvaluation = false;
+    bool forVersions = false;
+};
+
+// Reads the file's source, or what a snapshot holds in its place.
+Result<PythonFile> readPythonFile(const File& file, PythonReading reading = {});
+python::ProgramPtr readProgram(const File& file); // whatever its words; null if that cannot be done
+std::string encodePythonFile(const PythonFile& file, const std::function<std::string(std::string_view)>& mask);
+
+} // namespace ldscope

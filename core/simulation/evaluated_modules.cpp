@@ -1,0 +1,116 @@
+#include "core/simulation/modules.h"
+#include "core/simulation/python_abi.h"
+
+#include <algorithm>
+
+// Chooses the modules that are evaluated. Evaluating all would take many times as long as replaying their steps, and
+// tell no more about nearly any of them.
+namespace ldscope {
+
+const python::Program* Modules::programOf(ModuleId id)
+{
+    steps(id);
+    auto& module = edit(id);
+    if (!module.source.program && !module.standard && !std::exchange(module.lookedForProgram, true))
+        if (const auto file = open(module))
+            module.source.program = readProgram(**file);
+    return module.source.program.get();
+}
+
+bool Modules::opensLibraries(ModuleId id)
+{
+    const bool loads = std::ranges::contains(steps(id), PythonStep::Kind::LoadLibrary, &PythonStep::kind);
+    const auto& source = at(id).source;
+    return source.mayLoad && source.program && (loads || source.program->opensLibraries());
+}
+
+// Only an evaluation tells whether the handler lets the import go on.
+bool Modules::triesOwnLoader(ModuleId id)
+{
+    for (std::size_t i = 0; i < steps(id).size(); ++i)
+        if (steps(id)[i].tryBlock != 0 && steps(id)[i].function.empty())
+            for (const auto& imported : importedBy(id, i))
+                if (imported.module != id && at(imported.module).top == at(id).top && opensLibraries(imported.module))
+                    return true;
+    return false;
+}
+
+// Whether the module has a function of this name that may load something, or passes one on from another module.
+bool Modules::isLoader(ModuleId id, const std::string& name, int depth)
+{
+    const auto& all = steps(id);
+    if (const auto& source = at(id).source; source.mayLoad && source.program && source.program->loaders().contains(name))
+        return true;
+    for (std::size_t i = 0; depth > 0 && i < all.size(); ++i)
+        if (std::ranges::contains(all[i].words, name) && !importedBy(id, i).empty()
+            && isLoader(importedBy(id, i).front().module, name, depth - 1))
+            return true;
+    return false;
+}
+
+// Those that it imports by name, and all that open libraries in the modules that it imports from its own package.
+python::Names Modules::importedLoaders(ModuleId id)
+{
+    python::Names names;
+    for (std::size_t i = 0; i < steps(id).size(); ++i) {
+        const auto& step = steps(id)[i];
+        if (step.kind != PythonStep::Kind::Import || !step.function.empty())
+            continue;
+        for (const auto [other, isCertain] : importedBy(id, i)) {
+            const bool isOwn = at(other).top == at(id).top;
+            for (const auto& word : step.words)
+                if (const bool soundsSo = word.contains("load"); isCertain && !at(other).standard && (isOwn || soundsSo)
+                    && isLoader(other, word, soundsSo ? 2 : 0))
+                    names.insert(word);
+            const bool takesAll = !isCertain || step.words.empty() || step.words.front() == "*";
+            if (!isOwn || !takesAll || at(other).kind != Module::Kind::Source || !opensLibraries(other))
+                continue;
+            names.merge(python::Names(at(other).source.program->loaders()));
+            // Any other call into that module may set what its loaders read.
+            names.emplace(lastPartOf(at(other).name));
+        }
+    }
+    return names;
+}
+
+bool Modules::needsEvaluation(ModuleId id)
+{
+    const auto& all = steps(id);
+    auto& module = edit(id);
+    if (module.isEvaluated)
+        return *module.isEvaluated;
+    module.isEvaluated = false;
+    if (module.standard || module.source.isStepsOnly)
+        return false;
+    auto loaders = importedLoaders(id);
+    const bool triesLoader = triesOwnLoader(id);
+    const auto* program = triesLoader || module.source.mayLoad || module.source.mentionsVersion || !loaders.empty() ? programOf(id) : nullptr;
+    if (program == nullptr)
+        return false;
+    if (!loaders.empty())
+        loaders = program->withCallers(std::move(loaders));
+    module.isEvaluated = triesLoader || std::ranges::any_of(program->top().children, [&](const python::Node& statement) {
+        return program->isDecisive(statement, loaders)
+            || (module.source.mentionsVersion && program->summaryOf(statement).checksVersion);
+    });
+    // A function that only imports is no loader, but a replay of the steps would follow it.
+    for (const auto& step : all)
+        if (step.kind == PythonStep::Kind::Call && step.function.empty()
+            && (std::ranges::contains(all, step.name, &PythonStep::function) || step.name.contains("load")
+                || step.name.contains("init") || step.name.contains("setup")))
+            loaders.insert(step.name);
+    module.loaders = std::move(loaders);
+    return *module.isEvaluated;
+}
+
+StringMap<PythonFile> Modules::parsedFiles() const
+{
+    StringMap<PythonFile> files;
+    for (const auto& module : m_modules)
+        if (const auto& source = module.source; source.program)
+            files[m_environment.source->realPath(module.file).value_or(module.file)] = {
+                .program = source.program, .mayLoad = source.mayLoad, .mentionsVersion = source.mentionsVersion};
+    return files;
+}
+
+} // namespace ldscope
