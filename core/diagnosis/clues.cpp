@@ -6,6 +6,7 @@
 #include "core/facts/libraries.h"
 #include "core/loader/elf/system_libraries.h"
 #include "core/simulation/python_abi.h"
+#include "core/facts/table.h"
 
 #include <algorithm>
 #include <ranges>
@@ -136,6 +137,27 @@ bool takesString(std::string_view demangled)
 {
     return demangled.contains("std::__cxx11::") || demangled.contains("[abi:cxx11]")
         || demangled.contains("std::string") || demangled.contains("std::basic_string<");
+}
+
+Facts factsOfRaise(RuleContext& context, const Raised& raised)
+{
+    // Some packages explain at the length of a page.
+    constexpr std::size_t longest = 400;
+    Strings words;
+    std::size_t length = 0;
+    for (const auto line : lines(raised.exception.message))
+        for (const auto word : split(line, ' '))
+            if (!word.empty() && length <= longest)
+                words.emplace_back((length += word.size() + 1) > longest ? "…" : word);
+    Strings variables;
+    for (const auto& clue : raised.clues)
+        if (clue.kind == python::Clue::Kind::Variable && matchesFact("(?i).*(LIB|PATH|DIR|HOME|ROOT|PREFIX).*", clue.name))
+            addUnique(variables, clue.name);
+    return {{"raiser", context.modules().at(raised.origin.module).name},
+            {"raiserLine", raised.origin.line == 0 ? Fact() : std::uint64_t{raised.origin.line}},
+            {"raisedType", raised.exception.types.front()},
+            {"raisedText", join(words, " ")},
+            {"unsetVariables", variables}};
 }
 
 Facts factsOfChain(RuleContext& context, const FailureGroup& group)

@@ -38,6 +38,7 @@ bool isOfOtherStdlib(std::string_view symbol, Os os);
 bool takesString(std::string_view demangled); // a std::string of libstdc++, of either ABI
 
 Facts factsOfChain(RuleContext& context, const FailureGroup& group); // from Python's line down to the file at fault
+Facts factsOfRaise(RuleContext& context, const Raised& raised);      // where a module raises, and its words
 Facts factsOfSearch(const RuleContext& context, const Edge& edge);   // where the loader looked
 Facts factsOfChoice(const Load& load, BinaryId library);             // why it took this copy
 Facts factsOfWheelTags(const RuleContext& context, BinaryId file);   // what its wheel claimed

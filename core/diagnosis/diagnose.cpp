@@ -77,6 +77,8 @@ void addDiagnosis(Diagnoses& all, Diagnosis added)
 void addGroupFacts(Diagnosis& diagnosis, RuleContext& context, const FailureGroup& group)
 {
     diagnosis.facts.add(factsOfChain(context, group));
+    if (group.attempt.raised)
+        diagnosis.facts.add(factsOfRaise(context, *group.attempt.raised));
     for (const auto id : group.broken) {
         diagnosis.binaries.push_back(id);
         diagnosis.packages.push_back(context.owner(id));

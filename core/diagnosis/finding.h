@@ -47,6 +47,7 @@ enum class FindingKind : std::uint8_t {
     ArchiveOrder,
     DuplicateDefinition,
     LinkerFlag,
+    VersionCheckFailed,
 };
 
 struct FindingSymbol {

@@ -10,12 +10,12 @@ namespace ldscope {
 FromLoad promisedGlibc, wrongLibc, codeSignature, corruptFile, duplicateRpath, wrongArchitecture, wrongFormat,
     staleFile, acceleratorMismatch, cudaLibraryMissing, executableStack, minimumMacos, msvcRuntime, pythonAbi,
     runtimeTooOld, staticTls, earlierImport, libraryShadowed, symbolMismatch, initFunction, libraryNotOnPath,
-    underlinked, homebrewLibrary, libraryMissing, refusedFile, symbolMissing, versionMissing;
+    underlinked, homebrewLibrary, soughtLibrary, libraryMissing, refusedFile, symbolMissing, versionMissing;
 FromReport configureCheck, wrongLibc, staleFile, acceleratorMismatch, extensionMissing, minimumMacos, numpyAbi,
     pythonAbi, runtimeTooOld, libraryShadowed, symbolMismatch, underlinked, cudaToolkit, libraryMissing, symbolMissing,
     versionMissing, registration, undefinedInLog;
 SurveyOfFiles duplicateRpath, acceleratorMismatch, extensionMissing, minimumMacos, msvcRuntime, numpyAbi,
-    duplicateRuntime, importPairs, secondPython, cudaToolkit, nvidiaDriver, requirement, unreadable, wheelTag;
+    duplicateRuntime, importPairs, secondPython, cudaToolkit, nvidiaDriver, soughtLibrary, versionCheck, requirement, unreadable, wheelTag;
 SurveyOfReport acceleratorMismatch, cudaToolkit, nvidiaDriver;
 
 std::span<const Rule> rules()
@@ -72,6 +72,8 @@ std::span<const Rule> rules()
          .surveyReport = cudaToolkit}, // reads extensionMissing's
         {.surveyFiles = nvidiaDriver, .surveyReport = nvidiaDriver},
         {.only = LibraryMissing, .fromLoad = homebrewLibrary},
+        {.only = LibraryMissing, .fromLoad = soughtLibrary, .surveyFiles = soughtLibrary},
+        {.surveyFiles = versionCheck},
 
         // The symptom is all that is known. Between them, these take every failure that is left.
         {.only = LibraryMissing, .fromLoad = libraryMissing, .fromReport = libraryMissing},

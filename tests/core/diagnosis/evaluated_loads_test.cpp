@@ -1,0 +1,237 @@
+#include "core/snapshot/snapshot.h"
+#include "tests/core/simulation/simulated_env.h"
+
+#include <QTest>
+
+using namespace ldscope;
+using namespace ldscope::test;
+
+namespace {
+
+const std::string prelude = "import ctypes, ctypes.util, importlib, os, sys\nhere = os.path.dirname(__file__)\n";
+
+// pkg/libvariantN.so needs libavutil.so.N, which is there only for `working`.
+void addVariants(const PythonEnv& env, int working)
+{
+    env.package("pkg",
+                prelude
+                    + "def load():\n    for major in (93, 92, 91):\n        try:\n"
+                      "            return ctypes.CDLL(f'{here}/libvariant{major}.so')\n"
+                      "        except OSError:\n            pass\n"
+                      "    raise RuntimeError('No variant loads.')\nlibrary = load()\n");
+    for (const int major : {91, 92, 93}) {
+        const auto soname = "libavutil.so." + std::to_string(major);
+        const auto needed = env.library(major == working ? env.site("pkg/" + soname) : "elsewhere/" + soname, definesF,
+                                        {"-Wl,-soname," + soname});
+        env.library(env.site("pkg/libvariant" + std::to_string(major) + ".so"), callsF, {needed, "-Wl,-rpath,$ORIGIN"});
+    }
+    env.install("pkg", "1.0");
+}
+
+} // namespace
+
+// What packages load by their own code. Each case is also imported by the real Python.
+class EvaluatedLoadsTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void aFailedSearchNamesTheLibraryAndQuotesThePackage()
+    {
+        const PythonEnv env;
+        env.package("pkg",
+                    prelude
+                        + "path = os.environ.get('PKG_LIBRARY') or ctypes.util.find_library('dmtx-99')\n"
+                          "if path is None:\n    raise OSError('Please install dmtx')\nctypes.CDLL(path)\n");
+        env.install("pkg", "1.0");
+        QCOMPARE(env.importError("pkg"), "OSError: Please install dmtx");
+        const auto analysis = env.check();
+        QCOMPARE(kindsOf(*analysis), "error library-missing");
+        const auto text = textOf(analysis->findings.front());
+        for (const auto* part : {"pkg 1.0 needs libdmtx", "(line 5) then raises OSError: Please install dmtx",
+                                 "PKG_LIBRARY", "libdmtx-dev on Debian"})
+            QVERIFY2(text.contains(part), text.c_str());
+    }
+
+    void aSearchThatTheCodeSurvivesIsNoFinding()
+    {
+        const PythonEnv env;
+        env.package("pkg", prelude + "path = ctypes.util.find_library('dmtx-99')\nlib = path and ctypes.CDLL(path)\n");
+        QCOMPARE(env.importError("pkg"), "");
+        QCOMPARE(kindsOf(*env.check()), "");
+    }
+
+    void openingNoneFailsAtTheFirstSymbol()
+    {
+        const PythonEnv env;
+        env.package("pkg", prelude + "lib = ctypes.CDLL(ctypes.util.find_library('gone'))\nlib.gone_init.argtypes = []\n");
+        QVERIFY(env.importError("pkg").contains("undefined symbol: gone_init"));
+        QCOMPARE(kindsOf(*env.check()), "error library-missing");
+    }
+
+    void aHandlerThatRaisesAgainUnderAConditionIsFollowed()
+    {
+        const PythonEnv env;
+        env.package("pkg", "import os\ntry:\n    from . import _lib\nexcept OSError:\n"
+                           "    if not os.environ.get('PKG_IGNORE'):\n        raise\n");
+        env.write(env.site("pkg/_lib.py"), "import ctypes\nctypes.CDLL('libgone.so.1')\n");
+        QVERIFY(env.importError("pkg").contains("libgone.so.1"));
+        QCOMPARE(kindsOf(*env.check()), "error library-missing");
+    }
+
+    void variantsThatAllFailAreOneError()
+    {
+        const PythonEnv env;
+        addVariants(env, 0);
+        QCOMPARE(env.importError("pkg"), "RuntimeError: No variant loads.");
+        const auto analysis = env.check();
+        QCOMPARE(kindsOf(*analysis), "error library-missing");
+        const auto text = textOf(analysis->findings.front());
+        for (const auto* part : {"needs FFmpeg", "libavutil.so.93, libavutil.so.92 and libavutil.so.91", "No variant loads."})
+            QVERIFY2(text.contains(part), text.c_str());
+    }
+
+    void unusedVariantsAreNoFinding()
+    {
+        const PythonEnv env;
+        addVariants(env, 92);
+        QCOMPARE(env.importError("pkg"), "");
+        const auto analysis = env.check();
+        QCOMPARE(kindsOf(*analysis), "");
+        QCOMPARE(verdictOf(*analysis, "libvariant92.so"), "loads");
+    }
+
+    void aFolderThatIsMergedIntoThePackageHasItsModules()
+    {
+        const PythonEnv env;
+        env.package("pkg", prelude + "globals().update(importlib.import_module('.v' + '2', __package__).__dict__)\n"
+                                     "import pkg._ext\n");
+        env.write(env.site("pkg/v2/__init__.py"), "");
+        env.extension("pkg.v2._ext");
+        env.install("pkg", "1.0");
+        QCOMPARE(env.importError("pkg"), "");
+        QCOMPARE(kindsOf(*env.check()), "");
+    }
+
+    void anotherPackagesModuleCanBeMadeGlobal()
+    {
+        const PythonEnv env;
+        env.package("base", "from . import _base\n");
+        env.extension("base._base", definesF);
+        env.package("pkg", prelude + "from base import _base\nctypes.CDLL(_base.__file__, ctypes.RTLD_GLOBAL)\n"
+                                     "from . import _ext\n");
+        env.extension("pkg._ext", callsF);
+        QCOMPARE(env.importError("pkg"), "");
+        QCOMPARE(kindsOf(*env.check()), "");
+    }
+
+    void aComputedImportOfAnAbsentExtensionIsAnError()
+    {
+        const PythonEnv env;
+        env.package("pkg");
+        env.write(env.site("pkg/loader.py"), prelude + "def load_ext(name):\n    return importlib.import_module('pkg.' + name)\n");
+        env.write(env.site("pkg/ops.py"), "from .loader import load_ext\next = load_ext('_ext')\n");
+        env.install("pkg", "1.0");
+        QCOMPARE(env.importError("pkg.ops"), "ModuleNotFoundError: No module named 'pkg._ext'");
+        QCOMPARE(kindsOf(*env.check({}, {"pkg.ops"})), "error extension-missing");
+    }
+
+    void anImportHookChoosesItsVariant()
+    {
+        const PythonEnv env;
+        env.package("pkg",
+                    prelude
+                        + "import importlib.util\nclass Finder:\n    @classmethod\n"
+                          "    def find_spec(cls, name, path, target=None):\n"
+                          "        if name == 'pkg.ext':\n            ctypes.CDLL('libgone.so.1')\n"
+                          "            return importlib.util.spec_from_file_location(name, here + '/ext.one"
+                        + env.suffix() + "')\nsys.meta_path.append(Finder)\n");
+        env.library(env.site("pkg/ext.one" + env.suffix()), initFunction("ext"));
+        QVERIFY(env.importError("pkg.ext").contains("libgone.so.1"));
+        QCOMPARE(kindsOf(*env.check()), "error library-missing");
+
+        const Variables found{{"LD_LIBRARY_PATH", std::string(parentPath(env.library("lib/libgone.so.1", definesF)))}};
+        QCOMPARE(env.importError("pkg.ext", found), "");
+        QCOMPARE(kindsOf(*env.check(found)), "");
+    }
+
+    void aPreloadInAHandlerRunsOnlyIfTheBodyFails()
+    {
+        const PythonEnv env;
+        const auto right = env.library(env.site("pkg/deps/libdep.so.1"), definesF, {"-Wl,-soname,libdep.so.1"});
+        env.library(env.site("pkg/libfirst.so"), "", {"-Wl,--no-as-needed", right});
+        env.extension("pkg._ext", callsF, {right});
+        env.package("pkg", prelude + "try:\n    ctypes.CDLL(here + '/libfirst.so')\nexcept OSError:\n"
+                                     "    ctypes.CDLL(here + '/deps/libdep.so.1')\n    ctypes.CDLL(here + '/libfirst.so')\n"
+                                     "from . import _ext\n");
+        QCOMPARE(env.importError("pkg"), "");
+        QCOMPARE(kindsOf(*env.check()), "");
+
+        const auto wrong = env.library("old/libdep.so.1", "", {"-Wl,-soname,libdep.so.1"});
+        const Variables shadowed{{"LD_LIBRARY_PATH", std::string(parentPath(wrong))}};
+        QVERIFY(env.importError("pkg", shadowed).contains("undefined symbol: f"));
+        QCOMPARE(kindsOf(*env.check(shadowed)), "error library-shadowed");
+    }
+
+    void aLoadThatCannotBeFollowedLeavesWhatDependsOnItUnknown()
+    {
+        const PythonEnv env;
+        env.library(env.site("pkg/libbase.so"), definesF);
+        env.extension("pkg._ext", callsF);
+        env.package("pkg", prelude + "import codecs\nname = codecs.decode('/yvoonfr.fb', 'rot13')\n"
+                                     "ctypes.CDLL(here + name, ctypes.RTLD_GLOBAL)\nfrom . import _ext\n");
+        QCOMPARE(env.importError("pkg"), "");
+        const auto analysis = env.check();
+        QCOMPARE(kindsOf(*analysis), "");
+        const auto& extension = analysis->binary(analysis->match("pkg._ext").at(0));
+        QCOMPARE(extension.verdict, Verdict::Unknown);
+        QVERIFY2(extension.reason.contains("pkg (line 5)"), extension.reason.c_str());
+    }
+
+    void anOwnLibraryThatIsNotThereIsAWarningEvenIfThatIsCaught()
+    {
+        const PythonEnv env;
+        env.package("pkg", prelude + "try:\n    lib = ctypes.CDLL(here + '/libcpu.so')\nexcept OSError:\n    lib = None\n");
+        env.install("pkg", "1.0");
+        QCOMPARE(env.importError("pkg"), "");
+        const auto analysis = env.check();
+        QCOMPARE(kindsOf(*analysis), "warning library-missing");
+        QVERIFY(analysis->findings.front().summary.contains("libcpu.so"));
+    }
+
+    void aVersionCheckFailsOnlyForTheWrongVersion()
+    {
+        const PythonEnv env;
+        env.package("pkg", "import core\nif core.__version__ != '2.0':\n    raise SystemError(f'{core.__version__} will not do')\n");
+        env.install("pkg", "1.0", {"core==2.0"});
+        env.package("core", "__version__ = '2.0'\n");
+        QCOMPARE(env.importError("pkg"), "");
+        QCOMPARE(kindsOf(*env.check()), "");
+
+        env.package("core", "__version__ = '2.10'\n");
+        env.install("core", "2.10");
+        QCOMPARE(env.importError("pkg"), "SystemError: 2.10 will not do");
+        const auto analysis = env.check();
+        QCOMPARE(kindsOf(*analysis), "error version-check-failed");
+        QVERIFY(analysis->findings.front().commands.at(0).ends_with("core==2.0"));
+    }
+
+    void aSnapshotGivesTheSameFindingAndHoldsOnlyWhatWasNeeded()
+    {
+        const PythonEnv env;
+        addVariants(env, 0);
+        const auto file = env.site("pkg/__init__.py");
+        env.write(file, "'A docstring.'\nimport os\nKEY = 'unrelated'\nos.environ['TOKEN'] = 'planted'\n"
+                        "def other():\n    return 'private'\n" + env.read(file));
+        const Request request{.target = env.root()};
+        const auto stored = env.write("env.ldscope", makeSnapshot(openTarget(request).value(), request, {}).value());
+        const auto again = mustAnalyze({.target = stored});
+        QCOMPARE(textOf(again->findings.at(0)), textOf(mustAnalyze(request)->findings.at(0)));
+        const auto facts = again->environment.source->open(file).value()->readAll(1U << 20U).value();
+        QVERIFY(facts.contains("No variant loads."));
+        for (const auto* text : {"docstring", "unrelated", "planted", "private"})
+            QVERIFY2(!facts.contains(text), text);
+    }
+};
+
+QTEST_GUILESS_MAIN(EvaluatedLoadsTest)
+#include "evaluated_loads_test.moc"

@@ -1,0 +1,101 @@
+#include "tests/support/python_env.h"
+
+#include <QTest>
+
+using namespace ldscope;
+using namespace ldscope::test;
+
+// Each case computes `value`, and then fails to load a file of that name. The name in the real Python's error is the
+// truth that the evaluator must find.
+class EvaluatorTest : public QObject {
+    Q_OBJECT
+
+    PythonEnv m_env;
+
+    AnalysisPtr checkWith(const std::string& code) const
+    {
+        m_env.package("pkg", "import ctypes, os, sys\n" + code + "\nctypes.CDLL('/nowhere/' + str(value))\n");
+        return m_env.check();
+    }
+
+private slots:
+    void initTestCase()
+    {
+        m_env.package("pkg");
+        m_env.write(m_env.site("pkg/helper.py"), "SUFFIX = '.so'\n__version__ = '2.10.1'\n"
+                                                 "def name(stem, major=1):\n    return f'lib{stem}{SUFFIX}.{major}'\n");
+        m_env.write(m_env.site("pkg/data/b.bin"), "");
+        m_env.write(m_env.site("pkg/data/a.bin"), "");
+        m_env.install("pkg", "1.5");
+    }
+
+    void agreesWithPython_data()
+    {
+        QTest::addColumn<QString>("code");
+        const auto add = [](const char* name, const char* code) { QTest::newRow(name) << QString(code); };
+        add("formats", "n = 3\nvalue = f'a{n + 1}' + '%s-%d%%' % ('b', 2) + '{}{x}{{'.format('c', x='d')");
+        add("escapes and joined literals", "value = ('a\\x41' \"b\" r'\\d'\n  '''c''')");
+        add("string methods", "value = '-'.join(' A.b.c '.strip().lower().rsplit('.', 1)).replace('-', '+')[1:]");
+        add("partition", "value = 'a.b.c'.rpartition('.')[2] + 'a.b'.partition('x')[0] + 'abc'[::-1]");
+        add("unpacking", "a, *b, (c, d) = 1, 2, 3, (4, 5)\nvalue = a + len(b) * c - d");
+        add("comprehensions", "d = {k: [i * 2 for i in range(3) if i] for k in 'xy'}\nvalue = d['y'][-1]");
+        add("dicts", "d = dict(a=1)\nd.update({'b': 2})\nd.setdefault('a', 5)\nvalue = d.get('c', d['a'] + d['b'])");
+        add("break and else", "for value in (1, 2, 3):\n    if value == 2:\n        break\nelse:\n    value = 9");
+        add("else of a loop", "for value in (1, 2):\n    continue\nelse:\n    value = 9");
+        add("while", "value = 0\nwhile True:\n    value += 2\n    if value > 5: break");
+        add("arguments", "def f(a, b=2, *c, d=4, **e):\n    return a + b + len(c) + d + e['z']\nvalue = f(1, 3, 0, z=7)");
+        add("closures", "def f():\n    n = 1\n    def g():\n        nonlocal n\n        n += 1\n    g()\n    return n\nvalue = f()");
+        add("generators", "def f():\n    yield 'a'\n    yield from ['b', 'c']\nvalue = ''.join(f())");
+        add("another module", "from .helper import name\nvalue = name('x', major=7)");
+        add("classes", "class A:\n    def __init__(self, n): self.n = n\n    @property\n    def p(self): return self.n + 1\n"
+                       "class B(A):\n    def __init__(self): super().__init__(4)\nvalue = B().p");
+        add("handlers by type", "try:\n    try:\n        {}['k']\n    except OSError:\n        value = 1\n"
+                                "except LookupError:\n    value = 2\nelse:\n    value = 3\nfinally:\n    value += 10");
+        add("own exceptions", "class E(OSError): pass\ntry:\n    raise E()\nexcept ImportError:\n    value = 1\n"
+                              "except OSError:\n    value = 2");
+        add("an absent module", "try:\n    import no_such_module\n    value = 1\nexcept ImportError:\n    value = 2");
+        add("a module of Windows", "try:\n    import winreg\n    value = 1\nexcept ImportError:\n    value = 2");
+        add("os.path", "value = os.path.splitext(os.path.join(os.path.dirname(os.path.abspath(__file__)), 'a', 'b.c'))[0]");
+        add("pathlib", "from pathlib import Path\np = Path(__file__).resolve().parents[1] / 'x.tar.gz'\n"
+                       "value = p.with_suffix('.so')");
+        add("glob", "import glob\nvalue = sorted(glob.glob(os.path.dirname(__file__) + '/*/*.bin'))[0]");
+        add("the platform", "import platform\nvalue = sys.platform + os.name + platform.system() + platform.machine()");
+        add("Python's version", "value = str(sys.version_info >= (3, 4)) + str(sys.version_info.minor)");
+        add("sysconfig", "import sysconfig\nvalue = sysconfig.get_config_var('EXT_SUFFIX') + sysconfig.get_path('platlib')");
+        add("variables", "os.environ['PKG_A'] = 'a'\nvalue = os.environ['PKG_A'] + os.getenv('PKG_B', 'b')");
+        add("metadata", "from importlib import metadata, resources\n"
+                        "value = metadata.version('pkg') + str(resources.files('pkg') / 'data')");
+        add("find_spec", "import importlib.util as u\nvalue = u.find_spec('pkg.helper').origin + str(u.find_spec('no_such'))");
+        add("versions", "from . import helper\nvalue = tuple(map(int, helper.__version__.split('.')[:2])) > (2, 9)");
+        add("patterns", "import re\nvalue = re.match(r'(\\d+)\\.(\\d+)', '12.8+cu').group(2)");
+        add("find_library", "from ctypes.util import find_library as f\nvalue = f('m') + str(f('no_such_library'))");
+    }
+
+    void agreesWithPython()
+    {
+        QFETCH(QString, code);
+        const auto analysis = checkWith(code.toStdString());
+        QCOMPARE(kindsOf(*analysis), "error library-missing");
+        QCOMPARE("OSError: " + analysis->findings.front().loaderMessage, m_env.importError("pkg"));
+    }
+
+    void whatIsNotKnownIsNoError_data()
+    {
+        QTest::addColumn<QString>("code");
+        QTest::newRow("a call") << "import random\nvalue = random.random()";
+        QTest::newRow("an endless loop") << "value = 0\nwhile True:\n    value = value + 1";
+        QTest::newRow("endless recursion") << "def f(n): return f(n) + f(n)\nvalue = f(1)";
+        QTest::newRow("a growing string") << "value = 'a'\nfor i in range(99):\n    value += value";
+        QTest::newRow("a list that others fill") << "import heapq\nall = []\nheapq.heappush(all, 1)\nvalue = all[0]";
+        QTest::newRow("a session's variable") << "value = os.environ.get('HOME')";
+    }
+
+    void whatIsNotKnownIsNoError()
+    {
+        QFETCH(QString, code);
+        QCOMPARE(kindsOf(*checkWith(code.toStdString())), "");
+    }
+};
+
+QTEST_GUILESS_MAIN(EvaluatorTest)
+#include "evaluator_test.moc"
