@@ -1,5 +1,7 @@
 #include "core/report/check_document.h"
 
+#include "core/base/paths.h"
+#include "core/facts/cuda.h"
 #include "core/report/finding_document.h"
 
 #include <fmt/format.h>
@@ -32,14 +34,31 @@ Block verdictTable(const Analysis& analysis)
     return section({}, {table({}, std::move(rows))});
 }
 
+// Such as the Windows launchers that pip and setuptools carry everywhere. They say nothing about this environment.
+bool isForAnotherSystem(const BinaryResult& file, const Platform& platform)
+{
+    return file.verdict == Verdict::Unknown && !file.load && file.facts->defect == Defect::None
+        && (file.facts->format != platform.format() || file.facts->machine != platform.machine);
+}
+
 Span verdictTally(const Analysis& analysis)
 {
     std::array<std::size_t, 3> verdicts{};
     std::size_t archives = 0;
-    for (const auto& file : analysis.binaries)
-        if (file.inTarget)
-            ++(file.role == Role::Archive ? archives : verdicts.at(std::to_underlying(file.verdict)));
+    std::size_t foreign = 0;
+    for (const auto& file : analysis.binaries) {
+        if (!file.inTarget)
+            continue;
+        if (file.role == Role::Archive)
+            ++archives;
+        else if (isForAnotherSystem(file, analysis.environment.platform))
+            ++foreign;
+        else
+            ++verdicts.at(std::to_underlying(file.verdict));
+    }
     const auto [loading, failing, unknown] = verdicts;
+    if (loading + failing + unknown + archives == 0 && foreign > 0)
+        return {"It has no binaries for this system."};
     if (loading + failing + unknown == 0)
         return {archives == 0 ? "It has no binaries."
                               : fmt::format("It has {} and nothing to load. `ldscope link ARCHIVE` lists the members.",
@@ -52,6 +71,17 @@ Span verdictTally(const Analysis& analysis)
         return {text + "."};
     text += fmt::format(", {} unknown", unknown);
     return worded(text + " (--all says why).", text + ".");
+}
+
+bool concernsCuda(const Finding& finding)
+{
+    const auto lacksCuda = [](const Failure& failure) {
+        return isCudaLibrary(fileName(failure.name)) || isNvidiaDriver(fileName(failure.name));
+    };
+    const auto isOfCuda = [](const std::string& path) { return isCudaLibrary(fileName(path)); };
+    return finding.kind == FindingKind::AcceleratorMismatch || finding.kind == FindingKind::CudaToolkitIncomplete
+        || std::ranges::any_of(finding.failures, lacksCuda) || std::ranges::any_of(finding.binaries, isOfCuda)
+        || std::ranges::any_of(finding.related, isOfCuda);
 }
 
 Span checkResult(const std::vector<Finding>& findings, std::string_view since)
@@ -108,8 +138,9 @@ Document checkDocument(const Analysis& analysis, Extent extent, const std::vecto
         blocks.push_back(verdictTable(analysis));
     for (const auto& finding : findings)
         blocks.push_back(findingCard(finding, extent));
-    for (const auto& [title, entries] : analysis.inventory)
-        blocks.push_back(section({title}, listOf(entries)));
+    if (!extent.isBrief() || std::ranges::any_of(findings, concernsCuda))
+        for (const auto& [title, entries] : analysis.inventory)
+            blocks.push_back(section({title}, listOf(entries)));
     const auto result = checkResult(findings, beyondBaseline ? " beyond the baseline" : "");
     blocks.push_back(ranked(Importance::Answer, paragraph({result, {" "}, verdictTally(analysis)})));
     return {std::move(blocks), "ldscope check: " + environment.label, checkAppendix(analysis), {environment.home}};
