@@ -103,6 +103,14 @@ private:
     std::vector<Link> m_links;
 };
 
+// A library that a file says it will open with dlopen, in its .note.dlopen.
+struct DeclaredOpen {
+    Strings sonames; // alternatives, of which one is enough
+    std::string feature;
+    bool required = false; // the others are recommended or suggested
+    bool operator==(const DeclaredOpen&) const = default;
+};
+
 struct ElfFacts {
     std::uint8_t osAbi = 0;
     std::uint8_t abiVersion = 0;
@@ -115,6 +123,7 @@ struct ElfFacts {
     std::uint64_t tlsSize = 0;
     std::uint64_t tlsAlignment = 0;
     std::string interpreter; // PT_INTERP
+    std::vector<DeclaredOpen> opens;
     bool operator==(const ElfFacts&) const = default;
 };
 

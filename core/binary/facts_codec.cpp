@@ -183,6 +183,16 @@ void transfer(auto& io, auto& binary)
     transferFormatFacts(io, binary);
 }
 
+// These follow the rest only where an ELF file has any, so facts that were recorded without them read the same.
+void transferOpens(auto& io, auto& binary)
+{
+    transferList(io, binary.elf.opens, listLimit, [&](auto& library) {
+        transferTexts(io, library.sonames);
+        io.text(library.feature);
+        io.flags(library.required);
+    });
+}
+
 bool indicesAreInRange(const Binary& binary)
 {
     const auto hasVersion = [&](std::uint16_t version) { return version == 0 || version < binary.versions.size(); };
@@ -227,6 +237,11 @@ Result<Binary> decode(std::string_view bytes, Archive* archive)
         if (version > currentVersion)
             return fail(Error::Kind::Invalid, "its facts were recorded by a newer ldscope");
         transfer(reader, binary);
+        if (binary.format == Format::Elf && !reader.atEnd()) {
+            transferOpens(reader, binary);
+            if (binary.elf.opens.empty())
+                return damaged();
+        }
         if (archive != nullptr && reader.atEnd())
             return fail(Error::Kind::Invalid, "its members were not recorded");
         if (archive != nullptr)
@@ -246,6 +261,8 @@ std::string encodeFacts(const Binary& binary)
     FactsWriter writer;
     writer.number(currentVersion);
     transfer(writer, binary);
+    if (binary.format == Format::Elf && !binary.elf.opens.empty())
+        transferOpens(writer, binary);
     return std::move(writer.bytes);
 }
 

@@ -1,4 +1,5 @@
 #include "core/binary/elf/program_headers.h"
+#include "core/binary/elf/dlopen_note.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
@@ -114,14 +115,14 @@ void ProgramHeaders::describeSegments(Binary& binary) const
         } else if (segment.type == ELF::PT_INTERP && isSmall) {
             const auto path = m_file.read(segment.offset, segment.fileSize);
             binary.elf.interpreter = path.substr(0, path.find('\0'));
-        } else if (segment.type == ELF::PT_NOTE && isSmall && binary.buildId.empty()) {
-            binary.buildId = buildId(segment);
+        } else if (segment.type == ELF::PT_NOTE && isSmall) {
+            readNotes(segment, binary);
         }
     }
 }
 
 // A note is n_namesz, n_descsz and n_type, and then its name and its content, each padded.
-std::string ProgramHeaders::buildId(const Segment& notes) const
+void ProgramHeaders::readNotes(const Segment& notes, Binary& binary) const
 {
     const auto bytes = m_file.read(notes.offset, notes.fileSize);
     const auto table = view(bytes);
@@ -131,11 +132,14 @@ std::string ProgramHeaders::buildId(const Segment& notes) const
         const std::uint64_t size = table.u32(at + 4);
         if (content + size > bytes.size())
             break;
-        if (table.u32(at + 8) == ELF::NT_GNU_BUILD_ID && table.slice(at + 12, 3) == "GNU")
-            return llvm::toHex(table.slice(content, size), /*LowerCase=*/true);
+        const auto type = table.u32(at + 8);
+        const auto owner = table.slice(at + 12, 3);
+        if (type == ELF::NT_GNU_BUILD_ID && owner == "GNU" && binary.buildId.empty())
+            binary.buildId = llvm::toHex(table.slice(content, size), /*LowerCase=*/true);
+        else if (type == dlopenNoteType && owner == "FDO")
+            readDlopenNote(table.slice(content, size), binary.elf);
         at = llvm::alignTo(content + size, step);
     }
-    return {};
 }
 
 const Segment* ProgramHeaders::dynamicSegment() const

@@ -34,7 +34,7 @@ private:
     template <class Ehdr, class Phdr> void readSegments();
     void checkSegments(Binary& binary) const;
     void describeSegments(Binary& binary) const;
-    std::string buildId(const Segment& notes) const;
+    void readNotes(const Segment& notes, Binary& binary) const;
     template <class Ehdr, class Shdr> std::optional<FileRange> findSection(std::string_view name) const;
 
     const FileParts& m_file;
