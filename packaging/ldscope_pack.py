@@ -11,6 +11,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import glob
+import json
 import os
 import platform
 import re
@@ -22,7 +23,7 @@ from collections.abc import Iterator
 ON_WINDOWS = os.name == "nt"
 LIBRARY = re.compile(r"\.(dll|pyd|exe|dylib|bundle|so(\.\d[^.]*)*)$", re.IGNORECASE)
 ARCHIVE = re.compile(r"\.(a|lib)$", re.IGNORECASE)
-TEXT = re.compile(r"\.(py|pyi|pth|egg-info|egg-link)$|^pyvenv\.cfg$|^\.load-order")
+TEXT = re.compile(r"\.(py|pyi|pth|egg-info|egg-link)$|^pyvenv\.cfg$|^\.load-order|^intro-install_plan\.json$")
 METADATA_FOLDER = re.compile(r"(\.dist-info|\.egg-info|conda-meta)$")
 PROGRAM_FOLDER = re.compile(r"/(bin|sbin|MacOS)$|/libexec|\.framework")
 URL_SECRET = re.compile(rb'(?<=://)[^/@"\s]+@|(?<=/)t/[\w-]{20,}/')
@@ -184,6 +185,21 @@ def source_folders(site: str) -> Iterator[str]:
         for line in read_lines(file):
             if line.startswith("MAPPING"):
                 yield from (path.replace("\\\\", "\\") for path in re.findall(r"': '([^']+)'", line))
+    for file in matching(site, "_*_editable_loader.py"):
+        for build in re.findall(r"^\s*'(.+)',$", "\n".join(read_lines(file)), re.MULTILINE):
+            yield from meson_folders(build.replace("\\\\", "\\"))
+
+
+def meson_folders(build: str) -> Iterator[str]:
+    """meson-python imports each file from where Meson's plan says it lies, in the sources or in the build."""
+    with contextlib.suppress(OSError, ValueError):
+        with open(os.path.join(build, "meson-info", "intro-install_plan.json"), encoding="utf-8") as file:
+            plan = json.load(file)
+        yield build
+        for section in plan.values():
+            for path, entry in section.items():
+                if entry["destination"].startswith("{py_"):
+                    yield path if os.path.isdir(path) else os.path.dirname(path)
 
 
 def add_installation(pack: Pack, prefix: str, with_packages: bool) -> None:

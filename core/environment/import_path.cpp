@@ -1,36 +1,38 @@
 #include "core/environment/import_path.h"
 
 #include "core/base/paths.h"
+#include "core/environment/editable_finders.h"
+#include "core/environment/file_names.h"
 #include "core/environment/windows_paths.h"
-#include "core/python/lexer.h"
 
+#include <algorithm>
 #include <re2/re2.h>
 
 namespace ldscope {
-namespace {
 
-// setuptools writes `MAPPING = {'name': '/source/folder', …}` into the finder of an editable install.
-void readEditableMapping(Environment& environment, std::string_view code, Strings& added)
+Strings pythonPathFolders(const Environment& environment)
 {
-    python::LineReader reader(code);
-    while (const auto line = reader.next()) {
-        if (python::leadingName(line->text) != "MAPPING")
-            continue;
-        const auto tokens = python::tokenize(line->text);
-        for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
-            if (!tokens[i].isString() || !tokens[i + 1].is(":") || !tokens[i + 2].isString())
-                continue;
-            const auto path = normalPath(fromWindowsPath(tokens[i + 2].text));
-            const auto real = environment.source->realPath(path);
-            environment.editableModules.emplace(tokens[i].text, real.value_or(path));
-            if (environment.source->isDirectory(path))
-                addUnique(added, real.value_or(path));
-        }
-        return;
-    }
+    Strings folders;
+    if (const auto extra = environment.variables.find("PYTHONPATH"); extra != environment.variables.end())
+        for (const auto& entry : splitPathList(extra->second))
+            if (const auto real = environment.source->realPath(joinPath(environment.workingDirectory, entry)))
+                addUnique(folders, *real);
+    return folders;
 }
 
-} // namespace
+// The folder may be a whole project or the user's home, so only what Python can import from it is scanned.
+void addPythonPathFolder(Environment& environment, const std::string& folder)
+{
+    const auto& source = *environment.source;
+    addUnique(environment.importPath, folder);
+    for (const auto& entry : source.entries(folder)) {
+        const auto path = joinPath(folder, entry.name);
+        if (entry.name.ends_with(".libs") || (isIdentifier(entry.name) && source.isFile(joinPath(path, "__init__.py"))))
+            environment.scanRoots.push_back(path);
+        else if (isLibraryName(entry.name) && isIdentifier(stemOf(entry.name)))
+            environment.files.push_back(path);
+    }
+}
 
 std::string_view startupImportOf(std::string_view line)
 {
@@ -45,14 +47,14 @@ Strings addSiteFolder(Environment& environment, const std::string& folder)
     addUnique(environment.sitePackages, folder);
     Strings added;
     for (const auto& entry : source.entries(folder)) {
-        const bool isFinder = entry.name.starts_with("__editable__") && entry.name.ends_with("_finder.py");
+        const bool isFinder = isEditableFinder(entry.name);
         if (!isFinder && (!entry.name.ends_with(".pth") || entry.name.starts_with('.')))
             continue;
         const auto text = source.readText(joinPath(folder, entry.name));
         if (!text) {
             environment.unreadable.push_back(text.error().message);
         } else if (isFinder) {
-            readEditableMapping(environment, *text, added);
+            std::ranges::move(addEditableModules(environment, folder, *text), std::back_inserter(added));
         } else {
             for (const auto line : lines(*text)) {
                 if (trim(line).empty() || line.starts_with('#') || line.starts_with("import ")

@@ -121,10 +121,8 @@ void addPythonAndItsPaths(const PythonLayout& layout, Environment& environment)
             "{}: the Python that this environment was made from is not there, so its C API is assumed", layout.prefix));
 
     auto& roots = environment.scanRoots;
-    if (const auto extra = environment.variables.find("PYTHONPATH"); extra != environment.variables.end())
-        for (const auto& entry : splitPathList(extra->second))
-            if (const auto real = source.realPath(joinPath(environment.workingDirectory, entry)))
-                addUnique(environment.importPath, *real);
+    for (const auto& folder : pythonPathFolders(environment))
+        addPythonPathFolder(environment, folder);
     for (const auto& folder : layout.standardLibrary)
         addUnique(environment.importPath, folder);
 
@@ -180,6 +178,18 @@ void completeInterpreter(const Target& target, Environment& environment)
     python.extensionSuffixes = extensionSuffixes(environment.platform, python.minor, python.freeThreaded);
 }
 
+// A snapshot from before PYTHONPATH was scanned holds only the names of the binaries there.
+void forgetUnrecordedFiles(Environment& environment)
+{
+    for (const auto& folder : pythonPathFolders(environment)) {
+        std::erase_if(environment.files, [&](const std::string& path) {
+            const auto open = [&](const std::string& real) { return environment.source->open(real); };
+            return isInside(path, folder) && !isInside(path, environment.root)
+                && !environment.source->realPath(path).and_then(open);
+        });
+    }
+}
+
 bool holdsAllRequirements(const Environment& environment)
 {
     for (const auto& package : environment.packages)
@@ -226,6 +236,7 @@ Result<Environment> readEnvironment(const Target& target, const Job& job)
     }
 
     scanFiles(environment, job);
+    forgetUnrecordedFiles(environment);
     if (!environment.focus.empty() && !std::ranges::binary_search(environment.files, environment.focus))
         environment.files.insert(std::ranges::lower_bound(environment.files, environment.focus), environment.focus);
     environment.platform = detectPlatform(target, environment);

@@ -59,6 +59,12 @@ ScannedFolder scanFolder(const Environment& environment, const std::string& fold
             found.problems.push_back(folder + ": an environment of its own; open it by itself");
         return found;
     }
+    // Cargo marks its build folder so. maturin's editable install puts the project's folder, with that in it, on
+    // sys.path.
+    if (!isRoot && environment.kind != TargetKind::Folder
+        && std::ranges::contains(*entries, "CACHEDIR.TAG", &Entry::name))
+        return found;
+
     const bool plainNames = mayHoldPlainNames(environment, folder);
     for (const auto& entry : *entries) {
         if (entry.kind == EntryKind::Directory) {
@@ -101,6 +107,7 @@ void scanFiles(Environment& environment, const Job& job)
         }
     }
     std::ranges::sort(environment.files);
+    environment.files.erase(std::ranges::unique(environment.files).begin(), environment.files.end());
 }
 
 } // namespace ldscope

@@ -58,6 +58,11 @@ BinaryResult describeBinary(Simulation& simulation, BinaryId binary)
                         .inTarget = static_cast<std::size_t>(binary) < simulation.ownCount(),
                         .package = simulation.ownership().ownerOf(catalog.path(binary))};
     auto module = simulation.modules().nameOfFile(result.path);
+    // The finder of an editable install can give a file in a build folder any name.
+    const auto place = joinPath(parentPath(result.path), stemOf(fileName(result.path)));
+    for (const auto& [name, mapped] : simulation.environment().editableModules)
+        if (mapped == place)
+            module = name;
     result.role = binary == simulation.interpreter() ? Role::Interpreter : roleOf(result, module);
     if (result.role == Role::Extension)
         result.module = std::move(module);
@@ -78,6 +83,8 @@ ModuleId ownPackageOf(Simulation& simulation, const BinaryResult& binary)
             break;
         name = modules.nameOfFile(joinPath(parentPath(path), "__init__.py"));
     }
+    if (simulation.environment().editableModules.contains(binary.module))
+        name = binary.module;
     for (std::size_t end = 0; end < name.size();) {
         end = std::min(name.find('.', end + 1), name.size());
         if (const auto id = modules.find(std::string_view(name).substr(0, end)); isPackage(id))

@@ -1,11 +1,11 @@
 #include "core/snapshot/stages.h"
 
 #include "core/base/paths.h"
+#include "core/environment/editable_finders.h"
 #include "core/environment/file_names.h"
 #include "core/environment/import_path.h"
 #include "core/environment/packages/conda_record.h"
 #include "core/loader/elf/loader_cache.h"
-#include "core/python/lexer.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -138,11 +138,7 @@ std::string pathFile(const Reduction& file)
 
 std::string editableMapping(const Reduction& file)
 {
-    python::LineReader reader(file.text);
-    while (const auto line = reader.next())
-        if (python::leadingName(line->text) == "MAPPING")
-            return file.mask.text(line->text) + "\n";
-    return {};
+    return file.mask.text(finderSettings(file.text));
 }
 
 std::string versionMacros(const Reduction& file)
@@ -193,7 +189,7 @@ constexpr auto metadataKinds = std::to_array<MetadataKind>({
     {"conda-meta", "*.json", condaRecord},
     {"*", "pyvenv.cfg", venvConfig},
     {"*", "*.pth", pathFile},
-    {"*", "__editable__*_finder.py", editableMapping},
+    {"meson-info", "intro-install_plan.json", wholeText},
     {"*", "*.h", versionMacros},
     {"*", "version.json", wholeText},
     {"*", "version.txt", wholeText},
@@ -210,6 +206,8 @@ constexpr auto metadataKinds = std::to_array<MetadataKind>({
 
 Reducer reducerFor(std::string_view path)
 {
+    if (isEditableFinder(fileName(path)))
+        return editableMapping;
     const auto kind = std::ranges::find_if(metadataKinds, [&](const MetadataKind& known) {
         return matchesGlob(known.name, fileName(path)) && matchesGlob(known.folder, fileName(parentPath(path)));
     });

@@ -144,7 +144,7 @@ std::string whyInstalled(const Environment& environment, PackageId package)
         if (&other != &wanted
             && (std::ranges::any_of(other.requiresDist, mentionsIt) || std::ranges::any_of(other.depends, mentionsIt))
             && std::ranges::any_of(requirementsOf(environment, other), needsIt))
-            dependents.push_back(other.name);
+            addUnique(dependents, other.name);
     if (dependents.empty())
         return wanted.requested ? "installed by name" : "";
     return (wanted.requested ? "installed by name, and required by " : "required by ") + listInWords(dependents);
