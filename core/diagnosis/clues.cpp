@@ -2,6 +2,7 @@
 
 #include "core/base/paths.h"
 #include "core/environment/file_names.h"
+#include "core/environment/import_path.h"
 #include "core/environment/wheels/wheel_tags.h"
 #include "core/facts/libraries.h"
 #include "core/loader/elf/system_libraries.h"
@@ -61,6 +62,24 @@ std::vector<FindingSymbol> symbolsOf(const RuleContext& context, const std::vect
     return symbols;
 }
 
+bool isDispensable(RuleContext& context, const FailureGroup& group)
+{
+    if (group.need == Need::Always || group.imports.empty())
+        return false;
+    const auto start = context.modules().at(group.imports.front()).name + '.';
+    const auto owner = context.owner(group.attempt.binary);
+    // One that fails only for its symbols has a finding of its own, and will work once that is mended.
+    const auto lacksSymbol = [](const Failure& failure) { return failure.kind == Failure::Kind::SymbolMissing; };
+    const auto works = [&](const BinaryResult& binary) {
+        return (binary.role == Role::Extension || binary.role == Role::Plugin)
+            && (binary.module.starts_with(start) || (owner != PackageId::None && binary.package == owner))
+            && (binary.verdict != Verdict::Fails
+                || (group.kind() != Failure::Kind::SymbolMissing && binary.load
+                    && std::ranges::all_of(binary.load->failures, lacksSymbol)));
+    };
+    return std::ranges::any_of(context.binaries(), works);
+}
+
 Severity severityOfAbsence(RuleContext& context, const FailureGroup& group)
 {
     if (group.need == Need::Always)
@@ -68,16 +87,26 @@ Severity severityOfAbsence(RuleContext& context, const FailureGroup& group)
     const auto& name = group.failures.front().name;
     const bool isExpected = group.attempt.origin.module != ModuleId::None || !outsideSupplierOf(name).empty()
         || findSystemLibrary(name) != nullptr;
-    if (isExpected || group.imports.empty())
-        return Severity::Warning;
-    // A module can count as optional only if its package has another one that works.
-    const auto start = context.modules().at(group.imports.front()).name + '.';
-    const auto owner = context.owner(group.attempt.binary);
-    const auto works = [&](const BinaryResult& binary) {
-        return binary.verdict != Verdict::Fails && (binary.role == Role::Extension || binary.role == Role::Plugin)
-            && (binary.module.starts_with(start) || (owner != PackageId::None && binary.package == owner));
-    };
-    return std::ranges::any_of(context.binaries(), works) ? Severity::Warning : Severity::Error;
+    return isExpected || group.imports.empty() || isDispensable(context, group) ? Severity::Warning : Severity::Error;
+}
+
+std::string coreOf(std::string_view library)
+{
+    auto stem = stemOf(fileName(library));
+    stem.remove_prefix(stem.starts_with("lib") ? 3 : 0);
+    return lowercase(stem);
+}
+
+bool startAlike(std::string_view library, std::string_view other)
+{
+    constexpr std::size_t sharedLetters = 3;
+    return coreOf(library).substr(0, sharedLetters) == coreOf(other).substr(0, sharedLetters);
+}
+
+bool isGone(const Source& source, std::string_view path)
+{
+    const auto status = source.follow(path);
+    return status ? status->kind != EntryKind::File : status.error().kind != Error::Kind::Unreadable;
 }
 
 const Edge* firstRequestFor(const Load& load, BinaryId library)
@@ -219,6 +248,16 @@ Facts factsOfWheelTags(const RuleContext& context, BinaryId file)
     return {{"tagged", owner}, {"tags", tags}, {"claimsAny", tags.front().ends_with("-any")}};
 }
 
+Facts factsOfPythonPath(const Environment& environment, std::string_view path)
+{
+    const auto folders = pythonPathFolders(environment);
+    const auto holdsIt = [&](const std::string& folder) { return isInside(path, folder); };
+    const auto folder = std::ranges::find_if(folders, holdsIt);
+    if (folder == folders.end() || holdsIt(environment.root) || std::ranges::any_of(environment.sitePackages, holdsIt))
+        return {};
+    return {{"pythonPath", *folder}, {"wholePythonPath", folders.size() == 1}};
+}
+
 Facts factsOfViolation(PackageId package, const Requirement& unmet)
 {
     return {{"package", package}, {"requirement", unmet.text}, {"installed", unmet.installed}};
@@ -269,13 +308,15 @@ void adviseMatchingBuilds(Diagnosis& diagnosis, const RuleContext& context, Pack
     diagnosis.facts.add("ranges", ranges);
 }
 
-void adviseNativeBuild(Diagnosis& diagnosis, const RuleContext& context, const FailureGroup& group, BinaryId file)
+void adviseNativeBuild(Diagnosis& diagnosis, RuleContext& context, const FailureGroup& group, BinaryId file)
 {
     const auto package = context.owner(file);
     const auto tags = package == PackageId::None ? Strings() : context.environment().package(package).wheelTags;
     const bool hasTwin = group.need != Need::Always && hasNativeTwin(context, file);
     if (hasTwin)
         diagnosis.severity = Severity::Note;
+    else if (isDispensable(context, group))
+        diagnosis.severity = Severity::Warning;
     diagnosis.packages.push_back(package);
     diagnosis.facts.add(factsOfWheelTags(context, file));
     diagnosis.facts.add({{"file", file},

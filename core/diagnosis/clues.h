@@ -12,9 +12,16 @@ BinaryId refusedFileOf(const FailureGroup& group);
 PackageId packageOfModule(RuleContext& context, ModuleId module);
 std::vector<Failure> failuresWhere(const FailureGroup& group, const std::function<bool(const Failure&)>& matches);
 std::vector<FindingSymbol> symbolsOf(const RuleContext& context, const std::vector<Failure>& failures);
+// Whether the group's module is one that its package can do without: nothing always imports it, and the package has
+// other native code of which the same cannot be said.
+bool isDispensable(RuleContext& context, const FailureGroup& group);
 // For a library that is not found. It is an error only if the package cannot do without it.
 Severity severityOfAbsence(RuleContext& context, const FailureGroup& group);
 
+std::string coreOf(std::string_view library); // "qt6core" for libQt6Core.so.6
+bool startAlike(std::string_view library, std::string_view other);
+// Not merely out of sight, in a folder that the user may not read.
+bool isGone(const Source& source, std::string_view path);
 // The request that brought a library into the process of this load. Null if Python code opened it.
 const Edge* firstRequestFor(const Load& load, BinaryId library);
 // Whether a variable that the user has set put that library first.
@@ -27,6 +34,8 @@ struct Mismatch {
     NearestExport offered;
 };
 std::optional<Mismatch> findMismatch(RuleContext& context, const FailureGroup& group);
+// The library that should have had the group's missing symbols, or None.
+BinaryId likelyProvider(const RuleContext& context, const FailureGroup& group);
 // The group's missing symbols, each with the export that it meant. Those that have one come first.
 std::vector<FindingSymbol> symbolsWithNearest(RuleContext& context, const FailureGroup& group);
 // Has those symbols, and names both the file and `provider`, which may be None.
@@ -42,6 +51,7 @@ Facts factsOfRaise(RuleContext& context, const Raised& raised);      // where a 
 Facts factsOfSearch(const RuleContext& context, const Edge& edge);   // where the loader looked
 Facts factsOfChoice(const Load& load, BinaryId library);             // why it took this copy
 Facts factsOfWheelTags(const RuleContext& context, BinaryId file);   // what its wheel claimed
+Facts factsOfPythonPath(const Environment& environment, std::string_view path); // if that is how it is found
 Facts factsOfViolation(PackageId package, const Requirement& unmet);
 
 // Names the file, as the fact "file" too, and its package. All such files of one package have the same key.
@@ -51,6 +61,6 @@ Diagnosis faultOfFile(Cause cause, const RuleContext& context, BinaryId file, co
 // Prepares the advice "matching builds", for a package that was built against another build of `provider`.
 void adviseMatchingBuilds(Diagnosis& diagnosis, const RuleContext& context, PackageId package, PackageId provider);
 // Prepares the advice "native build", for a file that was built for another platform, and says how much that matters.
-void adviseNativeBuild(Diagnosis& diagnosis, const RuleContext& context, const FailureGroup& group, BinaryId file);
+void adviseNativeBuild(Diagnosis& diagnosis, RuleContext& context, const FailureGroup& group, BinaryId file);
 
 } // namespace ldscope

@@ -1,11 +1,12 @@
 #include "core/diagnosis/diagnose.h"
 
 #include "core/diagnosis/cuda_survey.h"
+#include "core/diagnosis/folding.h"
 #include "core/diagnosis/rule.h"
 #include "core/diagnosis/wording.h"
+#include "core/facts/plugins.h"
 #include "core/facts/table.h"
 
-#include <unordered_set>
 #include <utility>
 
 namespace ldscope {
@@ -19,29 +20,6 @@ bool holdsWhenUnused(FindingKind kind)
     static constexpr std::array kinds{WrongFormat,    WrongArchitecture, WrongLibc,     CorruptFile,
                                       SignatureDrift, Cxx11AbiMismatch,  StdlibMismatch};
     return std::ranges::contains(kinds, kind);
-}
-
-template <class T> void appendAll(std::vector<T>& items, std::vector<T>& more)
-{
-    items.insert(items.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
-}
-
-// The worse of the two keeps its cause and its facts, and takes in the other's files, packages and symbols.
-void foldInto(Diagnosis& kept, Diagnosis other)
-{
-    if (other.severity < kept.severity)
-        std::swap(kept, other);
-    for (const auto list : {&Diagnosis::binaries, &Diagnosis::related, &Diagnosis::failAfterLoading})
-        appendAll(kept.*list, other.*list);
-    appendAll(kept.relatedPaths, other.relatedPaths);
-    appendAll(kept.packages, other.packages);
-    appendAll(kept.failures, other.failures);
-    std::unordered_set<std::string> names;
-    for (const auto& symbol : kept.symbols)
-        names.insert(symbol.name);
-    for (auto& symbol : other.symbols)
-        if (names.insert(symbol.name).second)
-            kept.symbols.push_back(std::move(symbol));
 }
 
 // Returns whether any diagnosis was there for it to bear on. See Diagnosis::Support.
@@ -83,6 +61,18 @@ void addGroupFacts(Diagnosis& diagnosis, RuleContext& context, const FailureGrou
         diagnosis.binaries.push_back(id);
         diagnosis.packages.push_back(context.owner(id));
     }
+    if (group.file != BinaryId::None)
+        diagnosis.facts.add(factsOfPythonPath(context.environment(), context.realPath(group.file)));
+
+    // A program goes on without a plugin that it opens on demand, or never asks for it.
+    const auto plugin =
+        group.attempt.binary == BinaryId::None ? std::nullopt : pluginHabitOf(context.realPath(group.attempt.binary));
+    if (plugin) {
+        diagnosis.facts.add("loadedAsPlugin", plugin->occasion);
+        if (group.need != Need::Always)
+            diagnosis.severity = std::max(diagnosis.severity, Severity::Warning);
+    }
+
     // Imports are what users come for: a broken tool beside them is no error.
     if (group.need == Need::Unused || (group.program && group.need != Need::Always))
         diagnosis.severity = std::max(diagnosis.severity, Severity::Warning);
@@ -169,6 +159,7 @@ Conclusions diagnose(Simulation& simulation, const SimulationResult& simulated, 
         job.report("Finding causes", i, simulated.failureGroups.size());
         explainGroup(all, context, simulated.failureGroups[i]);
     }
+    foldRelated(all, context);
     for (const auto& rule : rules())
         if (rule.surveyFiles != nullptr && !job.stopped())
             for (auto& diagnosis : rule.surveyFiles(context))

@@ -19,6 +19,7 @@ enum class FindingKind : std::uint8_t {
     LibraryNotOnPath,
     LibraryShadowed,
     LoadOrder,
+    PackageShadowed,
     WrongFormat,
     WrongArchitecture,
     WrongLibc,

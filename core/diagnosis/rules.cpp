@@ -15,7 +15,8 @@ FromReport configureCheck, wrongLibc, staleFile, acceleratorMismatch, extensionM
     pythonAbi, runtimeTooOld, libraryShadowed, symbolMismatch, underlinked, cudaToolkit, libraryMissing, symbolMissing,
     versionMissing, registration, undefinedInLog;
 SurveyOfFiles duplicateRpath, acceleratorMismatch, extensionMissing, minimumMacos, msvcRuntime, numpyAbi,
-    duplicateRuntime, importPairs, secondPython, cudaToolkit, nvidiaDriver, soughtLibrary, versionCheck, requirement, unreadable, wheelTag;
+    duplicateRuntime, importPairs, secondPython, cudaToolkit, nvidiaDriver, requirement, unreadable, wheelTag,
+    staleFile, packageShadowed, standardModule, pluginFolder, declaredOpen, soughtLibrary, versionCheck;
 SurveyOfReport acceleratorMismatch, cudaToolkit, nvidiaDriver;
 
 std::span<const Rule> rules()
@@ -37,7 +38,7 @@ std::span<const Rule> rules()
         {.fromLoad = wrongFormat},
 
         // A file that is not the one that was installed.
-        {.fromLoad = staleFile, .fromReport = staleFile},
+        {.fromLoad = staleFile, .fromReport = staleFile, .surveyFiles = staleFile},
 
         // A sound file that was built for another system, Python or accelerator.
         {.only = LibraryMissing,
@@ -47,7 +48,9 @@ std::span<const Rule> rules()
          .surveyReport = acceleratorMismatch},
         {.only = LibraryMissing, .fromLoad = cudaLibraryMissing},
         {.only = ExecutableStack, .fromLoad = executableStack},
+        {.surveyFiles = packageShadowed},
         {.fromReport = extensionMissing, .surveyFiles = extensionMissing},
+        {.surveyFiles = standardModule},
         {.fromLoad = minimumMacos, .fromReport = minimumMacos, .surveyFiles = minimumMacos},
         {.fromLoad = msvcRuntime, .surveyFiles = msvcRuntime},
         {.fromReport = numpyAbi, .surveyFiles = numpyAbi},
@@ -62,6 +65,7 @@ std::span<const Rule> rules()
         // A cause that the symbols or the search show.
         {.fromLoad = symbolMismatch, .fromReport = symbolMismatch},
         {.surveyFiles = duplicateRuntime},
+        {.surveyFiles = pluginFolder},
         {.surveyFiles = importPairs},
         {.only = InitMissing, .fromLoad = initFunction},
         {.only = LibraryMissing, .fromLoad = libraryNotOnPath},
@@ -74,6 +78,7 @@ std::span<const Rule> rules()
         {.only = LibraryMissing, .fromLoad = homebrewLibrary},
         {.only = LibraryMissing, .fromLoad = soughtLibrary, .surveyFiles = soughtLibrary},
         {.surveyFiles = versionCheck},
+        {.surveyFiles = declaredOpen},
 
         // The symptom is all that is known. Between them, these take every failure that is left.
         {.only = LibraryMissing, .fromLoad = libraryMissing, .fromReport = libraryMissing},

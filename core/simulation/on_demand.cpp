@@ -100,14 +100,15 @@ private:
 
     void tryAfterDependencies(const PythonProcess& withPackage, OnDemandLoad& best) const
     {
-        if (m_binary.package == PackageId::None)
-            return;
         const auto& environment = m_simulation.environment();
-        for (const auto& requirement : requirementsOf(environment, environment.package(m_binary.package))) {
-            if (requirement.installed == PackageId::None
-                || environment.package(requirement.installed).nativeFiles.empty())
+        auto required = presumedRequirements(m_simulation, m_binary, *best.attempt.load);
+        if (m_binary.package != PackageId::None)
+            for (const auto& requirement : requirementsOf(environment, environment.package(m_binary.package)))
+                required.push_back(requirement.installed);
+        for (const auto package : required) {
+            if (package == PackageId::None || environment.package(package).nativeFiles.empty())
                 continue;
-            for (const auto& name : environment.package(requirement.installed).topLevel) {
+            for (const auto& name : environment.package(package).topLevel) {
                 PythonProcess process(withPackage);
                 process.import(m_modules.find(name));
                 if (process.attempts().empty())
@@ -138,6 +139,25 @@ private:
 };
 
 } // namespace
+
+std::vector<PackageId> presumedRequirements(Simulation& simulation, const BinaryResult& binary, const Load& load)
+{
+    const auto& environment = simulation.environment();
+    std::vector<PackageId> packages;
+    if (binary.role != Role::Extension || !simulation.ownership().listedBy(binary.path).empty())
+        return packages;
+    for (const auto& failure : load.failures) {
+        if (failure.kind != Failure::Kind::LibraryMissing)
+            continue;
+        for (const auto& path : environment.files) {
+            const auto owner =
+                fileName(path) == fileName(failure.name) ? simulation.ownership().ownerOf(path) : PackageId::None;
+            if (owner != PackageId::None && owner != binary.package && !std::ranges::contains(packages, owner))
+                packages.push_back(owner);
+        }
+    }
+    return packages;
+}
 
 OnDemandLoad loadOnDemand(Simulation& simulation, const PythonProcess& process, BinaryId id, const BinaryResult& binary)
 {

@@ -12,6 +12,10 @@ struct OnDemandLoad {
     bool seenLoaded = false; // some Python code imports or loads it
 };
 
+// For a file that no installer describes: the installed packages that have the libraries which its load missed. They
+// stand in for the requirements that it cannot state.
+std::vector<PackageId> presumedRequirements(Simulation& simulation, const BinaryResult& binary, const Load& load);
+
 // Loads a file that importing its package does not reach, as the code that uses it would: after its own
 // subpackage, the modules beside it that ask for it, and at last the packages that its owner depends on.
 // `process` has imported the file's own package.

@@ -1,7 +1,9 @@
 #include "core/simulation/simulate.h"
 
 #include "core/base/paths.h"
+#include "core/facts/plugins.h"
 #include "core/simulation/cpython.h"
+#include "core/simulation/hosted.h"
 #include "core/simulation/on_demand.h"
 #include "core/simulation/python_abi.h"
 #include "core/simulation/roles.h"
@@ -154,22 +156,12 @@ private:
         for (const auto package : packages) {
             m_simulation.job().report("Replaying imports", m_processes.size(), packages.size());
             auto& process = m_processes.try_emplace(package, m_simulation).first->second;
-            importWithFront(process, package, Reach::Everything);
+            if (followsItsFramework(package))
+                continue;
+            importPackage(m_modules, process, package, Reach::Everything);
             importVariants(process, package);
             recordImport(process, {package}, false);
         }
-    }
-
-    // A package whose __init__ imports nothing is used through the module of the same name, if it has one.
-    void importWithFront(PythonProcess& process, ModuleId package, Reach reach)
-    {
-        process.import(package, reach);
-        const auto& module = m_modules.at(package);
-        if (module.kind != Module::Kind::Package || !m_modules.steps(package).empty() || module.source.isStepsOnly)
-            return;
-        if (const auto front = m_modules.find(module.name + '.' + std::string(lastPartOf(module.name)));
-            m_modules.at(front).kind == Module::Kind::Source)
-            process.import(front, reach);
     }
 
     // "MPI.mpich.cpython-311-….so" is one variant of the module MPI, which only the package's import hook can find.
@@ -188,30 +180,22 @@ private:
         }
     }
 
-    // Where __init__ imports next to nothing, users import the package's modules, and one of those may open a library.
-    void tryModulesBehind(ModuleId package)
+    // A lone extension that was built in place has no Python code of its own to import its framework first. Its users
+    // do that, so it is left to be loaded on demand.
+    bool followsItsFramework(ModuleId id)
     {
-        constexpr std::size_t mostSteps = 3;
-        if (m_modules.steps(package).size() > mostSteps)
-            return;
-        for (const auto id : m_modules.sourcesIn(package)) {
-            const auto& module = m_modules.at(id);
-            if (id == package || lastPartOf(module.name).starts_with('_') || !m_modules.opensLibraries(id))
-                continue;
-            PythonProcess process(m_simulation);
-            process.import(id);
-            const auto certain = process.certainModules();
-            for (const auto& raised : process.raised())
-                if (isCertain(raised->origin, certain))
-                    m_result.raised.push_back({raised, false});
-        }
+        const auto& module = m_modules.at(id);
+        if (module.kind != Module::Kind::Extension)
+            return false;
+        const auto& binary = m_verdicts.binary(m_binaries.at(id).front());
+        return !presumedRequirements(m_simulation, binary, *PythonProcess(m_simulation).open(module.file, id)).empty();
     }
 
     // Packages without binaries may still load a library through ctypes, or miss an extension.
     void skimOtherPackages()
     {
         auto others = m_modules.topLevel();
-        std::erase_if(others, [&](ModuleId id) { return m_processes.contains(id); });
+        std::erase_if(others, [&](ModuleId id) { return m_processes.contains(id) || isNoModule(id); });
         m_modules.prefetch(others, Reach::Surface, m_simulation.job());
         for (const auto id : others) {
             PythonProcess process(m_simulation);
@@ -230,6 +214,14 @@ private:
         }
     }
 
+    // Python would try /usr/bin/ld.so for `import ld`, but nobody means it to.
+    bool isNoModule(ModuleId id)
+    {
+        const auto& module = m_modules.at(id);
+        const auto file = module.native ? m_simulation.catalog().probe(module.file).binary : BinaryId::None;
+        return file != BinaryId::None && m_verdicts.binary(file).role != Role::Extension;
+    }
+
     // Pure packages carry launchers and helpers for other systems, under names that say so.
     bool suitsPlatform(BinaryId id)
     {
@@ -238,7 +230,7 @@ private:
         const auto os = m_environment.platform.os;
         if (binary.role == Role::Extension || binary.facts->format == m_environment.platform.format())
             return true;
-        if (name.ends_with(".dll") || name.ends_with(".pyd"))
+        if (name.ends_with(".dll") || name.ends_with(".pyd") || name.ends_with(".exe"))
             return os == Os::Windows;
         return name.ends_with(".dylib") ? os == Os::MacOs : os != Os::Windows && binary.role != Role::Executable;
     }
@@ -299,11 +291,11 @@ private:
             m_verdicts.leaveUnknown(id, "it is one of several variants, and its package does not take it here");
         else if (binary.role == Role::Executable)
             startProgram(id);
-        else if (!suitsPlatform(id) && !standsAlone(id))
+        else if (!suitsPlatform(id) && (!standsAlone(id) || isSystemFile(m_environment, binary.path)))
             m_verdicts.leaveUnknown(id, "it is for another system, and nothing here loads it");
         else if (binary.role == Role::Extension && !binary.module.empty() && !isWhatPythonFinds(id))
             recordOverlooked(id);
-        else
+        else if (!loadWithImporter(id))
             loadUnreached(id);
     }
 
@@ -368,6 +360,37 @@ private:
         return package == ModuleId::None ? std::vector<ModuleId>{} : std::vector{package};
     }
 
+    // For a plugin that a package's native code loads from a folder whenever that package is imported.
+    bool loadWithImporter(BinaryId id)
+    {
+        const auto& path = m_verdicts.binary(id).path;
+        const auto habit = pluginHabitOf(path);
+        const auto importer = habit && !habit->importer.empty() ? m_modules.find(habit->importer) : ModuleId::None;
+        if (importer == ModuleId::None || m_modules.at(importer).file.empty())
+            return false;
+        PythonProcess process(m_simulation);
+        process.import(importer);
+        m_verdicts.record(
+            {.binary = id, .load = process.open(path)},
+            {.imports = {importer}, .need = Need::Always, .description = "during import " + namesOf({importer})});
+        return true;
+    }
+
+    // Nothing asks for the plugins of a package whose modules all fail. One with no modules serves other packages.
+    bool hasWorkingModule(PackageId package)
+    {
+        bool hasModules = false;
+        for (std::size_t i = 0; i < m_simulation.ownCount(); ++i) {
+            const auto& binary = m_verdicts.binary(static_cast<BinaryId>(i));
+            if (binary.role != Role::Extension || binary.package != package)
+                continue;
+            if (binary.verdict != Verdict::Fails)
+                return true;
+            hasModules = true;
+        }
+        return !hasModules;
+    }
+
     void loadUnreached(BinaryId id)
     {
         const auto package = m_verdicts.ownPackage(id);
@@ -376,7 +399,10 @@ private:
         LoadContext context{.imports = ownPackageAsImports(id),
                             .need = made.seenLoaded ? Need::Optional : Need::Unused,
                             .description = "in a fresh interpreter"};
-        if (standsAlone(id))
+        if (const auto habit = pluginHabitOf(m_verdicts.binary(id).path);
+            habit && habit->importer.empty() && hasWorkingModule(m_verdicts.binary(id).package))
+            context.need = Need::Optional;
+        if (standsAlone(id) && !mayHaveHost(m_simulation, id, *made.attempt.load))
             context.need = Need::Always;
         for (const auto& name : made.after)
             if (m_modules.find(name) != package)

@@ -1,5 +1,6 @@
 #include "core/simulation/verdict_table.h"
 
+#include "core/base/paths.h"
 #include "core/environment/packages/requirements.h"
 #include "core/simulation/roles.h"
 
@@ -99,14 +100,24 @@ void VerdictTable::leaveUnknown(BinaryId id, std::string reason)
     row(id).result.reason = std::move(reason);
 }
 
-// Why a failed load proves nothing, if so: a wheel on its own may count on symbols that a dependency puts into the
-// process.
+// Why a failed load proves nothing, if so: a library may lie in a folder that could not be read, and a wheel on its own
+// may count on symbols that a dependency puts into the process.
 std::optional<std::string> VerdictTable::doubtAbout(const Attempt& attempt)
 {
     if (!attempt.doubt.empty())
         return attempt.doubt;
     const auto& environment = m_simulation.environment();
     const auto& load = *attempt.load;
+    const auto isOutOfSight = [&](const Candidate& candidate) {
+        const auto status = environment.source->follow(joinPath(environment.workingDirectory, candidate.path));
+        return candidate.rule != SearchRule::LibraryPath && isInside(normalPath(candidate.path), environment.root)
+            && !status && status.error().kind == Error::Kind::Unreadable;
+    };
+    for (const auto& failure : load.failures)
+        if (failure.kind == Failure::Kind::LibraryMissing && !environment.unreadable.empty()
+            && std::ranges::any_of(failure.edge.candidates, isOutOfSight))
+            return fmt::format("{} may be in a folder that could not be read", failure.name);
+
     const auto isLooseSymbol = [](const Failure& failure) {
         return failure.kind == Failure::Kind::SymbolMissing && failure.file == BinaryId::None;
     };

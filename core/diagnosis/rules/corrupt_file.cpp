@@ -1,4 +1,5 @@
 #include "core/diagnosis/rule.h"
+#include "core/environment/file_names.h"
 
 #include <utility>
 
@@ -20,13 +21,31 @@ std::optional<Cause> damageOf(const Binary& file, const Platform& platform)
     };
     if (causes.contains(file.defect))
         return causes.at(file.defect);
-    if (file.format == Format::LinkerScript)
-        return Cause::LinkerScript;
+
     if (file.format == Format::Archive)
         return Cause::StaticLibrary;
     if (file.format == platform.format() && file.kind != BinaryKind::SharedLibrary && file.machine == platform.machine)
         return Cause::NotASharedLibrary;
     return std::nullopt;
+}
+
+// The script is as it should be. The fault lies with whoever asks for the name that is meant for the linker.
+Diagnosis linkerScript(RuleContext& context, const FailureGroup& group, BinaryId script)
+{
+    const auto name = context.name(script);
+    const auto& entries = context.environment().source->entries(parentPath(context.realPath(script)));
+    const auto versioned = std::ranges::find_if(
+        entries, [&](const Entry& entry) { return entry.name.starts_with(name + '.') && isLibraryName(entry.name); });
+    const auto requester = group.failures.front().requester;
+    return {.cause = Cause::LinkerScript,
+            .key = "script " + name,
+            .facts = {{"file", script},
+                      {"isOpenedItself", requester == BinaryId::None},
+                      {"versioned", versioned == entries.end() ? "" : versioned->name}},
+            .severity = errorIf(group.need == Need::Always || requester != BinaryId::None),
+            .related = {script},
+            .packages = {requester == BinaryId::None ? packageOfModule(context, group.attempt.origin.module)
+                                                     : context.owner(requester)}};
 }
 
 } // namespace
@@ -37,6 +56,8 @@ Found corruptFile(RuleContext& context, const FailureGroup& group)
     if (file == BinaryId::None || group.kind() == Failure::Kind::ForeignAbiTag)
         return std::nullopt;
     const auto& facts = context.facts(file);
+    if (facts.format == Format::LinkerScript)
+        return linkerScript(context, group, file);
     const auto cause = damageOf(facts, context.platform());
     if (!cause)
         return std::nullopt;

@@ -38,10 +38,15 @@ Found earlierImport(RuleContext& context, const FailureGroup& group)
             continue;
         const auto& first = context.modules().at(other.module).name;
         const auto supplier = (*library)->binary;
+        // A distribution's lesser packages are reached through its main one, and few import them first.
+        const auto owner = context.owner(group.attempt.binary);
+        const bool isSibling = !group.requested && owner != PackageId::None
+            && packageOfModule(context, other.module) == owner && !group.imports.empty()
+            && packageOfModule(context, group.imports.front()) == owner;
         return Diagnosis{.cause = Cause::NeedsEarlierImport,
                          .key = context.ownerKey(group.attempt.binary) + " after " + first,
                          .facts = {{"first", first}, {"supplier", supplier}},
-                         .severity = errorIf(group.need == Need::Always),
+                         .severity = errorIf(group.need == Need::Always && !isSibling),
                          .related = {supplier},
                          .packages = context.owners({group.attempt.binary, supplier})};
     }

@@ -1,6 +1,5 @@
 #include "core/diagnosis/rule.h"
 #include "core/environment/file_names.h"
-#include "core/simulation/python_abi.h"
 
 // A native module that is imported, or that a manifest lists, is not there.
 namespace ldscope {
@@ -22,7 +21,7 @@ std::map<std::string, ListedFile> listedAndGone(RuleContext& context)
             const auto name = fileName(path);
             if (!modules.isExtensionSuffix(name.substr(stemOf(name).size()))
                 || std::ranges::binary_search(environment.files, path) || (name.starts_with("lib") && !hasAbiTag(name))
-                || environment.source->isFile(path))
+                || !isGone(*environment.source, path))
                 continue;
             if (const auto module = modules.nameOfFile(path);
                 !module.empty() && modules.at(modules.find(module)).kind == Module::Kind::Absent)
@@ -30,20 +29,6 @@ std::map<std::string, ListedFile> listedAndGone(RuleContext& context)
         }
     }
     return gone;
-}
-
-// An absent standard module may be built into the interpreter. Only a Python that exports the init functions of its
-// built-in modules, and has others as files, shows that it is not.
-bool isLeftOutOfPython(RuleContext& context, const std::string& module)
-{
-    if (context.platform().os != Os::Linux || context.simulation().interpreter() == BinaryId::None)
-        return false;
-    const auto isBuiltIn = [&](std::string_view name) {
-        return std::ranges::any_of(context.simulation().interpreterLoad()->group, [&](const ObjectPtr& object) {
-            return hasInitFunction(context.facts(object->binary), name);
-        });
-    };
-    return !isBuiltIn(module) && isBuiltIn("_io") && context.modules().at(context.modules().find("_json")).native;
 }
 
 // In `from package import name`, the name may be no module at all, but something that the package takes from one.
@@ -113,12 +98,14 @@ Found explainAbsence(RuleContext& context, const Absence& absence, const std::ma
     if (std::ranges::any_of(modules.filesNamedLike(absence.module),
                             [](const std::string& path) { return isLibraryName(fileName(path)); }))
         return std::nullopt;
-    if (const auto part = optionalStandardModule(module.name);
-        part && part->expected && isLeftOutOfPython(context, module.name)) {
-        auto found = absentModule(Cause::StandardModuleNotBuilt, context, module.name, PackageId::None);
-        found.facts.add("needs", part->library);
-        return found;
-    }
+    const auto isOutOfSight = [&](const std::string& folder) { return !context.environment().source->listing(folder); };
+    if (module.parent != ModuleId::None && std::ranges::any_of(modules.at(module.parent).folders, isOutOfSight))
+        return std::nullopt;
+    if (std::ranges::any_of(context.earlier(), [&](const Diagnosis& other) {
+            return other.cause == Cause::PackageShadowed && other.severity == Severity::Error
+                && other.key == modules.at(module.top).name;
+        }))
+        return std::nullopt;
     if (const auto listed = gone.find(module.name); listed != gone.end())
         return deletedModule(context, module.name, listed->second);
     if (module.standard || !isMeantToBeNative(context, absence))

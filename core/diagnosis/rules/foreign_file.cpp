@@ -29,7 +29,11 @@ Found wrongLibc(RuleContext& context, const FailureGroup& group)
         return std::nullopt;
     const auto& facts = context.facts(group.file);
     const bool onMusl = platform.libc == Libc::Musl;
-    if (facts.machine != platform.machine || !(onMusl ? needsGlibc(facts) : needsMusl(facts)))
+    const auto isOfGlibc = [](const Failure& failure) {
+        return failure.kind == Failure::Kind::SymbolMissing && looksLike("absent from musl", failure.name);
+    };
+    if (facts.machine != platform.machine
+        || !(onMusl ? needsGlibc(facts) || std::ranges::any_of(group.failures, isOfGlibc) : needsMusl(facts)))
         return std::nullopt;
     Diagnosis found{.cause = Cause::WrongLibc,
                     .key = context.ownerKey(group.file),

@@ -9,20 +9,12 @@
 namespace ldscope {
 namespace {
 
-// "libQt6Core.so.6" gives "qt6core".
-std::string coreOf(std::string_view name)
-{
-    auto stem = stemOf(fileName(name));
-    stem.remove_prefix(stem.starts_with("lib") ? 3 : 0);
-    return lowercase(stem);
-}
-
 Found fromOwnPackage(const RuleContext& context, const FailureGroup& group, const std::string& name)
 {
     const auto& environment = context.environment();
     const auto lister = std::ranges::find_if(environment.packages, [&](const Package& package) {
         return std::ranges::any_of(package.nativeFiles, [&](const std::string& path) {
-            return fileName(path) == name && !environment.source->isFile(path);
+            return fileName(path) == name && isGone(*environment.source, path);
         });
     });
     const bool isListed = lister != environment.packages.end();
@@ -123,12 +115,12 @@ Found fromOtherVersion(const RuleContext& context, const FailureGroup& group, co
 // Libraries that one file lacks and whose names start alike, as Qt's do, come from one place.
 Strings missingTogether(const FailureGroup& group)
 {
-    constexpr std::size_t sharedLetters = 3;
+
     const auto& first = group.failures.front();
     Strings names;
     for (const auto& failure : group.attempt.load->failures)
         if (failure.kind == Failure::Kind::LibraryMissing && failure.requester == first.requester
-            && coreOf(failure.name).substr(0, sharedLetters) == coreOf(first.name).substr(0, sharedLetters))
+            && startAlike(failure.name, first.name))
             addUnique(names, std::string(fileName(failure.name)));
     std::ranges::sort(names);
     return names;

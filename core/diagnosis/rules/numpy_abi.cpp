@@ -87,11 +87,54 @@ Diagnosis builtForOldNumpy(const RuleContext& context, const std::vector<BinaryI
     return found;
 }
 
+// A module may fetch the API only once it meets an array. The message of import_array() shows one that fetches it as
+// it starts, and a requirement shows that NumPy was meant to be there.
+Diagnoses numpyAbsent(const RuleContext& context, const NumpyRelease& release)
+{
+    const auto& environment = context.environment();
+    Diagnosis found{.cause = Cause::NumpyAbsent, .key = release.package};
+    Strings ranges;
+    for (const auto& [id, binary] : context.files()) {
+        if (binary.role != Role::Extension || !canBeLoaded(binary)
+            || !std::ranges::contains(binary.facts->markers, "multiarray failed to import"))
+            continue;
+        auto requirements = binary.package == PackageId::None
+            ? std::vector<Requirement>()
+            : requirementsOf(environment, environment.package(binary.package));
+        std::ranges::stable_sort(requirements, {}, &Requirement::kind);
+        const auto stated = std::ranges::find(requirements, release.package,
+                                              [](const Requirement& one) { return normalPackageName(one.name); });
+        if (stated == requirements.end() ? binary.need != Need::Always : stated->kind != Requirement::Kind::Needed)
+            continue;
+        found.binaries.push_back(id);
+        if (std::ranges::contains(found.packages, binary.package))
+            continue;
+        found.packages.push_back(binary.package);
+        found.facts.add("culprits", id);
+        if (stated != requirements.end()) {
+            found.facts.add("violations", factsOfViolation(binary.package, *stated));
+            addUnique(ranges, stated->name + stated->range);
+        }
+    }
+    if (found.binaries.empty())
+        return {};
+    found.failAfterLoading = found.binaries;
+    found.facts.add({{"example", found.binaries.front()},
+                     {"requirer", found.packages.front()},
+                     {"ranges", ranges.empty() ? Strings{release.package} : ranges}});
+    return {found};
+}
+
 } // namespace
 
 Diagnoses numpyAbi(RuleContext& context)
 {
     const auto release = breakingRelease();
+    // Without an interpreter, as for wheels or a lone folder, NumPy may be somewhere else.
+    if (const auto& python = context.environment().interpreter; python && !python->path.empty()
+        && context.modules().at(context.modules().find(release.package)).kind == Module::Kind::Absent)
+        return numpyAbsent(context, release);
+
     std::map<std::string_view, std::vector<BinaryId>> byOutcome;
     for (const auto& [id, binary] : context.files()) {
         if (const auto outcome = numpyBuildOf(*binary.facts).outcome;

@@ -32,7 +32,9 @@ Diagnoses requirement(RuleContext& context)
                 found.packages.push_back(one.installed);
             }
         }
-        if (found.facts.has("violations") && !isBlamedForAnError(context, environment.package(id)))
+        // Of two copies on sys.path, only the first is ever imported.
+        if (found.facts.has("violations") && environment.findPackage(environment.package(id).name) == id
+            && !isBlamedForAnError(context, environment.package(id)))
             all.push_back(std::move(found));
     }
     return all;

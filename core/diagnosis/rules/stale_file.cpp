@@ -14,6 +14,8 @@ std::optional<bool> isAsInstalled(const RuleContext& context, PackageId package,
 {
     const auto& environment = context.environment();
     const auto& path = context.realPath(file);
+    if (context.facts(file).defect == Defect::Unreadable)
+        return std::nullopt;
     for (const auto& listed : installedFiles(environment, environment.package(package), fileName(path))) {
         if (environment.source->realPath(listed.path) != path)
             continue;
@@ -32,7 +34,29 @@ Found leftoverFile(const RuleContext& context, BinaryId file)
     const auto& owner = context.environment().package(context.owner(file));
     if (!owner.editableRoot.empty() || installedFiles(context.environment(), owner).empty())
         return std::nullopt;
-    return Diagnosis{.cause = Cause::LeftoverFile, .key = context.path(file), .packages = {context.owner(file)}};
+    return Diagnosis{.cause = Cause::LeftoverFile,
+                     .key = context.path(file),
+                     .facts = {{"file", file}},
+                     .binaries = {file},
+                     .packages = {context.owner(file)}};
+}
+
+Diagnosis overwritten(const RuleContext& context, BinaryId file, const std::vector<PackageId>& owners,
+                      const std::vector<PackageId>& intact)
+{
+    Diagnosis found{
+        .cause = Cause::OverwrittenFile, .facts = {{"owners", owners}, {"intact", intact}}, .packages = owners};
+    Strings names;
+    for (const auto owner : owners) {
+        names.push_back(normalPackageName(context.environment().package(owner).name));
+        if (!intact.empty() && !std::ranges::contains(intact, owner))
+            found.facts.add("lost", owner);
+    }
+    std::ranges::sort(names);
+    found.key = join(names, " and ");
+    found.facts.add("file", file);
+    found.binaries = {file};
+    return found;
 }
 
 Found replacedFile(const RuleContext& context, BinaryId file, const std::vector<PackageId>& owners)
@@ -43,10 +67,47 @@ Found replacedFile(const RuleContext& context, BinaryId file, const std::vector<
             intact.push_back(owner);
     if (intact.size() == owners.size())
         return std::nullopt;
-    return Diagnosis{.cause = owners.size() > 1 ? Cause::OverwrittenFile : Cause::ChangedFile,
+    if (owners.size() > 1)
+        return overwritten(context, file, owners, intact);
+    return Diagnosis{.cause = Cause::ChangedFile,
                      .key = context.ownerKey(file),
-                     .facts = {{"owners", owners}, {"intact", intact}},
+                     .facts = {{"owners", owners}, {"file", file}},
+                     .binaries = {file},
                      .packages = owners};
+}
+
+// Two releases of a library may have a file each, and share only the link that bears the soname.
+Found replacedLink(RuleContext& context, const Load& load, BinaryId library)
+{
+    const auto* request = firstRequestFor(load, library);
+    if (request == nullptr)
+        return std::nullopt;
+    const auto& ownership = context.simulation().ownership();
+    const auto& path = request->candidates.back().path;
+    const auto owners = ownership.listedBy(
+        joinPath(context.environment().source->realPath(parentPath(path)).value_or(""), fileName(path)));
+    const auto intact = ownership.listedBy(context.realPath(library));
+    if (owners.size() < 2 || intact.size() != 1 || !std::ranges::contains(owners, intact.front()))
+        return std::nullopt;
+    return overwritten(context, library, owners, intact);
+}
+
+// The library that should have had the missing symbols may be the one that was overwritten.
+Found replacedProvider(RuleContext& context, const FailureGroup& group)
+{
+    if (group.kind() != Failure::Kind::SymbolMissing && group.kind() != Failure::Kind::VersionMissing)
+        return std::nullopt;
+    const auto provider = likelyProvider(context, group);
+    if (provider == BinaryId::None)
+        return std::nullopt;
+    const auto owners = context.simulation().ownership().listedBy(context.realPath(provider));
+    auto found = owners.size() > 1 ? replacedFile(context, provider, owners)
+                                   : replacedLink(context, *group.attempt.load, provider);
+    if (found) {
+        found->facts.add("isProvider", true);
+        found->symbols = symbolsWithNearest(context, group);
+    }
+    return found;
 }
 
 } // namespace
@@ -69,12 +130,42 @@ Found staleFile(RuleContext& context, const FailureGroup& group)
         const bool mayBeHarmless = owners.empty() ? group.attempt.origin.module == ModuleId::None
                                                   : group.kind() == Failure::Kind::LibraryMissing;
         found->severity = errorIf(group.need == Need::Always || !mayBeHarmless);
-        found->facts.add("file", file);
-        found->binaries = {file};
+        found->facts.add("isProvider", file != group.file);
         found->symbols = symbolsWithNearest(context, group);
         return found;
     }
-    return std::nullopt;
+    return replacedProvider(context, group);
+}
+
+// Where no load fails, the Python code of one package still runs with the other's binary.
+Diagnoses staleFile(RuleContext& context)
+{
+    const auto& environment = context.environment();
+    std::map<PackageId, StringMap<InstalledFile>> manifests;
+    const auto recordOf = [&](PackageId package, const std::string& path) {
+        const auto [manifest, isNew] = manifests.try_emplace(package);
+        if (isNew)
+            for (const auto& file : installedFiles(environment, environment.package(package)))
+                if (isBinaryName(fileName(file.path)))
+                    manifest->second.emplace(file.path, file);
+        return manifest->second[path].sha256;
+    };
+
+    Diagnoses all;
+    std::set<std::vector<PackageId>> reported;
+    for (const auto& [id, binary] : context.files()) {
+        const auto owners = context.simulation().ownership().listedBy(binary.path);
+        if (owners.size() < 2 || !binary.inTarget || binary.need == Need::Unused || reported.contains(owners))
+            continue;
+        const auto first = recordOf(owners.front(), binary.path);
+        const auto last = recordOf(owners.back(), binary.path);
+        if (first.empty() || last.empty() || first == last)
+            continue;
+        reported.insert(owners);
+        all.push_back(replacedFile(context, id, owners).value_or(overwritten(context, id, owners, {})));
+        all.back().severity = Severity::Warning;
+    }
+    return all;
 }
 
 // "cannot import name 'f' from 'pkg._C' (…/_C.so)": the file loads, so it is of another release than its importer.

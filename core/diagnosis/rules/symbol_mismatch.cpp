@@ -1,4 +1,5 @@
 #include "core/diagnosis/rule.h"
+#include "core/environment/file_names.h"
 #include "core/names/demangle.h"
 
 // A missing symbol has a near twin among the exports. How the two differ is the cause.
@@ -14,6 +15,33 @@ Cause causeOfDifference(NameDifference difference)
     return difference == NameDifference::StandardLibrary ? Cause::StdlibMismatch : Cause::SignatureDrift;
 }
 
+// "libc++" or "libstdc++"; empty if the file does not show which it was compiled with.
+std::string_view stdlibOf(const Binary& file, std::string_view symbol)
+{
+    if (symbol.contains("St3__1"))
+        return "libc++";
+    if (symbol.contains("cxx11"))
+        return "libstdc++";
+    for (const std::string_view name : {"libc++", "libstdc++"}) {
+        const auto isIt = [&](std::string_view library) { return stemOf(fileName(library)) == name; };
+        if (isIt(file.soname) || std::ranges::any_of(file.dependencies, isIt, &Dependency::name))
+            return name;
+    }
+    return {};
+}
+
+// The two libraries spell some types so differently, as their iterators, that the names alone look like a drift.
+NameDifference differenceBetween(const RuleContext& context, const Failure& wanted, const NearestExport& offered)
+{
+    if (offered.difference == NameDifference::Linkage || wanted.requester == BinaryId::None)
+        return offered.difference;
+    const auto own = stdlibOf(context.facts(wanted.requester), wanted.name);
+    const auto other = stdlibOf(context.facts(offered.provider), offered.name);
+    const bool crosses = !own.empty() && !other.empty() && own != other && demangle(wanted.name).contains("std::")
+        && demangle(offered.name).contains("std::");
+    return crosses ? NameDifference::StandardLibrary : offered.difference;
+}
+
 } // namespace
 
 std::optional<Mismatch> findMismatch(RuleContext& context, const FailureGroup& group)
@@ -23,11 +51,14 @@ std::optional<Mismatch> findMismatch(RuleContext& context, const FailureGroup& g
     // By kind and provider. Of equally many, the earlier kind wins.
     std::map<std::pair<FindingKind, std::string>, std::vector<Mismatch>> votes;
     const auto count = [&](const FailureGroup& other) {
-        for (const auto& failure : other.failures)
-            if (const auto nearest = context.nearestExports().find(failure, *other.attempt.load);
-                nearest && group.attempt.load->find(nearest->provider))
-                votes[{kindOf(causeOfDifference(nearest->difference)), context.ownerKey(nearest->provider)}].push_back(
-                    {failure.name, *nearest});
+        for (const auto& failure : other.failures) {
+            auto nearest = context.nearestExports().find(failure, *other.attempt.load);
+            if (!nearest || !group.attempt.load->find(nearest->provider))
+                continue;
+            nearest->difference = differenceBetween(context, failure, *nearest);
+            votes[{kindOf(causeOfDifference(nearest->difference)), context.ownerKey(nearest->provider)}].push_back(
+                {failure.name, *nearest});
+        }
     };
     count(group);
     const auto owner = context.owner(group.file);

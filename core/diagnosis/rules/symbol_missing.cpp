@@ -3,7 +3,6 @@
 
 // A symbol is missing and has no near twin, so its library is most likely of another release.
 namespace ldscope {
-namespace {
 
 // A flat lookup does not say where a symbol should be. Names from one library tend to start alike, so the linked
 // library with the most similar export is the likely one.
@@ -31,8 +30,6 @@ BinaryId likelyProvider(const RuleContext& context, const FailureGroup& group)
     return best == BinaryId::None && linked.size() == 1 ? linked.front() : best;
 }
 
-} // namespace
-
 Found symbolMissing(RuleContext& context, const FailureGroup& group)
 {
     const auto provider = group.need == Need::Unused ? BinaryId::None : likelyProvider(context, group);
@@ -53,6 +50,10 @@ Found symbolMissing(RuleContext& context, const FailureGroup& group)
         for (const auto& other : group.attempt.load->group)
             if (other->binary != first.file && context.facts(other->binary).findExport(first.name) != nullptr)
                 found.facts.add("movedTo", Facts{{"file", other->binary}});
+    // Where the system's libraries are only assumed, one of them may have what a module looks for in any library.
+    if (provider == BinaryId::None && !context.platform().hasSystem && group.attempt.origin.module == ModuleId::None
+        && isDispensable(context, group))
+        found.severity = Severity::Warning;
     adviseMatchingBuilds(found, context, context.owner(group.file), context.owner(provider));
     return found;
 }

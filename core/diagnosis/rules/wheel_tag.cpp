@@ -2,6 +2,7 @@
 #include "core/environment/platform_detection.h"
 #include "core/environment/wheels/wheel_tags.h"
 #include "core/facts/releases.h"
+#include "core/facts/table.h"
 
 // pip installs a wheel wherever its tags allow, and never looks at its binaries. Where a load fails, what the tags
 // claimed is evidence for that finding. For wheels that are checked on their own, a false claim is a finding by itself.
@@ -32,8 +33,40 @@ bool isNewerRelease(std::string_view version, std::string_view than)
     return !than.empty() && compareVersions(version, than) > 0;
 }
 
-std::optional<TagBreach> breachOf(const PlatformTag& tag, const Binary& binary)
+// The tag limits only the system's libstdc++, and not one that is installed with the wheel.
+std::optional<TagBreach> breachOfLibstdcxx(const RuleContext& context, std::string_view glibc, const BinaryResult& file)
 {
+    static const auto limits = factTable("manylinux_runtimes");
+    constexpr std::string_view library = "libstdc++.so.6";
+    const auto limit =
+        std::ranges::find_if(limits, [&](const FactRow& row) { return compareVersions(row.at(0), glibc) >= 0; });
+    if (glibc.empty() || limit == limits.end() || std::ranges::contains(context.environment().files, library, fileName))
+        return std::nullopt;
+    for (const auto& [family, column] : {std::pair{"GLIBCXX_", 1U}, {"CXXABI_", 2U}}) {
+        const auto allowed = family + std::string(limit->at(column));
+        auto needed = allowed;
+        for (const auto& version : file.facts->versions)
+            if (version.file == library && !version.weak && !numberInLabel(version.name, family).empty()
+                && compareVersions(version.name, needed) > 0)
+                needed = version.name;
+        if (needed != allowed)
+            return TagBreach{Cause::TagPromisesOlderLibstdcxx, allowed, needed};
+    }
+    return std::nullopt;
+}
+
+std::string symbolThatMuslLacks(const BinaryResult& file)
+{
+    if (file.object)
+        for (const auto& [symbol, binding] : std::views::zip(file.facts->imports, file.object->bindings))
+            if (!symbol.weak && binding.state != Binding::State::Bound && looksLike("absent from musl", symbol.name))
+                return std::string(symbol.name);
+    return {};
+}
+
+std::optional<TagBreach> breachOf(const RuleContext& context, const PlatformTag& tag, const BinaryResult& file)
+{
+    const auto& binary = *file.facts;
     const auto& platform = tag.platform;
     if (binary.format != platform.format())
         return TagBreach{Cause::TagPromisesOtherSystem, std::string(nameOf(platform.os)),
@@ -49,6 +82,10 @@ std::optional<TagBreach> breachOf(const PlatformTag& tag, const Binary& binary)
     if (const auto needed = glibcNeededBy(binary);
         platform.libc == Libc::Glibc && isNewerRelease(needed, platform.version))
         return TagBreach{Cause::TagPromisesOlderGlibc, platform.version, needed};
+    if (const auto symbol = platform.libc == Libc::Musl ? symbolThatMuslLacks(file) : ""; !symbol.empty())
+        return TagBreach{Cause::TagPromisesOnlyMusl, "musl", symbol};
+    if (platform.libc == Libc::Glibc)
+        return breachOfLibstdcxx(context, platform.version, file);
     // No Mac with Apple silicon is older than 11, whatever a universal2 tag says for Intel.
     const auto& minimum = binary.machO.minimumOs;
     if (isNewerRelease(minimum, platform.version)
@@ -125,7 +162,7 @@ private:
         // By cause: the breach that needs the newest release, and the files, with the one that has it first.
         std::map<Cause, std::pair<TagBreach, std::vector<BinaryId>>> breaches;
         for (const auto id : m_files) {
-            const auto breach = breachOf(tag, m_context.facts(id));
+            const auto breach = breachOf(m_context, tag, m_context.binary(id));
             if (!breach)
                 continue;
             auto& [worst, files] = breaches.try_emplace(breach->cause, *breach, std::vector<BinaryId>{}).first->second;

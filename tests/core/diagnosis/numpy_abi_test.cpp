@@ -92,6 +92,15 @@ private slots:
         QVERIFY(env.check()->findings.at(0).loaderMessage.starts_with("numpy.dtype size changed"));
     }
 
+    void cythonsCheckComesBeforeImportArray()
+    {
+        const PythonEnv env;
+        addNumpy(env, "2.1.0");
+        env.extension("typed", R"(const char* strings[] = {"numpy.core.multiarray failed to import", "_ARRAY_API",
+                              "%.200s.%.200s size changed", "flatiter"};)");
+        QVERIFY(env.check()->findings.at(0).loaderMessage.starts_with("numpy.dtype size changed"));
+    }
+
     void realOpenCv()
     {
         const auto wheels = downloadPath("wheels/opencv-numpy-");
