@@ -124,6 +124,19 @@ void Evaluator::failModule(const ExceptionPtr& exception)
         m_failure = exception;
 }
 
+// ctypes.CDLL(None), after a find_library that found nothing, fails only where the code first names a symbol.
+bool Evaluator::usesNoLibrary(const Summary& summary)
+{
+    const auto& variables = heap().find(m_top.scope)->fields;
+    const auto isNoLibrary = [&](std::string_view name) {
+        const auto variable = variables.find(name);
+        const auto* object = variable == variables.end() ? nullptr : heap().find(variable->second.value, Object::Kind::Record);
+        return object != nullptr && object->name == "library" && object->fields.at("_name").value.is(Value::Kind::None);
+    };
+    return std::ranges::contains(m_clues, Clue::Kind::Search, &Clue::kind)
+        && (std::ranges::any_of(summary.binds, isNoLibrary) || std::ranges::any_of(summary.calls, isNoLibrary));
+}
+
 bool Evaluator::defer(const Node& statement)
 {
     const bool runsOnce = m_control.frame == &m_top && m_control.doubts.total() == 0 && m_control.loops == 0
@@ -132,7 +145,7 @@ bool Evaluator::defer(const Node& statement)
         return false;
     const auto& program = *m_top.program;
     const auto& summary = program.summaryOf(statement);
-    if (summary.acts || summary.checksVersion || program.isDecisive(statement, *m_foreignLoaders)) {
+    if (summary.acts || summary.checksVersion || program.isDecisive(statement, *m_foreignLoaders) || usesNoLibrary(summary)) {
         program.noteEvaluated(statement);
         return false;
     }

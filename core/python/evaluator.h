@@ -131,6 +131,7 @@ private:
     Value scopeOf(const std::string& module, bool isRunning = false);
     void runTopStatement(const Node& statement);
     void failModule(const ExceptionPtr& exception);
+    bool usesNoLibrary(const Summary& summary);
     bool defer(const Node& statement);
     void runDeferred(const Value& scope, std::string_view name);
     std::optional<Value> findGlobal(const Value& scope, std::string_view name);

@@ -129,6 +129,13 @@ bool PythonProcess::requireAbsent(const Module::Imported& imported, const Frame&
     return !imported.certain;
 }
 
+bool PythonProcess::isLeftWithoutLibrary(const Attempt& attempt) const
+{
+    return attempt.isOwnFile && std::ranges::none_of(m_attempts, [&](const Attempt& other) {
+               return other.origin.module == attempt.origin.module && !other.askedAs.empty() && other.load->failures.empty();
+           });
+}
+
 bool PythonProcess::hasImportHooks(ModuleId package) const
 {
     const auto habits = m_habits.find(m_modules.at(package).top);

@@ -71,6 +71,8 @@ public:
     const std::vector<Absence>& absences() const { return m_absences; }
     // Those that no failed load or import explains.
     const std::vector<RaisedPtr>& raised() const { return m_raised; }
+    // Whether this request was for a file of the package's own, and its module opened no other library in its place.
+    bool isLeftWithoutLibrary(const Attempt& attempt) const;
     bool hasImportHooks(ModuleId package) const;
     // The modules that the imports so far run on every path, under no try and no condition.
     std::set<ModuleId> certainModules() const;

@@ -3,6 +3,7 @@
 #include "core/base/paths.h"
 #include "core/facts/plugins.h"
 #include "core/simulation/cpython.h"
+#include "core/simulation/entry_points.h"
 #include "core/simulation/hosted.h"
 #include "core/simulation/on_demand.h"
 #include "core/simulation/python_abi.h"
@@ -88,7 +89,7 @@ private:
             // Code that tries a library by name is ready for its absence; another package's optional module is
             // recorded with that package.
             const bool isOnlyTried = attempt.binary == BinaryId::None && !attempt.raised
-                && !(attempt.isOwnFile && certain.contains(attempt.origin.module));
+                && !(certain.contains(attempt.origin.module) && process.isLeftWithoutLibrary(attempt));
             if (fails && !always && (isOnlyTried || !belongsTo(attempt, imports)))
                 continue;
             auto description = "during import " + namesOf(imports);
@@ -198,19 +199,9 @@ private:
         std::erase_if(others, [&](ModuleId id) { return m_processes.contains(id) || isNoModule(id); });
         m_modules.prefetch(others, Reach::Surface, m_simulation.job());
         for (const auto id : others) {
-            PythonProcess process(m_simulation);
-            importWithFront(process, id, Reach::Surface);
-            if (process.attempts().empty() && process.raised().empty())
-                tryModulesBehind(id);
-            const auto fails = [](const Attempt& attempt) { return !attempt.load->failures.empty(); };
-            if (process.raised().empty() && std::ranges::none_of(process.attempts(), fails)) {
-                recordImport(process, {id}, false);
-                continue;
-            }
-            // What the skim left out may be just what makes this work.
-            PythonProcess whole(m_simulation);
-            importWithFront(whole, id, m_modules.at(id).source.isStepsOnly ? Reach::Surface : Reach::Everything);
-            recordImport(whole, {id}, false);
+            recordImport(*skimPackage(m_simulation, id), {id}, false);
+            for (auto& raised : raisedBehindFacade(m_simulation, id))
+                m_result.raised.push_back({std::move(raised), false});
         }
     }
 

@@ -50,8 +50,8 @@ Found symbolMissing(RuleContext& context, const FailureGroup& group)
         for (const auto& other : group.attempt.load->group)
             if (other->binary != first.file && context.facts(other->binary).findExport(first.name) != nullptr)
                 found.facts.add("movedTo", Facts{{"file", other->binary}});
-    // Where the system's libraries are only assumed, one of them may have what a module looks for in any library.
-    if (provider == BinaryId::None && !context.platform().hasSystem && group.attempt.origin.module == ModuleId::None
+    // A module that links to no likely provider counts on its user to have loaded one, or on an assumed system library.
+    if (provider == BinaryId::None && group.attempt.origin.module == ModuleId::None
         && isDispensable(context, group))
         found.severity = Severity::Warning;
     adviseMatchingBuilds(found, context, context.owner(group.file), context.owner(provider));

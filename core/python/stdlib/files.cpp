@@ -158,6 +158,8 @@ Value joinPaths(Evaluator& evaluator, const Arguments& parts, Value::Kind kind)
             path.clear();
         path += (path.empty() || path.ends_with('/') ? "" : "/") + text;
     }
+    while (kind == asPath && path.starts_with("./"))
+        path.erase(0, 2);
     while (kind == asPath && path.size() > 1 && path.ends_with('/'))
         path.pop_back();
     return Value::string(kind == asPath && path.empty() ? "." : path, kind);

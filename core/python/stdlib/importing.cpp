@@ -80,6 +80,16 @@ Value folderOfPackage(Evaluator& e, const Arguments& a)
     return info.file.empty() ? Value() : Value::string(parentPath(info.file), Value::Kind::Path);
 }
 
+Value fileOfObject(Evaluator& e, const Arguments& a)
+{
+    if (a[0].is(Value::Kind::Module))
+        return e.attribute(a[0], "__file__");
+    const auto* scope = e.heap().find(a[0], Object::Kind::Function);
+    while (scope != nullptr && scope->name.empty())
+        scope = e.heap().find(scope->parent);
+    return scope == nullptr ? Value() : e.attribute(Value::string(scope->name, Value::Kind::Module), "__file__");
+}
+
 } // namespace
 
 Value specOf(Evaluator& evaluator, const std::string& module)
@@ -157,6 +167,8 @@ Models importingModels()
         {"importlib.resources.files", folderOfPackage},
         {"importlib.resources.path pkg_resources.resource_filename",
          [](Evaluator& e, const Arguments& a) { return joinPaths(e, {{folderOfPackage(e, a), a[1]}}, Value::Kind::Path); }},
+        {"inspect.currentframe", [](Evaluator& e, const Arguments&) { return e.call(Value::builtin("globals"), {}); }},
+        {"inspect.getfile inspect.getabsfile inspect.getsourcefile", fileOfObject},
         {"sys.modules.get",
          [](Evaluator& e, const Arguments& a) {
              auto module = importedModule(e, a[0]);
