@@ -5,9 +5,9 @@
 #include "core/environment/import_path.h"
 #include "core/environment/wheels/wheel_tags.h"
 #include "core/facts/libraries.h"
+#include "core/facts/table.h"
 #include "core/loader/elf/system_libraries.h"
 #include "core/simulation/python_abi.h"
-#include "core/facts/table.h"
 
 #include <algorithm>
 #include <ranges>
@@ -180,7 +180,8 @@ Facts factsOfRaise(RuleContext& context, const Raised& raised)
                 words.emplace_back((length += word.size() + 1) > longest ? "…" : word);
     Strings variables;
     for (const auto& clue : raised.clues)
-        if (clue.kind == python::Clue::Kind::Variable && matchesFact("(?i).*(LIB|PATH|DIR|HOME|ROOT|PREFIX).*", clue.name))
+        if (clue.kind == python::Clue::Kind::Variable
+            && matchesFact("(?i).*(LIB|PATH|DIR|HOME|ROOT|PREFIX).*", clue.name))
             addUnique(variables, clue.name);
     return {{"raiser", context.modules().at(raised.origin.module).name},
             {"raiserLine", raised.origin.line == 0 ? Fact() : std::uint64_t{raised.origin.line}},

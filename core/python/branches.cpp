@@ -147,7 +147,8 @@ void Evaluator::narrow(const Node& test, bool holds)
         narrow(test[1], holds);
         return;
     }
-    const bool asksForNone = test.is(Compare) && test[2].is(Name) && test[2].text == "None" && test.children.size() == 3;
+    const bool asksForNone =
+        test.is(Compare) && test[2].is(Name) && test[2].text == "None" && test.children.size() == 3;
     const auto& variable = asksForNone ? test[0] : test;
     if (!variable.is(Name))
         return;

@@ -232,17 +232,18 @@ Strings Evaluator::classNames(const Value& type, int depth)
 Value Evaluator::instantiate(const Value& type, Arguments arguments)
 {
     if (auto names = classNames(type); !names.empty()) {
-        const auto message = arguments.size() == 0 ? Value::string("")
-                                                   : heap().textOf(heap().alternatives(arguments[0]).front());
-        return exceptionValue(std::make_shared<Exception>(
-            std::move(names), message.text, message.isString() && arguments.size() < 2 && !type.is(Value::Kind::Object)));
+        const auto message =
+            arguments.size() == 0 ? Value::string("") : heap().textOf(heap().alternatives(arguments[0]).front());
+        return exceptionValue(
+            std::make_shared<Exception>(std::move(names), message.text,
+                                        message.isString() && arguments.size() < 2 && !type.is(Value::Kind::Object)));
     }
     const auto* object = heap().find(type);
     if (object == nullptr)
         return {};
     // A subclass of str or of ctypes.CDLL stands for its base, without its own methods.
-    if (const auto& base = object->items.empty() ? type : object->items.front();
-        base.is(Value::Kind::Builtin) && isModelled(base.text) && base.text != "object" && !findInClass(type, "__init__"))
+    if (const auto& base = object->items.empty() ? type : object->items.front(); base.is(Value::Kind::Builtin)
+        && isModelled(base.text) && base.text != "object" && !findInClass(type, "__init__"))
         return callBuiltin(base.text, arguments);
     auto instance = make({.kind = Object::Kind::Instance, .parent = type});
     if (const auto creator = findInClass(type, "__new__"); creator && !creator->isUnknown()) {

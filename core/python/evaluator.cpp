@@ -130,7 +130,8 @@ bool Evaluator::usesNoLibrary(const Summary& summary)
     const auto& variables = heap().find(m_top.scope)->fields;
     const auto isNoLibrary = [&](std::string_view name) {
         const auto variable = variables.find(name);
-        const auto* object = variable == variables.end() ? nullptr : heap().find(variable->second.value, Object::Kind::Record);
+        const auto* object =
+            variable == variables.end() ? nullptr : heap().find(variable->second.value, Object::Kind::Record);
         return object != nullptr && object->name == "library" && object->fields.at("_name").value.is(Value::Kind::None);
     };
     return std::ranges::contains(m_clues, Clue::Kind::Search, &Clue::kind)
@@ -145,7 +146,8 @@ bool Evaluator::defer(const Node& statement)
         return false;
     const auto& program = *m_top.program;
     const auto& summary = program.summaryOf(statement);
-    if (summary.acts || summary.checksVersion || program.isDecisive(statement, *m_foreignLoaders) || usesNoLibrary(summary)) {
+    if (summary.acts || summary.checksVersion || program.isDecisive(statement, *m_foreignLoaders)
+        || usesNoLibrary(summary)) {
         program.noteEvaluated(statement);
         return false;
     }

@@ -100,7 +100,7 @@ private:
         Doubts doubts; // on entry
         int calls = 0; // functions on the stack
         const Frame* caller = nullptr;
-        Value owner;   // the class of a method
+        Value owner; // the class of a method
         Value self;
         std::map<std::string_view, Value> outerNames; // `global` and `nonlocal` names, with their scopes
         std::optional<Value> mayReturn;

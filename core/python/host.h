@@ -88,13 +88,13 @@ public:
 
 // Where code asks for something.
 struct Site {
-    std::string_view code;      // the module whose text holds the call
-    std::uint32_t codeLine = 0; // and the line there
+    std::string_view code;                                         // the module whose text holds the call
+    std::uint32_t codeLine = 0;                                    // and the line there
     std::vector<std::pair<std::string_view, std::uint32_t>> calls; // for a load: those two, for each call on the way
-    std::uint32_t line = 0;     // in the module that is being imported
-    bool guarded = false;       // it may not be reached, or a try would swallow its failure
-    bool unsure = false;        // the first of those two
-    bool caught = false;        // a try in this module gets to see its failure
+    std::uint32_t line = 0;                                        // in the module that is being imported
+    bool guarded = false; // it may not be reached, or a try would swallow its failure
+    bool unsure = false;  // the first of those two
+    bool caught = false;  // a try in this module gets to see its failure
 };
 
 struct LoadCall {

@@ -25,8 +25,8 @@ bool containsWord(std::string_view code, const std::array<Word, count>& words, c
     };
     for (std::size_t at = 0; at < code.size(); at += sizeof(Letters)) {
         if (at + sizeof(Letters) + 2 <= code.size()) {
-            const auto hits =
-                std::bit_cast<std::array<std::uint64_t, 2>>(mayStart(lettersAt(at), lettersAt(at + 1), lettersAt(at + 2)));
+            const auto hits = std::bit_cast<std::array<std::uint64_t, 2>>(
+                mayStart(lettersAt(at), lettersAt(at + 1), lettersAt(at + 2)));
             if ((hits[0] | hits[1]) == 0)
                 continue;
         }

@@ -128,7 +128,8 @@ private:
         }
         const auto root = rootName(target);
         const auto last = lastName(target.is(Subscript) ? target[0] : target);
-        if (last == "__path__" || (root.ends_with("sys") && (last == "path" || last == "modules" || last == "meta_path")))
+        if (last == "__path__"
+            || (root.ends_with("sys") && (last == "path" || last == "modules" || last == "meta_path")))
             summary.loads = true;
         summary.acts = summary.acts || last == "environ";
         if (!root.empty())

@@ -37,7 +37,7 @@ public:
     // The functions, methods and classes whose call may load a file, directly or through others of this file.
     const Names& loaders() const { return m_loaders; }
     bool opensLibraries() const { return m_opensLibraries; } // not only modules
-    Names withCallers(Names functions) const; // adds those of this file that call them
+    Names withCallers(Names functions) const;                // adds those of this file that call them
     // Whether the statement must run when its module is imported. `foreign` names loaders of other files.
     bool isDecisive(const Node& statement, const Names& foreign) const;
 

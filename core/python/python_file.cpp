@@ -40,7 +40,8 @@ Result<PythonFile> readPythonFile(const File& file, PythonReading reading)
         if (file.holdsFacts())
             return decodeFile(code);
         PythonFile read{.facts = scanPython(code),
-                        .mayLoad = reading.forEvaluation && (python::mayLoadLibraries(code) || python::maySteerImports(code)),
+                        .mayLoad =
+                            reading.forEvaluation && (python::mayLoadLibraries(code) || python::maySteerImports(code)),
                         .mentionsVersion = reading.forVersions && code.contains("ersion")};
         if ((read.mayLoad || read.mentionsVersion) && code.size() <= largestParsed)
             read.program = python::Program::parse(code);

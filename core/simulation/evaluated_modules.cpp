@@ -39,7 +39,8 @@ bool Modules::triesOwnLoader(ModuleId id)
 bool Modules::isLoader(ModuleId id, const std::string& name, int depth)
 {
     const auto& all = steps(id);
-    if (const auto& source = at(id).source; source.mayLoad && source.program && source.program->loaders().contains(name))
+    if (const auto& source = at(id).source;
+        source.mayLoad && source.program && source.program->loaders().contains(name))
         return true;
     for (std::size_t i = 0; depth > 0 && i < all.size(); ++i)
         if (std::ranges::contains(all[i].words, name) && !importedBy(id, i).empty()
@@ -59,8 +60,8 @@ python::Names Modules::importedLoaders(ModuleId id)
         for (const auto [other, isCertain] : importedBy(id, i)) {
             const bool isOwn = at(other).top == at(id).top;
             for (const auto& word : step.words)
-                if (const bool soundsSo = word.contains("load"); isCertain && !at(other).standard && (isOwn || soundsSo)
-                    && isLoader(other, word, soundsSo ? 2 : 0))
+                if (const bool soundsSo = word.contains("load");
+                    isCertain && !at(other).standard && (isOwn || soundsSo) && isLoader(other, word, soundsSo ? 2 : 0))
                     names.insert(word);
             const bool takesAll = !isCertain || step.words.empty() || step.words.front() == "*";
             if (!isOwn || !takesAll || at(other).kind != Module::Kind::Source || !opensLibraries(other))
@@ -84,15 +85,18 @@ bool Modules::needsEvaluation(ModuleId id)
         return false;
     auto loaders = importedLoaders(id);
     const bool triesLoader = triesOwnLoader(id);
-    const auto* program = triesLoader || module.source.mayLoad || module.source.mentionsVersion || !loaders.empty() ? programOf(id) : nullptr;
+    const auto* program = triesLoader || module.source.mayLoad || module.source.mentionsVersion || !loaders.empty()
+        ? programOf(id)
+        : nullptr;
     if (program == nullptr)
         return false;
     if (!loaders.empty())
         loaders = program->withCallers(std::move(loaders));
-    module.isEvaluated = triesLoader || std::ranges::any_of(program->top().children, [&](const python::Node& statement) {
-        return program->isDecisive(statement, loaders)
-            || (module.source.mentionsVersion && program->summaryOf(statement).checksVersion);
-    });
+    module.isEvaluated =
+        triesLoader || std::ranges::any_of(program->top().children, [&](const python::Node& statement) {
+            return program->isDecisive(statement, loaders)
+                || (module.source.mentionsVersion && program->summaryOf(statement).checksVersion);
+        });
     // A function that only imports is no loader, but a replay of the steps would follow it.
     for (const auto& step : all)
         if (step.kind == PythonStep::Kind::Call && step.function.empty()

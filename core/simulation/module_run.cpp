@@ -1,8 +1,8 @@
 #include "core/simulation/module_run.h"
 
 #include "core/base/paths.h"
-#include "core/simulation/python_abi.h"
 #include "core/simulation/cpython.h"
+#include "core/simulation/python_abi.h"
 
 #include <fmt/format.h>
 
@@ -49,7 +49,10 @@ ExceptionPtr PythonProcess::ModuleRun::askImportHooks(std::string_view module, p
 
 PythonProcess::Frame PythonProcess::ModuleRun::frameAt(const Site& site) const
 {
-    return {.module = m_frame.module, .guarded = site.guarded, .caught = m_frame.caught || site.caught, .depth = m_frame.depth};
+    return {.module = m_frame.module,
+            .guarded = site.guarded,
+            .caught = m_frame.caught || site.caught,
+            .depth = m_frame.depth};
 }
 
 ExceptionPtr PythonProcess::ModuleRun::import(std::string_view name, bool mustExist, const Site& site)
@@ -79,9 +82,11 @@ ExceptionPtr PythonProcess::ModuleRun::load(const python::LoadCall& call, const 
     auto& simulation = m_process.m_simulation;
     const auto& environment = simulation.environment();
     const bool isPath = call.name.find_first_of("/\\") != std::string::npos && !call.name.starts_with('@');
-    const auto place = isPath ? simulation.system().locate(call.name) : python::Lookup{call.name, environment.platform.hasSystem};
+    const auto place =
+        isPath ? simulation.system().locate(call.name) : python::Lookup{call.name, environment.platform.hasSystem};
     auto request = ctypesRequest(environment, place.found);
-    request.visibility = !call.asModule ? (call.global ? Visibility::Global : Visibility::Local) : m_process.m_importVisibility;
+    request.visibility =
+        !call.asModule ? (call.global ? Visibility::Global : Visibility::Local) : m_process.m_importVisibility;
     request.lazy = call.asModule ? m_process.m_importsLazy : call.lazy;
     request.keepOnFailure = !m_frame.caught && !site.caught;
     auto attempt = m_process.attemptOf(request, {m_frame.module, site.line, site.guarded}, ModuleId::None);
@@ -129,7 +134,9 @@ python::Answer PythonProcess::ModuleRun::hasSymbol(std::string_view library, std
     if (library.empty()) {
         if (exports(simulation.interpreterLoad()))
             return true;
-        const auto mayHaveIt = [&](const Attempt& attempt) { return attempt.load->failures.empty() && exports(attempt.load); };
+        const auto mayHaveIt = [&](const Attempt& attempt) {
+            return attempt.load->failures.empty() && exports(attempt.load);
+        };
         return std::ranges::any_of(attempts, mayHaveIt) || m_process.m_isCopy ? python::Answer() : false;
     }
     const auto opened = std::ranges::find(attempts, library, &Attempt::askedAs);
@@ -144,7 +151,8 @@ python::Answer PythonProcess::ModuleRun::isImported(std::string_view name)
     const auto id = m_modules.find(name);
     if (m_process.stateOf(id) == State::Imported)
         return true;
-    return m_process.m_reach == Reach::Surface && m_modules.at(id).kind != Module::Kind::Absent ? python::Answer() : false;
+    return m_process.m_reach == Reach::Surface && m_modules.at(id).kind != Module::Kind::Absent ? python::Answer()
+                                                                                                : false;
 }
 
 ExceptionPtr PythonProcess::ModuleRun::failureOf(std::string_view name)
@@ -178,7 +186,8 @@ void PythonProcess::ModuleRun::skipCall(std::string_view name, bool isLoad, cons
     const auto attempts = m_process.m_attempts.size();
     for (std::size_t i = 0; i < steps.size(); ++i) {
         const auto& step = steps[i];
-        const bool isThisCall = step.kind == PythonStep::Kind::Call ? step.name == name : isLoad || name.contains("load_");
+        const bool isThisCall =
+            step.kind == PythonStep::Kind::Call ? step.name == name : isLoad || name.contains("load_");
         if (step.line == site.codeLine && step.kind != PythonStep::Kind::Import && isThisCall)
             m_process.perform(code, i, frameAt(site));
     }
@@ -207,7 +216,8 @@ void PythonProcess::ModuleRun::setAside(std::span<const Clue> failures)
 {
     for (auto* attempt : failedAttempts(failures))
         attempt->isAlternative = attempt->origin.guarded
-            && (attempt->binary == BinaryId::None || attempt->load->failures.front().kind == Failure::Kind::LibraryMissing);
+            && (attempt->binary == BinaryId::None
+                || attempt->load->failures.front().kind == Failure::Kind::LibraryMissing);
 }
 
 // Of several loads that failed, the one that came nearest to working says most: it found its file, and misses the
@@ -219,7 +229,8 @@ bool PythonProcess::ModuleRun::blameLoad(std::span<const Clue> clues, const Rais
     if (failed.empty())
         return false;
     auto& best = **std::ranges::min_element(failed, {}, [](const Attempt* attempt) {
-        return std::tuple(attempt->binary == BinaryId::None, attempt->binary == BinaryId::None && attempt->askedAs.contains('/'),
+        return std::tuple(attempt->binary == BinaryId::None,
+                          attempt->binary == BinaryId::None && attempt->askedAs.contains('/'),
                           std::ranges::count(attempt->load->failures, Failure::Kind::LibraryMissing, &Failure::kind));
     });
     for (auto* attempt : failed) {
@@ -261,7 +272,8 @@ bool PythonProcess::ModuleRun::blameImport(std::span<const Clue> clues)
 
 void PythonProcess::ModuleRun::fail(const python::Exception& exception, std::span<const Clue> clues, const Site& site)
 {
-    const auto raised = std::make_shared<Raised>(Origin{m_frame.module, site.line}, exception, std::vector(clues.begin(), clues.end()));
+    const auto raised =
+        std::make_shared<Raised>(Origin{m_frame.module, site.line}, exception, std::vector(clues.begin(), clues.end()));
     const auto quoted = exception.isExplicit ? raised : nullptr;
     // A package may try several libraries in a loop and raise for the last, so the clues come before the causes.
     const bool triedLoads = std::ranges::contains(clues, Clue::Kind::Load, &Clue::kind)

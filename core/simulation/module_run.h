@@ -28,7 +28,8 @@ public:
     void hideImports(bool atTopLevel) override;
     void skipCall(std::string_view name, bool isLoad, const python::Site& site) override;
     void setAside(std::span<const python::Clue> failures) override;
-    void fail(const python::Exception& exception, std::span<const python::Clue> clues, const python::Site& site) override;
+    void fail(const python::Exception& exception, std::span<const python::Clue> clues,
+              const python::Site& site) override;
 
 private:
     python::Memory& memory();

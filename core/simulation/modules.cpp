@@ -1,9 +1,9 @@
 #include "core/simulation/modules.h"
 
 #include "core/base/paths.h"
-#include "core/simulation/python_abi.h"
 #include "core/environment/file_names.h"
 #include "core/facts/table.h"
+#include "core/simulation/python_abi.h"
 
 #include <algorithm>
 #include <ranges>
@@ -241,7 +241,8 @@ bool Modules::mayBeSubmodule(ModuleId package, std::string_view name, ModuleId i
         return !entriesNamedLike(folder, name).empty()
             || std::ranges::binary_search(m_environment.source->entries(folder), name, {}, &Entry::name);
     };
-    return isIdentifier(name) && (package == importer || name == "_C" || std::ranges::any_of(at(package).folders, hasEntry));
+    return isIdentifier(name)
+        && (package == importer || name == "_C" || std::ranges::any_of(at(package).folders, hasEntry));
 }
 
 void Modules::prefetch(const std::vector<ModuleId>& roots, Reach reach, const Job& job)

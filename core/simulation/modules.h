@@ -40,7 +40,7 @@ struct Module {
     std::vector<std::optional<std::vector<Imported>>> imported; // by step, resolved on first use
     bool lookedForProgram = false;
     std::optional<bool> isEvaluated;
-    python::Names loaders;              // the functions, its own or imported, whose calls its evaluation follows
+    python::Names loaders;                 // the functions, its own or imported, whose calls its evaluation follows
     std::set<std::uint32_t> followedLoads; // the lines whose loads an evaluation has made
 };
 

@@ -132,7 +132,8 @@ bool PythonProcess::requireAbsent(const Module::Imported& imported, const Frame&
 bool PythonProcess::isLeftWithoutLibrary(const Attempt& attempt) const
 {
     return attempt.isOwnFile && std::ranges::none_of(m_attempts, [&](const Attempt& other) {
-               return other.origin.module == attempt.origin.module && !other.askedAs.empty() && other.load->failures.empty();
+               return other.origin.module == attempt.origin.module && !other.askedAs.empty()
+                   && other.load->failures.empty();
            });
 }
 
@@ -330,8 +331,8 @@ LoadPtr PythonProcess::load(const OpenRequest& request, const Origin& origin, Mo
     auto attempt = attemptOf(request, origin, imported);
     auto result = attempt.load;
     if (!result->failures.empty()) {
-        auto failure = std::make_shared<python::Exception>(
-            *python::Exception::of(imported == ModuleId::None ? "OSError" : "ImportError", result->failures.front().message));
+        auto failure = std::make_shared<python::Exception>(*python::Exception::of(
+            imported == ModuleId::None ? "OSError" : "ImportError", result->failures.front().message));
         failure->isSure = attempt.doubt.empty();
         m_lastFailure = std::move(failure);
     }
@@ -351,7 +352,8 @@ std::string PythonProcess::doubtAbout(const Attempt& attempt)
         for (std::size_t i = 0; i < m_simulation.ownCount(); ++i) {
             const auto id = static_cast<BinaryId>(i);
             if (failure.kind == Failure::Kind::LibraryMissing
-                    ? equalIgnoringCase(fileName(catalog.path(id)), failure.name) || catalog.binary(id).soname == failure.name
+                    ? equalIgnoringCase(fileName(catalog.path(id)), failure.name)
+                        || catalog.binary(id).soname == failure.name
                     : failure.kind == Failure::Kind::SymbolMissing && failure.file == BinaryId::None
                         && catalog.binary(id).findExport(failure.name) != nullptr)
                 return true;
@@ -360,8 +362,8 @@ std::string PythonProcess::doubtAbout(const Attempt& attempt)
     };
     if (lostSight.empty() || !std::ranges::all_of(attempt.load->failures, isInTarget))
         return {};
-    return fmt::format("{} may come from what {} loads, which ldscope cannot follow", attempt.load->failures.front().name,
-                       lostSight);
+    return fmt::format("{} may come from what {} loads, which ldscope cannot follow",
+                       attempt.load->failures.front().name, lostSight);
 }
 
 Attempt PythonProcess::attemptOf(const OpenRequest& request, const Origin& origin, ModuleId imported)

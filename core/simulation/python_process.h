@@ -87,7 +87,8 @@ private:
         int depth = 0;
     };
 
-    // What the evaluated code of one top-level package has done to the import system, and where it could not be followed.
+    // What the evaluated code of one top-level package has done to the import system, and where it could not be
+    // followed.
     struct Habits {
         bool hasImportHooks = false;
         bool hidesSubmodules = false; // it may have made modules that have no file

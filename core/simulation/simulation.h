@@ -13,7 +13,8 @@
 //
 //  - Modules finds modules as the import system does, and NamedFiles finds the files that Python code names.
 //  - A PythonProcess walks the code that an import would run, and passes each extension and each ctypes load to the
-//    loader. A module that decides what is loaded is evaluated, through a ModuleRun and the TargetSystem. cpython.h has what CPython itself adds to such a load.
+//    loader. A module that decides what is loaded is evaluated, through a ModuleRun and the TargetSystem. cpython.h has
+//    what CPython itself adds to such a load.
 //  - simulate() decides what to import, so that every binary is loaded the way in which its users would load it.
 //  - The VerdictTable takes all those loads, and gives each binary a verdict and each failure a FailureGroup.
 //  - retry.h repeats a failed load under other circumstances, for the diagnosis.

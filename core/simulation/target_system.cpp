@@ -12,7 +12,8 @@ namespace {
 
 bool isOfAnotherSystem(std::string_view module, Os os)
 {
-    return matchesFact(os == Os::Windows ? "posix|fcntl|pwd|grp|termios|resource|syslog" : "nt|msvcrt|_winapi|winreg|winsound",
+    return matchesFact(os == Os::Windows ? "posix|fcntl|pwd|grp|termios|resource|syslog"
+                                         : "nt|msvcrt|_winapi|winreg|winsound",
                        module);
 }
 
@@ -36,7 +37,8 @@ TargetSystem::TargetSystem(const Environment& environment, Modules& modules, con
         executable = python->path;
         extensionSuffixes = python->extensionSuffixes;
         basePrefix = python->basePrefix;
-        prefix = environment.kind == TargetKind::Venv || environment.kind == TargetKind::Conda ? environment.root : basePrefix;
+        prefix = environment.kind == TargetKind::Venv || environment.kind == TargetKind::Conda ? environment.root
+                                                                                               : basePrefix;
     }
     isConda = !basePrefix.empty() && source->isDirectory(joinPath(basePrefix, "conda-meta"));
 }
@@ -50,7 +52,9 @@ python::ModuleInfo TargetSystem::findModule(std::string_view name)
         return {.kind = isOfAnotherSystem(top.name, platform.os) ? Absent : Standard};
     if (module.kind == Module::Kind::Absent)
         return {.kind = !m_environment.complete && top.file.empty() ? Unsure : Absent};
-    return {.kind = module.kind == Module::Kind::Builtin ? Unsure : Present, .file = module.file, .folders = module.folders};
+    return {.kind = module.kind == Module::Kind::Builtin ? Unsure : Present,
+            .file = module.file,
+            .folders = module.folders};
 }
 
 const python::Program* TargetSystem::programOf(std::string_view module)
@@ -60,7 +64,8 @@ const python::Program* TargetSystem::programOf(std::string_view module)
 
 python::Lookup TargetSystem::locate(std::string_view path)
 {
-    auto found = platform.os == Os::Windows ? m_windowsPaths.find(path, workingDirectory) : joinPath(workingDirectory, path);
+    auto found =
+        platform.os == Os::Windows ? m_windowsPaths.find(path, workingDirectory) : joinPath(workingDirectory, path);
     const auto normal = normalPath(found);
     for (const auto& folder : sitePackages) {
         if (!isInside(normal, folder))
@@ -76,7 +81,8 @@ std::string TargetSystem::firstFile(const Strings& folders, const Strings& names
 {
     for (const auto& folder : folders)
         for (const auto& name : names)
-            if (auto path = folder.empty() ? "" : locate(joinPath(folder, name)).found; !path.empty() && source->isFile(path))
+            if (auto path = folder.empty() ? "" : locate(joinPath(folder, name)).found;
+                !path.empty() && source->isFile(path))
                 return path;
     return {};
 }
@@ -105,7 +111,8 @@ python::Lookup TargetSystem::findOnLinux(const std::string& name)
                 consider(entry.name);
     if (const auto linked = firstFile(folders, {"lib" + name + ".so"}); newest.empty() && !linked.empty())
         return {linked, false};
-    return {newest, !newest.empty() || (platform.hasSystem && (platform.libc == Libc::Musl || !m_loaderCache->empty()))};
+    return {newest,
+            !newest.empty() || (platform.hasSystem && (platform.libc == Libc::Musl || !m_loaderCache->empty()))};
 }
 
 python::Lookup TargetSystem::findLibrary(std::string_view wanted)
@@ -121,8 +128,9 @@ python::Lookup TargetSystem::findLibrary(std::string_view wanted)
     folders.insert(folders.begin(), own);
     if (platform.os == Os::MacOs && platform.hasSystem)
         folders.insert(folders.end(), {joinPath(home, "lib"), "/usr/local/lib"});
-    const auto found = firstFile(folders, platform.os == Os::Windows ? Strings{name, name + ".dll"}
-                                                                     : Strings{"lib" + name + ".dylib", name + ".dylib"});
+    const auto found = firstFile(folders,
+                                 platform.os == Os::Windows ? Strings{name, name + ".dll"}
+                                                            : Strings{"lib" + name + ".dylib", name + ".dylib"});
     // Neither the user's PATH on Windows nor dyld's shared cache is among the files.
     return {found, !found.empty()};
 }

@@ -36,7 +36,10 @@ public:
     std::string versionOfOwner(std::string_view /*module*/) override { return "1.0"; }
     int comparePackageVersions(std::string_view left, std::string_view right) override { return left.compare(right); }
 
-    ExceptionPtr import(std::string_view module, bool /*mustExist*/, const Site& /*site*/) override { return failureOf(module); }
+    ExceptionPtr import(std::string_view module, bool /*mustExist*/, const Site& /*site*/) override
+    {
+        return failureOf(module);
+    }
     ExceptionPtr load(const LoadCall& call, const Site& /*site*/) override
     {
         return works(call.name) ? nullptr : Exception::of("OSError", call.name);

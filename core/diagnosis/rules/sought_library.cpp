@@ -30,7 +30,9 @@ Diagnosis soughtAndMissing(RuleContext& context, const Strings& names, PackageId
     const auto& source = *environment.source;
     const auto known = std::ranges::find_if(names, packagesFor);
     const auto* row = known == names.end() ? nullptr : packagesFor(*known);
-    const auto cell = [&](std::size_t column) { return row == nullptr || row->at(column) == "-" ? "" : row->at(column); };
+    const auto cell = [&](std::size_t column) {
+        return row == nullptr || row->at(column) == "-" ? "" : row->at(column);
+    };
     const auto os = environment.platform.os;
     return {.cause = Cause::SoughtLibraryMissing,
             .key = row != nullptr ? std::string(cell(1)) : bareNameOf(names.front()),
@@ -97,7 +99,8 @@ Found explainRaise(RuleContext& context, const Raised& raised, bool always)
             return ownLibraryMissing(context, seeker, gone, Severity::Error);
         const auto& folders = context.modules().at(context.modules().at(raised.origin.module).top).folders;
         for (const auto& clue : raised.clues)
-            if (!isKnown && clue.kind == Clue::Kind::File && !folders.empty() && isInside(normalPath(clue.name), folders.front()))
+            if (!isKnown && clue.kind == Clue::Kind::File && !folders.empty()
+                && isInside(normalPath(clue.name), folders.front()))
                 return ownLibraryMissing(context, seeker, normalPath(clue.name), Severity::Error);
     }
     // A module that nobody need import may be meant for another system.
@@ -121,7 +124,8 @@ Found soughtLibrary(RuleContext& context, const FailureGroup& group)
     if (group.file == BinaryId::None) {
         const auto gone = goneLibraryOf(context, context.environment().package(seeker));
         if (!gone.empty() || (attempt.isOwnFile && packagesFor(name) == nullptr))
-            return ownLibraryMissing(context, seeker, gone.empty() ? normalPath(name) : gone, severityOfAbsence(context, group));
+            return ownLibraryMissing(context, seeker, gone.empty() ? normalPath(name) : gone,
+                                     severityOfAbsence(context, group));
     }
     // A file that is linked to one version of a library is not helped by a package that may bring another.
     if (group.file != BinaryId::None && (attempt.alternatives.empty() || packagesFor(name) == nullptr))

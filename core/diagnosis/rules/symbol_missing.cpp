@@ -51,8 +51,7 @@ Found symbolMissing(RuleContext& context, const FailureGroup& group)
             if (other->binary != first.file && context.facts(other->binary).findExport(first.name) != nullptr)
                 found.facts.add("movedTo", Facts{{"file", other->binary}});
     // A module that links to no likely provider counts on its user to have loaded one, or on an assumed system library.
-    if (provider == BinaryId::None && group.attempt.origin.module == ModuleId::None
-        && isDispensable(context, group))
+    if (provider == BinaryId::None && group.attempt.origin.module == ModuleId::None && isDispensable(context, group))
         found.severity = Severity::Warning;
     adviseMatchingBuilds(found, context, context.owner(group.file), context.owner(provider));
     return found;

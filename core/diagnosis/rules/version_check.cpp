@@ -27,7 +27,8 @@ Diagnoses versionCheck(RuleContext& context)
                                                  .packages = {checker, other}});
         found.facts.add({{"checker", checker}, {"checked", other}});
         if (violated != requirements.end())
-            found.facts.add({{"violations", factsOfViolation(checker, *violated)}, {"ranges", violated->name + violated->range}});
+            found.facts.add(
+                {{"violations", factsOfViolation(checker, *violated)}, {"ranges", violated->name + violated->range}});
     }
     return all;
 }

@@ -44,13 +44,16 @@ template <bool stopsAt> Value anyOrAll(Evaluator& e, const Arguments& a)
 Value makeRange(Evaluator& e, const Arguments& a)
 {
     constexpr std::int64_t largest = 1'000'000;
-    const auto isSmall = [](const Value& value) { return value.isNumber() && value.number > -largest && value.number < largest; };
+    const auto isSmall = [](const Value& value) {
+        return value.isNumber() && value.number > -largest && value.number < largest;
+    };
     const auto step = a.size() > 2 ? a[2].number : 1;
     if (a.size() == 0 || step == 0 || !std::ranges::all_of(a.positional, isSmall))
         return {};
     const auto stop = a[a.size() > 1 ? 1 : 0].number;
     Values numbers;
-    for (auto i = a.size() > 1 ? a[0].number : 0; (step > 0 ? i < stop : i > stop) && numbers.size() <= Heap::mostItems; i += step)
+    for (auto i = a.size() > 1 ? a[0].number : 0; (step > 0 ? i < stop : i > stop) && numbers.size() <= Heap::mostItems;
+         i += step)
         numbers.push_back(Value::integer(i));
     return e.list(std::move(numbers));
 }
@@ -126,7 +129,8 @@ Models builtinModels()
         {"getattr", getAttribute},
         {"object", [](Evaluator& e, const Arguments&) { return e.record("sentinel"); }},
         {"super", [](Evaluator& e, const Arguments&) { return e.superOfMethod(); }},
-        {"str os.fspath os.fsdecode os.fsencode", [](Evaluator& e, const Arguments& a) { return e.heap().textOf(a[0]); }},
+        {"str os.fspath os.fsdecode os.fsencode",
+         [](Evaluator& e, const Arguments& a) { return e.heap().textOf(a[0]); }},
         {"bool", [](Evaluator& e, const Arguments& a) { return Value::truth(e.heap().truthOf(a[0])); }},
         {"int",
          [](Evaluator& e, const Arguments& a) {
@@ -143,7 +147,8 @@ Models builtinModels()
         {"len",
          [](Evaluator& e, const Arguments& a) {
              const auto all = e.itemsOf(a[0]);
-             return all.isExact() || (!all.isOpen && all.items.empty()) ? Value::integer(std::ssize(all.items)) : Value();
+             return all.isExact() || (!all.isOpen && all.items.empty()) ? Value::integer(std::ssize(all.items))
+                                                                        : Value();
          }},
         {"reversed",
          [](Evaluator& e, const Arguments& a) {
@@ -197,7 +202,9 @@ Models builtinModels()
          }},
         // A module stands for its own dict of variables.
         {"globals",
-         [](Evaluator& e, const Arguments&) { return Value::string(e.heap().find(e.globals())->name, Value::Kind::Module); }},
+         [](Evaluator& e, const Arguments&) {
+             return Value::string(e.heap().find(e.globals())->name, Value::Kind::Module);
+         }},
         {"module.update",
          [](Evaluator& e, const Arguments& a) {
              if (!a[1].is(Value::Kind::Module))
@@ -210,9 +217,11 @@ Models builtinModels()
         {"print warnings.warn logging.debug logging.info logging.warning logging.error logger.debug "
          "logger.info logger.warning logger.error logger.exception",
          [](Evaluator&, const Arguments&) { return Value::none(); }},
-        {"sys.exit exit", [](Evaluator& e, const Arguments& a) { return e.raise("SystemExit", e.heap().textOf(a[0])); }},
+        {"sys.exit exit",
+         [](Evaluator& e, const Arguments& a) { return e.raise("SystemExit", e.heap().textOf(a[0])); }},
         {"logging.getLogger", [](Evaluator& e, const Arguments&) { return e.record("logger"); }},
-        {"handle.enter_context", [](Evaluator&, const Arguments& a) { return a[0].is(Value::Kind::Path) ? a[0] : Value(); }},
+        {"handle.enter_context",
+         [](Evaluator&, const Arguments& a) { return a[0].is(Value::Kind::Path) ? a[0] : Value(); }},
         {"typing.cast", [](Evaluator&, const Arguments& a) { return a[1]; }},
         {"functools.partial",
          [](Evaluator& e, const Arguments& a) {

@@ -195,7 +195,8 @@ Answer containsItem(Evaluator& evaluator, const Value& container, const Value& i
 {
     auto& heap = evaluator.heap();
     if (container == Value::builtin("os.environ") || container == Value::builtin("sys.modules")) {
-        const auto value = container.text == "os.environ" ? readVariable(evaluator, item) : importedModule(evaluator, item);
+        const auto value =
+            container.text == "os.environ" ? readVariable(evaluator, item) : importedModule(evaluator, item);
         return heap.truthOf(applyOperator(evaluator, "is not", value, Value::none()));
     }
     if (container.isString())
@@ -215,10 +216,13 @@ Models containerModels()
 {
     return {
         {"list.append list.add",
-         [](Evaluator& e, const Arguments& a) { return changeList(e, a[0], [&](Object& list) { e.append(list, a[1]); }); }},
+         [](Evaluator& e, const Arguments& a) {
+             return changeList(e, a[0], [&](Object& list) { e.append(list, a[1]); });
+         }},
         {"list.insert",
          [](Evaluator& e, const Arguments& a) {
-             return changeList(e, a[0], [&](Object& list) { e.append(list, a[2], static_cast<std::size_t>(a[1].number)); });
+             return changeList(e, a[0],
+                               [&](Object& list) { e.append(list, a[2], static_cast<std::size_t>(a[1].number)); });
          }},
         {"list.extend list.update", extendList},
         {"list.reverse",
@@ -237,7 +241,9 @@ Models containerModels()
              return object == nullptr ? Value() : e.make(*object);
          }},
         {"dict.get",
-         [](Evaluator& e, const Arguments& a) { return lookUpKey(e, a[0], a[1], [&] { return a.get(2, "default"); }); }},
+         [](Evaluator& e, const Arguments& a) {
+             return lookUpKey(e, a[0], a[1], [&] { return a.get(2, "default"); });
+         }},
         {"dict.setdefault",
          [](Evaluator& e, const Arguments& a) {
              return lookUpKey(e, a[0], a[1], [&] {

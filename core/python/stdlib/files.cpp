@@ -76,7 +76,8 @@ template <Sought sought> Value exists(Evaluator& e, const Arguments& a)
     const auto [path, isSure] = e.system().locate(a[0].text);
     const auto status = e.system().source->follow(path);
     if (status && !a[0].text.empty())
-        return Value::truth(sought == Sought::Anything || (status->kind == EntryKind::Directory) == (sought == Sought::Folder));
+        return Value::truth(sought == Sought::Anything
+                            || (status->kind == EntryKind::Directory) == (sought == Sought::Folder));
     if (!isSure || (!status && status.error().kind != Error::Kind::NotFound))
         return {};
     if (isNamedLikeLibrary(path))
@@ -91,7 +92,8 @@ template <Value::Kind kind> Value listFolder(Evaluator& e, const Arguments& a)
     const auto [path, isSure] = e.system().locate(a[0].text);
     const auto& entries = e.system().source->listing(path);
     if (!entries)
-        return isSure && entries.error().kind == Error::Kind::NotFound ? raiseIfCaught(e, "FileNotFoundError") : Value();
+        return isSure && entries.error().kind == Error::Kind::NotFound ? raiseIfCaught(e, "FileNotFoundError")
+                                                                       : Value();
     Object all{.isOpen = !isSure};
     for (const auto& entry : *entries)
         all.items.push_back(Value::string(kind == asPath ? joinPath(a[0].text, entry.name) : entry.name, kind));
@@ -210,7 +212,9 @@ Models fileModels()
         {"Path.iterdir", listFolder<asPath>},
         {"glob.glob glob.iglob",
          [](Evaluator& e, const Arguments& a) {
-             return a.get(SIZE_MAX, "root_dir").is(Value::Kind::None) ? findMatches(e, joinPaths(e, {{a[0]}}, asText), asText) : Value();
+             return a.get(SIZE_MAX, "root_dir").is(Value::Kind::None)
+                 ? findMatches(e, joinPaths(e, {{a[0]}}, asText), asText)
+                 : Value();
          }},
         {"Path.glob", [](Evaluator& e, const Arguments& a) { return findMatches(e, joinPaths(e, a, asText), asPath); }},
         {"Path.rglob",
@@ -221,11 +225,13 @@ Models fileModels()
          [](Evaluator& e, const Arguments& a) { return joinPaths(e, {{e.attribute(a[0], "parent"), a[1]}}, asPath); }},
         {"Path.with_suffix",
          [](Evaluator&, const Arguments& a) {
-             return a[1].isString() ? Value::string(a[0].text.substr(0, suffixStart(a[0].text)) + a[1].text, asPath) : Value();
+             return a[1].isString() ? Value::string(a[0].text.substr(0, suffixStart(a[0].text)) + a[1].text, asPath)
+                                    : Value();
          }},
         {"os.path.split",
          [](Evaluator& e, const Arguments& a) {
-             return a[0].isPathLike() ? pairOf(e, dirname(e.system(), a[0].text), basename(e.system(), a[0].text)) : Value();
+             return a[0].isPathLike() ? pairOf(e, dirname(e.system(), a[0].text), basename(e.system(), a[0].text))
+                                      : Value();
          }},
         {"os.path.splitext",
          [](Evaluator& e, const Arguments& a) {
@@ -241,7 +247,8 @@ Models fileModels()
              return a[0].text.find_first_of("$%") == std::string::npos ? e.heap().textOf(a[0]) : Value();
          }},
         {"os.getcwd", [](Evaluator& e, const Arguments&) { return Value::string(e.system().workingDirectory); }},
-        {"pathlib.Path.cwd", [](Evaluator& e, const Arguments&) { return Value::string(e.system().workingDirectory, asPath); }},
+        {"pathlib.Path.cwd",
+         [](Evaluator& e, const Arguments&) { return Value::string(e.system().workingDirectory, asPath); }},
         {"pathlib.Path.home", [](Evaluator& e, const Arguments&) { return Value::string(e.system().home, asPath); }},
         {"fnmatch.fnmatch",
          [](Evaluator&, const Arguments& a) {

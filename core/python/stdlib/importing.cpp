@@ -12,10 +12,11 @@ bool isNativeFile(std::string_view path)
 
 Value makeSpec(Evaluator& evaluator, const Value& name, const Value& file, const Value& folders = Value::none())
 {
-    return evaluator.record("spec", {{"name", name},
-                                     {"origin", file},
-                                     {"submodule_search_locations", folders},
-                                     {"loader", evaluator.record("loader", {{"path", file}})}});
+    return evaluator.record("spec",
+                            {{"name", name},
+                             {"origin", file},
+                             {"submodule_search_locations", folders},
+                             {"loader", evaluator.record("loader", {{"path", file}})}});
 }
 
 // The name that import_module or find_spec means; empty if it is not known.
@@ -55,13 +56,15 @@ Value findInFolder(Evaluator& e, const Arguments& a)
         if (const auto path = joinPath(e.system().locate(folder.text).found, a[1].text + suffix);
             e.system().source->isFile(path))
             return makeSpec(e, a[1], Value::string(path));
-    e.addClue({.kind = Clue::Kind::File, .name = joinPath(folder.text, a[1].text + e.system().extensionSuffixes.back())});
+    e.addClue(
+        {.kind = Clue::Kind::File, .name = joinPath(folder.text, a[1].text + e.system().extensionSuffixes.back())});
     return Value::none();
 }
 
 Value versionOfDistribution(Evaluator& e, const Arguments& a)
 {
-    const auto [version, isSure] = a[0].isString() ? e.system().versionOfDistribution(a[0].text) : Lookup{.isSure = false};
+    const auto [version, isSure] =
+        a[0].isString() ? e.system().versionOfDistribution(a[0].text) : Lookup{.isSure = false};
     if (!isSure)
         return {};
     if (version.empty())
@@ -162,11 +165,14 @@ Models importingModels()
         // Only the binaries are known of a distribution's files.
         {"importlib.metadata.files",
          [](Evaluator& e, const Arguments& a) {
-             return e.make({.items = stringValues(e.system().binariesOfDistribution(a[0].text), Value::Kind::Path), .isOpen = true});
+             return e.make({.items = stringValues(e.system().binariesOfDistribution(a[0].text), Value::Kind::Path),
+                            .isOpen = true});
          }},
         {"importlib.resources.files", folderOfPackage},
         {"importlib.resources.path pkg_resources.resource_filename",
-         [](Evaluator& e, const Arguments& a) { return joinPaths(e, {{folderOfPackage(e, a), a[1]}}, Value::Kind::Path); }},
+         [](Evaluator& e, const Arguments& a) {
+             return joinPaths(e, {{folderOfPackage(e, a), a[1]}}, Value::Kind::Path);
+         }},
         {"inspect.currentframe", [](Evaluator& e, const Arguments&) { return e.call(Value::builtin("globals"), {}); }},
         {"inspect.getfile inspect.getabsfile inspect.getsourcefile", fileOfObject},
         {"sys.modules.get",

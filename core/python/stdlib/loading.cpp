@@ -21,7 +21,8 @@ bool isLazy(const Value& flags)
     return flags.isNumber() && (flags.number & lazyFlag) != 0;
 }
 
-Value openLibrary(Evaluator& e, const Value& name, const Value& flags, const std::function<Value(ExceptionPtr)>& onFailure)
+Value openLibrary(Evaluator& e, const Value& name, const Value& flags,
+                  const std::function<Value(ExceptionPtr)>& onFailure)
 {
     return e.forEach(name, [&](const Value& one) {
         if (one.is(Value::Kind::None))
@@ -37,7 +38,8 @@ Value openLibrary(Evaluator& e, const Value& name, const Value& flags, const std
 
 Value openOrRaise(Evaluator& e, const Arguments& a)
 {
-    return openLibrary(e, a.get(0, "name", {}), a.get(1, "mode"), [&](ExceptionPtr failure) { return e.raise(std::move(failure)); });
+    return openLibrary(e, a.get(0, "name", {}), a.get(1, "mode"),
+                       [&](ExceptionPtr failure) { return e.raise(std::move(failure)); });
 }
 
 Value findLibrary(Evaluator& e, const Arguments& a)
@@ -96,7 +98,8 @@ Models loadingModels()
          openOrRaise},
         {"handle.load_library",
          [](Evaluator& e, const Arguments& a) {
-             return a.size() == 1 && a[0].isPathLike() && a[0].text.contains('/') ? openOrRaise(e, a) : e.skipCall("", true);
+             return a.size() == 1 && a[0].isPathLike() && a[0].text.contains('/') ? openOrRaise(e, a)
+                                                                                  : e.skipCall("", true);
          }},
         {"handle.LoadLibraryA handle.LoadLibraryW handle.LoadLibraryExA handle.LoadLibraryExW",
          [](Evaluator& e, const Arguments& a) {

@@ -85,7 +85,9 @@ Value applyToOne(Evaluator& evaluator, std::string_view operation, const Value& 
         all.kind = sequence->kind;
         return evaluator.make(std::move(all));
     }
-    const auto isText = [](const Value& value) { return value.isString() || (value.isUnknown() && !value.text.empty()); };
+    const auto isText = [](const Value& value) {
+        return value.isString() || (value.isUnknown() && !value.text.empty());
+    };
     return operation == "+" && (isText(left) || isText(right)) ? concatenate(Values{left, right}) : Value();
 }
 
@@ -94,7 +96,8 @@ Value applyToOne(Evaluator& evaluator, std::string_view operation, const Value& 
 Value applyOperator(Evaluator& evaluator, std::string_view operation, const Value& left, const Value& right)
 {
     return evaluator.forEach(left, [&](const Value& one) {
-        return evaluator.forEach(right, [&](const Value& other) { return applyToOne(evaluator, operation, one, other); });
+        return evaluator.forEach(right,
+                                 [&](const Value& other) { return applyToOne(evaluator, operation, one, other); });
     });
 }
 

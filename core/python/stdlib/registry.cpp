@@ -70,12 +70,30 @@ std::string_view exceptionName(std::string_view name)
 
 bool isExceptionName(std::string_view name)
 {
-    static constexpr auto names = std::to_array<std::string_view>(
-        {"BaseException", "Exception",           "SystemExit",           "KeyboardInterrupt", "ArithmeticError",
-         "AssertionError", "AttributeError",     "FileNotFoundError",    "ImportError",       "IndexError",
-         "KeyError",      "LookupError",         "ModuleNotFoundError",  "NameError",         "NotADirectoryError",
-         "OSError",       "NotImplementedError", "PackageNotFoundError", "PermissionError",   "RuntimeError",
-         "StopIteration", "SystemError",         "TypeError",            "ValueError"});
+    static constexpr auto names = std::to_array<std::string_view>({"BaseException",
+                                                                   "Exception",
+                                                                   "SystemExit",
+                                                                   "KeyboardInterrupt",
+                                                                   "ArithmeticError",
+                                                                   "AssertionError",
+                                                                   "AttributeError",
+                                                                   "FileNotFoundError",
+                                                                   "ImportError",
+                                                                   "IndexError",
+                                                                   "KeyError",
+                                                                   "LookupError",
+                                                                   "ModuleNotFoundError",
+                                                                   "NameError",
+                                                                   "NotADirectoryError",
+                                                                   "OSError",
+                                                                   "NotImplementedError",
+                                                                   "PackageNotFoundError",
+                                                                   "PermissionError",
+                                                                   "RuntimeError",
+                                                                   "StopIteration",
+                                                                   "SystemError",
+                                                                   "TypeError",
+                                                                   "ValueError"});
     return std::ranges::contains(names, exceptionName(name));
 }
 

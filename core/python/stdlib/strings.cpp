@@ -13,9 +13,9 @@ constexpr std::string_view blanks = " \t\r\n";
 
 bool areStrings(const Arguments& arguments, std::size_t count)
 {
-    return arguments.size() >= count && std::all_of(arguments.positional.begin(),
-                                                    arguments.positional.begin() + static_cast<std::ptrdiff_t>(count),
-                                                    std::mem_fn(&Value::isString));
+    return arguments.size() >= count
+        && std::all_of(arguments.positional.begin(), arguments.positional.begin() + static_cast<std::ptrdiff_t>(count),
+                       std::mem_fn(&Value::isString));
 }
 
 Value appended(Evaluator& evaluator, const Value& text, const Value& item)
@@ -27,7 +27,8 @@ Value appended(Evaluator& evaluator, const Value& text, const Value& item)
 template <bool atStart> Value hasAffix(Evaluator& e, const Arguments& a)
 {
     const auto affixes = a[1].isString() ? Object{.items = {a[1]}} : e.itemsOf(a[1]);
-    if (!a[0].isString() || a.size() != 2 || !affixes.isExact() || !std::ranges::all_of(affixes.items, &Value::isString))
+    if (!a[0].isString() || a.size() != 2 || !affixes.isExact()
+        || !std::ranges::all_of(affixes.items, &Value::isString))
         return {};
     return Value::truth(std::ranges::any_of(affixes.items, [&](const Value& affix) {
         return atStart ? a[0].text.starts_with(affix.text) : a[0].text.ends_with(affix.text);
@@ -82,7 +83,8 @@ template <bool fromRight> Value partition(Evaluator& e, const Arguments& a)
         return {};
     const auto parts = splitAt(a[0].text, a[1].text, 1, fromRight);
     const auto whole = fromRight ? Strings{"", "", parts[0]} : Strings{parts[0], "", ""};
-    return e.list(stringValues(parts.size() == 1 ? whole : Strings{parts[0], a[1].text, parts[1]}), Object::Kind::Tuple);
+    return e.list(stringValues(parts.size() == 1 ? whole : Strings{parts[0], a[1].text, parts[1]}),
+                  Object::Kind::Tuple);
 }
 
 Value joinStrings(Evaluator& e, const Arguments& a)
@@ -102,7 +104,8 @@ Value formatWithBraces(Evaluator& e, const Arguments& a)
     std::string_view rest = a[0].text;
     auto text = Value::string("");
     std::size_t next = 1;
-    for (std::string plain, brace, name, style; e.spend() && RE2::Consume(&rest, piece, &plain, &brace, &name, &style);) {
+    for (std::string plain, brace, name, style;
+         e.spend() && RE2::Consume(&rest, piece, &plain, &brace, &name, &style);) {
         text = appended(e, text, Value::string(plain + brace.substr(0, 1)));
         if (!brace.empty())
             continue;
@@ -172,7 +175,9 @@ Models stringModels()
         {"str.format", formatWithBraces},
         {"str.encode str.decode textwrap.dedent", [](Evaluator&, const Arguments& a) { return a[0]; }},
         {"str.lower str.casefold",
-         [](Evaluator&, const Arguments& a) { return a[0].isString() ? Value::string(lowercase(a[0].text)) : Value(); }},
+         [](Evaluator&, const Arguments& a) {
+             return a[0].isString() ? Value::string(lowercase(a[0].text)) : Value();
+         }},
         {"str.upper",
          [](Evaluator&, const Arguments& a) {
              auto upper = a[0];
@@ -200,8 +205,9 @@ Models stringModels()
          }},
         {"str.find",
          [](Evaluator&, const Arguments& a) {
-             return areStrings(a, 2) && a.size() == 2 ? Value::integer(static_cast<std::int64_t>(a[0].text.find(a[1].text)))
-                                                      : Value();
+             return areStrings(a, 2) && a.size() == 2
+                 ? Value::integer(static_cast<std::int64_t>(a[0].text.find(a[1].text)))
+                 : Value();
          }},
         {"str.isdigit str.isnumeric str.isdecimal",
          [](Evaluator&, const Arguments& a) {

@@ -83,8 +83,9 @@ Object::Field* variableField(Evaluator& evaluator, const Value& name, Value& all
     if (!isNew)
         return &field->second;
     // A session has these, and the target's files do not say what they hold.
-    constexpr std::string_view usual = "(?i)PATH|HOME.*|USER.*|LOGNAME|SHELL|TERM|LANG|PWD|TE?MP|TMPDIR|.*DISPLAY|XDG_.*|"
-                                       "VIRTUAL_ENV|SYSTEM(ROOT|DRIVE)|WINDIR|PROGRAM.*|.*APPDATA|PROCESSOR_.*";
+    constexpr std::string_view usual =
+        "(?i)PATH|HOME.*|USER.*|LOGNAME|SHELL|TERM|LANG|PWD|TE?MP|TMPDIR|.*DISPLAY|XDG_.*|"
+        "VIRTUAL_ENV|SYSTEM(ROOT|DRIVE)|WINDIR|PROGRAM.*|.*APPDATA|PROCESSOR_.*";
     const auto& system = evaluator.system();
     if (const auto set = system.variables.find(name.text); set != system.variables.end())
         field->second.value = Value::string(set->second);
@@ -181,7 +182,8 @@ Models systemModels()
          }},
         {"sysconfig.get_path", installPath},
         {"sysconfig.get_config_var", configVariable},
-        {"site.getsitepackages", [](Evaluator& e, const Arguments&) { return e.list(stringValues(e.system().sitePackages)); }},
+        {"site.getsitepackages",
+         [](Evaluator& e, const Arguments&) { return e.list(stringValues(e.system().sitePackages)); }},
     };
 }
 

@@ -115,7 +115,7 @@ private slots:
     // A row that is added or left out shifts all that follow it.
     void tablesOfNamesFollowTheirEnumerations()
     {
-        QCOMPARE(factTable("finding_kinds").size(), static_cast<std::size_t>(FindingKind::LinkerFlag) + 1);
+        QCOMPARE(factTable("finding_kinds").size(), static_cast<std::size_t>(FindingKind::VersionCheckFailed) + 1);
         QCOMPARE(nameOf(FindingKind::LinkerFlag), "linker-flag");
         QCOMPARE(factTable("search_rules").size(), static_cast<std::size_t>(SearchRule::Assumed) + 1);
         QCOMPARE(nameOf(SearchRule::Assumed), "assumed");

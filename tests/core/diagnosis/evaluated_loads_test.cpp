@@ -63,7 +63,8 @@ private slots:
     void openingNoneFailsAtTheFirstSymbol()
     {
         const PythonEnv env;
-        env.package("pkg", prelude + "lib = ctypes.CDLL(ctypes.util.find_library('gone'))\nlib.gone_init.argtypes = []\n");
+        env.package("pkg",
+                    prelude + "lib = ctypes.CDLL(ctypes.util.find_library('gone'))\nlib.gone_init.argtypes = []\n");
         QVERIFY(env.importError("pkg").contains("undefined symbol: gone_init"));
         QCOMPARE(kindsOf(*env.check()), "error library-missing");
     }
@@ -71,8 +72,9 @@ private slots:
     void aHandlerThatRaisesAgainUnderAConditionIsFollowed()
     {
         const PythonEnv env;
-        env.package("pkg", "import os\ntry:\n    from . import _lib\nexcept OSError:\n"
-                           "    if not os.environ.get('PKG_IGNORE'):\n        raise\n");
+        env.package("pkg",
+                    "import os\ntry:\n    from . import _lib\nexcept OSError:\n"
+                    "    if not os.environ.get('PKG_IGNORE'):\n        raise\n");
         env.write(env.site("pkg/_lib.py"), "import ctypes\nctypes.CDLL('libgone.so.1')\n");
         QVERIFY(env.importError("pkg").contains("libgone.so.1"));
         QCOMPARE(kindsOf(*env.check()), "error library-missing");
@@ -86,7 +88,8 @@ private slots:
         const auto analysis = env.check();
         QCOMPARE(kindsOf(*analysis), "error library-missing");
         const auto text = textOf(analysis->findings.front());
-        for (const auto* part : {"needs FFmpeg", "libavutil.so.93, libavutil.so.92 and libavutil.so.91", "No variant loads."})
+        for (const auto* part :
+             {"needs FFmpeg", "libavutil.so.93, libavutil.so.92 and libavutil.so.91", "No variant loads."})
             QVERIFY2(text.contains(part), text.c_str());
     }
 
@@ -103,8 +106,10 @@ private slots:
     void aFolderThatIsMergedIntoThePackageHasItsModules()
     {
         const PythonEnv env;
-        env.package("pkg", prelude + "globals().update(importlib.import_module('.v' + '2', __package__).__dict__)\n"
-                                     "import pkg._ext\n");
+        env.package("pkg",
+                    prelude
+                        + "globals().update(importlib.import_module('.v' + '2', __package__).__dict__)\n"
+                          "import pkg._ext\n");
         env.write(env.site("pkg/v2/__init__.py"), "");
         env.extension("pkg.v2._ext");
         env.install("pkg", "1.0");
@@ -117,8 +122,10 @@ private slots:
         const PythonEnv env;
         env.package("base", "from . import _base\n");
         env.extension("base._base", definesF);
-        env.package("pkg", prelude + "from base import _base\nctypes.CDLL(_base.__file__, ctypes.RTLD_GLOBAL)\n"
-                                     "from . import _ext\n");
+        env.package("pkg",
+                    prelude
+                        + "from base import _base\nctypes.CDLL(_base.__file__, ctypes.RTLD_GLOBAL)\n"
+                          "from . import _ext\n");
         env.extension("pkg._ext", callsF);
         QCOMPARE(env.importError("pkg"), "");
         QCOMPARE(kindsOf(*env.check()), "");
@@ -128,7 +135,8 @@ private slots:
     {
         const PythonEnv env;
         env.package("pkg");
-        env.write(env.site("pkg/loader.py"), prelude + "def load_ext(name):\n    return importlib.import_module('pkg.' + name)\n");
+        env.write(env.site("pkg/loader.py"),
+                  prelude + "def load_ext(name):\n    return importlib.import_module('pkg.' + name)\n");
         env.write(env.site("pkg/ops.py"), "from .loader import load_ext\next = load_ext('_ext')\n");
         env.install("pkg", "1.0");
         QCOMPARE(env.importError("pkg.ops"), "ModuleNotFoundError: No module named 'pkg._ext'");
@@ -160,9 +168,11 @@ private slots:
         const auto right = env.library(env.site("pkg/deps/libdep.so.1"), definesF, {"-Wl,-soname,libdep.so.1"});
         env.library(env.site("pkg/libfirst.so"), "", {"-Wl,--no-as-needed", right});
         env.extension("pkg._ext", callsF, {right});
-        env.package("pkg", prelude + "try:\n    ctypes.CDLL(here + '/libfirst.so')\nexcept OSError:\n"
-                                     "    ctypes.CDLL(here + '/deps/libdep.so.1')\n    ctypes.CDLL(here + '/libfirst.so')\n"
-                                     "from . import _ext\n");
+        env.package("pkg",
+                    prelude
+                        + "try:\n    ctypes.CDLL(here + '/libfirst.so')\nexcept OSError:\n"
+                          "    ctypes.CDLL(here + '/deps/libdep.so.1')\n    ctypes.CDLL(here + '/libfirst.so')\n"
+                          "from . import _ext\n");
         QCOMPARE(env.importError("pkg"), "");
         QCOMPARE(kindsOf(*env.check()), "");
 
@@ -177,8 +187,10 @@ private slots:
         const PythonEnv env;
         env.library(env.site("pkg/libbase.so"), definesF);
         env.extension("pkg._ext", callsF);
-        env.package("pkg", prelude + "import codecs\nname = codecs.decode('/yvoonfr.fb', 'rot13')\n"
-                                     "ctypes.CDLL(here + name, ctypes.RTLD_GLOBAL)\nfrom . import _ext\n");
+        env.package("pkg",
+                    prelude
+                        + "import codecs\nname = codecs.decode('/yvoonfr.fb', 'rot13')\n"
+                          "ctypes.CDLL(here + name, ctypes.RTLD_GLOBAL)\nfrom . import _ext\n");
         QCOMPARE(env.importError("pkg"), "");
         const auto analysis = env.check();
         QCOMPARE(kindsOf(*analysis), "");
@@ -190,7 +202,8 @@ private slots:
     void anOwnLibraryThatIsNotThereIsAWarningEvenIfThatIsCaught()
     {
         const PythonEnv env;
-        env.package("pkg", prelude + "try:\n    lib = ctypes.CDLL(here + '/libcpu.so')\nexcept OSError:\n    lib = None\n");
+        env.package("pkg",
+                    prelude + "try:\n    lib = ctypes.CDLL(here + '/libcpu.so')\nexcept OSError:\n    lib = None\n");
         env.install("pkg", "1.0");
         QCOMPARE(env.importError("pkg"), "");
         const auto analysis = env.check();
@@ -201,7 +214,9 @@ private slots:
     void aVersionCheckFailsOnlyForTheWrongVersion()
     {
         const PythonEnv env;
-        env.package("pkg", "import core\nif core.__version__ != '2.0':\n    raise SystemError(f'{core.__version__} will not do')\n");
+        env.package(
+            "pkg",
+            "import core\nif core.__version__ != '2.0':\n    raise SystemError(f'{core.__version__} will not do')\n");
         env.install("pkg", "1.0", {"core==2.0"});
         env.package("core", "__version__ = '2.0'\n");
         QCOMPARE(env.importError("pkg"), "");
@@ -220,8 +235,10 @@ private slots:
         const PythonEnv env;
         addVariants(env, 0);
         const auto file = env.site("pkg/__init__.py");
-        env.write(file, "'A docstring.'\nimport os\nKEY = 'unrelated'\nos.environ['TOKEN'] = 'planted'\n"
-                        "def other():\n    return 'private'\n" + env.read(file));
+        env.write(file,
+                  "'A docstring.'\nimport os\nKEY = 'unrelated'\nos.environ['TOKEN'] = 'planted'\n"
+                  "def other():\n    return 'private'\n"
+                      + env.read(file));
         const Request request{.target = env.root()};
         const auto stored = env.write("env.ldscope", makeSnapshot(openTarget(request).value(), request, {}).value());
         const auto again = mustAnalyze({.target = stored});

@@ -22,8 +22,9 @@ private slots:
     void initTestCase()
     {
         m_env.package("pkg");
-        m_env.write(m_env.site("pkg/helper.py"), "SUFFIX = '.so'\n__version__ = '2.10.1'\n"
-                                                 "def name(stem, major=1):\n    return f'lib{stem}{SUFFIX}.{major}'\n");
+        m_env.write(m_env.site("pkg/helper.py"),
+                    "SUFFIX = '.so'\n__version__ = '2.10.1'\n"
+                    "def name(stem, major=1):\n    return f'lib{stem}{SUFFIX}.{major}'\n");
         m_env.write(m_env.site("pkg/data/b.bin"), "");
         m_env.write(m_env.site("pkg/data/a.bin"), "");
         m_env.install("pkg", "1.5");
@@ -43,29 +44,40 @@ private slots:
         add("break and else", "for value in (1, 2, 3):\n    if value == 2:\n        break\nelse:\n    value = 9");
         add("else of a loop", "for value in (1, 2):\n    continue\nelse:\n    value = 9");
         add("while", "value = 0\nwhile True:\n    value += 2\n    if value > 5: break");
-        add("arguments", "def f(a, b=2, *c, d=4, **e):\n    return a + b + len(c) + d + e['z']\nvalue = f(1, 3, 0, z=7)");
-        add("closures", "def f():\n    n = 1\n    def g():\n        nonlocal n\n        n += 1\n    g()\n    return n\nvalue = f()");
+        add("arguments",
+            "def f(a, b=2, *c, d=4, **e):\n    return a + b + len(c) + d + e['z']\nvalue = f(1, 3, 0, z=7)");
+        add("closures",
+            "def f():\n    n = 1\n    def g():\n        nonlocal n\n        n += 1\n    g()\n    return n\nvalue = "
+            "f()");
         add("generators", "def f():\n    yield 'a'\n    yield from ['b', 'c']\nvalue = ''.join(f())");
         add("another module", "from .helper import name\nvalue = name('x', major=7)");
-        add("classes", "class A:\n    def __init__(self, n): self.n = n\n    @property\n    def p(self): return self.n + 1\n"
-                       "class B(A):\n    def __init__(self): super().__init__(4)\nvalue = B().p");
-        add("handlers by type", "try:\n    try:\n        {}['k']\n    except OSError:\n        value = 1\n"
-                                "except LookupError:\n    value = 2\nelse:\n    value = 3\nfinally:\n    value += 10");
-        add("own exceptions", "class E(OSError): pass\ntry:\n    raise E()\nexcept ImportError:\n    value = 1\n"
-                              "except OSError:\n    value = 2");
+        add("classes",
+            "class A:\n    def __init__(self, n): self.n = n\n    @property\n    def p(self): return self.n + 1\n"
+            "class B(A):\n    def __init__(self): super().__init__(4)\nvalue = B().p");
+        add("handlers by type",
+            "try:\n    try:\n        {}['k']\n    except OSError:\n        value = 1\n"
+            "except LookupError:\n    value = 2\nelse:\n    value = 3\nfinally:\n    value += 10");
+        add("own exceptions",
+            "class E(OSError): pass\ntry:\n    raise E()\nexcept ImportError:\n    value = 1\n"
+            "except OSError:\n    value = 2");
         add("an absent module", "try:\n    import no_such_module\n    value = 1\nexcept ImportError:\n    value = 2");
         add("a module of Windows", "try:\n    import winreg\n    value = 1\nexcept ImportError:\n    value = 2");
-        add("os.path", "value = os.path.splitext(os.path.join(os.path.dirname(os.path.abspath(__file__)), 'a', 'b.c'))[0]");
-        add("pathlib", "from pathlib import Path\np = Path(__file__).resolve().parents[1] / 'x.tar.gz'\n"
-                       "value = p.with_suffix('.so')");
+        add("os.path",
+            "value = os.path.splitext(os.path.join(os.path.dirname(os.path.abspath(__file__)), 'a', 'b.c'))[0]");
+        add("pathlib",
+            "from pathlib import Path\np = Path(__file__).resolve().parents[1] / 'x.tar.gz'\n"
+            "value = p.with_suffix('.so')");
         add("glob", "import glob\nvalue = sorted(glob.glob(os.path.dirname(__file__) + '/*/*.bin'))[0]");
         add("the platform", "import platform\nvalue = sys.platform + os.name + platform.system() + platform.machine()");
         add("Python's version", "value = str(sys.version_info >= (3, 4)) + str(sys.version_info.minor)");
-        add("sysconfig", "import sysconfig\nvalue = sysconfig.get_config_var('EXT_SUFFIX') + sysconfig.get_path('platlib')");
+        add("sysconfig",
+            "import sysconfig\nvalue = sysconfig.get_config_var('EXT_SUFFIX') + sysconfig.get_path('platlib')");
         add("variables", "os.environ['PKG_A'] = 'a'\nvalue = os.environ['PKG_A'] + os.getenv('PKG_B', 'b')");
-        add("metadata", "from importlib import metadata, resources\n"
-                        "value = metadata.version('pkg') + str(resources.files('pkg') / 'data')");
-        add("find_spec", "import importlib.util as u\nvalue = u.find_spec('pkg.helper').origin + str(u.find_spec('no_such'))");
+        add("metadata",
+            "from importlib import metadata, resources\n"
+            "value = metadata.version('pkg') + str(resources.files('pkg') / 'data')");
+        add("find_spec",
+            "import importlib.util as u\nvalue = u.find_spec('pkg.helper').origin + str(u.find_spec('no_such'))");
         add("versions", "from . import helper\nvalue = tuple(map(int, helper.__version__.split('.')[:2])) > (2, 9)");
         add("patterns", "import re\nvalue = re.match(r'(\\d+)\\.(\\d+)', '12.8+cu').group(2)");
         add("find_library", "from ctypes.util import find_library as f\nvalue = f('m') + str(f('no_such_library'))");
