@@ -100,10 +100,18 @@ ModuleId ownPackageOf(Simulation& simulation, const BinaryResult& binary)
             if (isPackage(modules.find(top)))
                 return modules.find(top);
     }
-    if (binary.module.empty())
+    if (binary.module.empty() || isSpareStandardModule(modules, binary))
         return ModuleId::None;
     const auto self = modules.find(binary.module);
     return modules.at(self).standard || !modules.at(self).native ? ModuleId::None : self;
+}
+
+bool isSpareStandardModule(Modules& modules, const BinaryResult& binary)
+{
+    if (std::ranges::count(binary.module, '.') != 1)
+        return false;
+    const auto& folder = modules.at(modules.at(modules.find(binary.module)).parent);
+    return folder.kind == Module::Kind::Namespace && modules.at(modules.find(lastPartOf(binary.module))).standard;
 }
 
 bool hasForeignTag(const Modules& modules, const BinaryResult& binary)

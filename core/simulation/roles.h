@@ -12,5 +12,7 @@ BinaryResult describeBinary(Simulation& simulation, BinaryId binary);
 ModuleId ownPackageOf(Simulation& simulation, const BinaryResult& binary);
 // An extension whose file name this Python does not look for.
 bool hasForeignTag(const Modules& modules, const BinaryResult& binary);
+// Whether it has the name of a standard module, in a folder that is no package. Tools that freeze programs carry such.
+bool isSpareStandardModule(Modules& modules, const BinaryResult& binary);
 
 } // namespace ldscope

@@ -280,6 +280,8 @@ private:
             m_verdicts.leaveUnknown(id, "a static library is linked, never loaded");
         else if (m_alternatives.contains(id))
             m_verdicts.leaveUnknown(id, "it is one of several variants, and its package does not take it here");
+        else if (isSpareStandardModule(m_modules, binary) && !standsAlone(id))
+            m_verdicts.leaveUnknown(id, "a copy of a standard module, for programs that its package builds");
         else if (binary.role == Role::Executable)
             startProgram(id);
         else if (!suitsPlatform(id) && (!standsAlone(id) || isSystemFile(m_environment, binary.path)))

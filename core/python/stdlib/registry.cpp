@@ -101,6 +101,8 @@ std::string_view modelledModule(std::string_view module)
 {
     static constexpr auto modules = std::to_array<std::pair<std::string_view, std::string_view>>({
         {"cffi", "cffi"},
+        {"distutils", "distutils"},
+        {"distutils.sysconfig", "distutils.sysconfig"},
         {"distutils.version", "packaging.version"},
         {"importlib_metadata", "importlib.metadata"},
         {"importlib_resources", "importlib.resources"},

@@ -225,7 +225,8 @@ Models stringModels()
          [](Evaluator& e, const Arguments& a) {
              return a.size() > 2 ? Value() : getItem(e, e.attribute(a[0], "_all"), a.get(1, "", Value::integer(0)));
          }},
-        {"packaging.version.parse packaging.version.Version packaging.version.LooseVersion pkg_resources.parse_version",
+        {"packaging.version.parse packaging.version.Version packaging.version.LooseVersion pkg_resources.parse_version "
+ "distutils.version.LooseVersion",
          [](Evaluator&, const Arguments& a) {
              return a[0].isString() ? Value::string(a[0].text, Value::Kind::Version) : Value();
          }},

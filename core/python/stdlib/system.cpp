@@ -84,7 +84,7 @@ Object::Field* variableField(Evaluator& evaluator, const Value& name, Value& all
         return &field->second;
     // A session has these, and the target's files do not say what they hold.
     constexpr std::string_view usual =
-        "(?i)PATH|HOME.*|USER.*|LOGNAME|SHELL|TERM|LANG|PWD|TE?MP|TMPDIR|.*DISPLAY|XDG_.*|"
+        "(?i)PATH|HOME(DRIVE|PATH)?|USER(NAME|PROFILE)?|LOGNAME|SHELL|TERM|LANG|PWD|TE?MP|TMPDIR|.*DISPLAY|XDG_.*|"
         "VIRTUAL_ENV|SYSTEM(ROOT|DRIVE)|WINDIR|PROGRAM.*|.*APPDATA|PROCESSOR_.*";
     const auto& system = evaluator.system();
     if (const auto set = system.variables.find(name.text); set != system.variables.end())
@@ -181,6 +181,8 @@ Models systemModels()
              return a[0] == Value::string("P") ? Value::integer(e.system().platform.is64Bit ? 8 : 4) : Value();
          }},
         {"sysconfig.get_path", installPath},
+        {"distutils.sysconfig.get_python_lib",
+         [](Evaluator& e, const Arguments& a) { return a.size() == 0 ? installPath(e, {{Value::string("purelib")}}) : Value(); }},
         {"sysconfig.get_config_var", configVariable},
         {"site.getsitepackages",
          [](Evaluator& e, const Arguments&) { return e.list(stringValues(e.system().sitePackages)); }},

@@ -211,6 +211,34 @@ private slots:
         QVERIFY(analysis->findings.front().summary.contains("libcpu.so"));
     }
 
+    void aCaughtImportThatTheSystemsLibraryIsTooOldForIsAWarning()
+    {
+        const PythonEnv env;
+        const auto withVersion = [&](const std::string& folder, const std::string& version) {
+            const auto script = env.write(folder + "/versions", version + " { global: f; };");
+            return env.library(folder + "/libsys.so.3", definesF, {"-Wl,-soname,libsys.so.3,--version-script=" + script});
+        };
+        env.package("pkg", "try:\n    from . import _ext\nexcept ImportError:\n    pass\n");
+        env.extension("pkg._ext", callsF, {withVersion("new", "SYS_2"), "-Wl,-rpath," + env.path("old")});
+        withVersion("old", "SYS_1");
+        env.install("pkg", "1.0");
+        QCOMPARE(env.importError("pkg"), "");
+        QCOMPARE(kindsOf(*env.check({}, {"pkg"})), "warning version-missing");
+        QVERIFY(env.importError("pkg._ext").contains("SYS_2"));
+        QCOMPARE(kindsOf(*env.check({}, {"pkg._ext"})), "error version-missing");
+    }
+
+    void spareCopiesOfStandardModulesAreNoFinding()
+    {
+        const PythonEnv env;
+        env.extension("payload._ssl", "int PyNothing_New(void); int use(void) { return PyNothing_New(); }");
+        env.install("payload", "1.0");
+        const auto analysis = env.check();
+        QCOMPARE(kindsOf(*analysis), "");
+        QCOMPARE(verdictOf(*analysis, "payload._ssl"), "unknown");
+        QCOMPARE(kindsOf(*env.check({}, {"payload._ssl"})), "error python-abi-mismatch");
+    }
+
     void aVersionCheckFailsOnlyForTheWrongVersion()
     {
         const PythonEnv env;
