@@ -167,7 +167,7 @@ Names takeDefinitions(std::vector<const Node*>& definitions, const std::function
     Names names;
     std::erase_if(definitions, [&](const Node* definition) {
         const bool taken = passes((*definition)[1]);
-        if (taken && !definition->text.starts_with("__"))
+        if (taken && !definition->text.ends_with("__"))
             names.insert(definition->text);
         return taken;
     });

@@ -24,14 +24,20 @@ bool Modules::opensLibraries(ModuleId id)
     return source.mayLoad && source.program && (loads || source.program->opensLibraries());
 }
 
-// Only an evaluation tells whether the handler lets the import go on.
-bool Modules::triesOwnLoader(ModuleId id)
+// Whether it imports, under a try or a condition, a module of its package that opens libraries, or a subpackage that
+// passes one on. Only an evaluation tells whether the import goes on without that.
+bool Modules::triesOwnLoader(ModuleId id, bool isBelowGuard)
 {
-    for (std::size_t i = 0; i < steps(id).size(); ++i)
-        if (steps(id)[i].tryBlock != 0 && steps(id)[i].function.empty())
-            for (const auto& imported : importedBy(id, i))
-                if (imported.module != id && at(imported.module).top == at(id).top && opensLibraries(imported.module))
-                    return true;
+    for (std::size_t i = 0; i < steps(id).size(); ++i) {
+        const auto& step = steps(id)[i];
+        if (!step.function.empty() || !(isBelowGuard || step.tryBlock != 0 || step.conditional))
+            continue;
+        for (const auto [other, isCertain] : importedBy(id, i))
+            if (other != id && at(other).top == at(id).top
+                && (opensLibraries(other)
+                    || (!isBelowGuard && at(other).kind == Module::Kind::Package && triesOwnLoader(other, true))))
+                return true;
+    }
     return false;
 }
 

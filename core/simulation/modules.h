@@ -93,7 +93,7 @@ private:
     Result<std::unique_ptr<File>> open(const Module& module) const;
     void scan(Module& module) const;
     python::Names importedLoaders(ModuleId id);
-    bool triesOwnLoader(ModuleId id);
+    bool triesOwnLoader(ModuleId id, bool isBelowGuard = false);
     bool isLoader(ModuleId id, const std::string& name, int depth);
 
     const Environment& m_environment;

@@ -16,7 +16,8 @@ Found versionMissing(RuleContext& context, const FailureGroup& group)
                     .failures = failuresWhere(group, [&](const Failure& one) { return one.file == provider; })};
     found.facts.add("provider", provider);
     // No requirement promises a library of the system, and the code that tries this load is ready to do without.
-    if (group.need != Need::Always && group.attempt.origin.module != ModuleId::None && !context.binary(provider).inTarget)
+    if (group.need != Need::Always && group.attempt.origin.module != ModuleId::None
+        && !context.binary(provider).inTarget)
         found.severity = Severity::Warning;
     for (const auto& failure : found.failures) {
         found.facts.add("wanted", failure.version);

@@ -106,7 +106,8 @@ Models loadingModels()
              return openLibrary(e, a[0], Value::none(), [](const ExceptionPtr&) { return Value::none(); });
          }},
         {"handle.dlopen", openWithCffi},
-        {"ctypes.WinError", [](Evaluator& e, const Arguments&) { return e.exceptionValue(Exception::of("OSError", "")); }},
+        {"ctypes.WinError",
+         [](Evaluator& e, const Arguments&) { return e.exceptionValue(Exception::of("OSError", "")); }},
         {"ctypes.util.find_library", findLibrary},
         {"os.add_dll_directory handle.AddDllDirectory", addDllDirectory},
         {"sys.getdlopenflags", [](Evaluator&, const Arguments&) { return Value::integer(2); }},

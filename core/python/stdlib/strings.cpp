@@ -153,7 +153,7 @@ Value formatWithPercent(Evaluator& evaluator, const Value& format, const Value& 
         const char code = rest[at + 1];
         text = appended(evaluator, text, Value::string(rest.substr(0, code == '%' ? at + 1 : at)));
         if (code != '%')
-            text = appended(evaluator, text, std::string_view("sdi").contains(code) ? items[next++] : Value());
+            text = appended(evaluator, text, std::string_view("sdiu").contains(code) ? items[next++] : Value());
         rest.remove_prefix(at + 2);
     }
     return appended(evaluator, text, Value::string(rest));
@@ -226,7 +226,7 @@ Models stringModels()
              return a.size() > 2 ? Value() : getItem(e, e.attribute(a[0], "_all"), a.get(1, "", Value::integer(0)));
          }},
         {"packaging.version.parse packaging.version.Version packaging.version.LooseVersion pkg_resources.parse_version "
- "distutils.version.LooseVersion",
+         "distutils.version.LooseVersion",
          [](Evaluator&, const Arguments& a) {
              return a[0].isString() ? Value::string(a[0].text, Value::Kind::Version) : Value();
          }},

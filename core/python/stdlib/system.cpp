@@ -182,7 +182,9 @@ Models systemModels()
          }},
         {"sysconfig.get_path", installPath},
         {"distutils.sysconfig.get_python_lib",
-         [](Evaluator& e, const Arguments& a) { return a.size() == 0 ? installPath(e, {{Value::string("purelib")}}) : Value(); }},
+         [](Evaluator& e, const Arguments& a) {
+             return a.size() == 0 ? installPath(e, {{Value::string("purelib")}}) : Value();
+         }},
         {"sysconfig.get_config_var", configVariable},
         {"site.getsitepackages",
          [](Evaluator& e, const Arguments&) { return e.list(stringValues(e.system().sitePackages)); }},

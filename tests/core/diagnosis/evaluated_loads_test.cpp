@@ -216,7 +216,8 @@ private slots:
         const PythonEnv env;
         const auto withVersion = [&](const std::string& folder, const std::string& version) {
             const auto script = env.write(folder + "/versions", version + " { global: f; };");
-            return env.library(folder + "/libsys.so.3", definesF, {"-Wl,-soname,libsys.so.3,--version-script=" + script});
+            return env.library(folder + "/libsys.so.3", definesF,
+                               {"-Wl,-soname,libsys.so.3,--version-script=" + script});
         };
         env.package("pkg", "try:\n    from . import _ext\nexcept ImportError:\n    pass\n");
         env.extension("pkg._ext", callsF, {withVersion("new", "SYS_2"), "-Wl,-rpath," + env.path("old")});
