@@ -237,7 +237,7 @@ private slots:
         const auto analysis = env.check();
         QCOMPARE(kindsOf(*analysis), "");
         QCOMPARE(verdictOf(*analysis, "payload._ssl"), "unknown");
-        QCOMPARE(kindsOf(*env.check({}, {"payload._ssl"})), "error python-abi-mismatch");
+        QCOMPARE(kindsOf(*env.check({}, {"payload._ssl"})), "error symbol-missing");
     }
 
     void aVersionCheckFailsOnlyForTheWrongVersion()
