@@ -1,10 +1,15 @@
 #include "core/python/loader_words.h"
 
+#include "core/base/text.h"
+#include "core/python/lexer.h"
+
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cctype>
 #include <cstdint>
 #include <cstring>
+#include <unordered_set>
 
 namespace ldscope::python {
 namespace {
@@ -66,6 +71,35 @@ bool maySteerImports(std::string_view code)
             | ((a == 'h') & (b == '_') & (c == '_')) | ((a == 'e') & (b == '_') & (c == 'f'))
             | ((a == '_') & (b == 'd') & (c == 'y'));
     });
+}
+
+void TopLevelWords::addStatement(std::string_view text)
+{
+    m_steersImports = m_steersImports || python::maySteerImports(text);
+    for (auto end = text.find('('); end != std::string_view::npos; end = text.find('(', end + 1)) {
+        auto start = end;
+        while (start > 0 && (std::isalnum(static_cast<unsigned char>(text[start - 1])) != 0 || text[start - 1] == '_'))
+            --start;
+        if (const auto hash = StringHash()(text.substr(start, end - start));
+            m_called.empty() || m_called.back() != hash)
+            m_called.push_back(hash);
+    }
+}
+
+void TopLevelWords::addDefinition(std::string_view header)
+{
+    m_defined.push_back(StringHash()(leadingName(trim(header.substr(leadingName(header).size())))));
+}
+
+bool TopLevelWords::calls(std::string_view name) const
+{
+    return std::ranges::contains(m_called, StringHash()(name));
+}
+
+bool TopLevelWords::maySteerImports() const
+{
+    const std::unordered_set defined(m_defined.begin(), m_defined.end());
+    return m_steersImports || std::ranges::any_of(m_called, [&](std::size_t hash) { return defined.contains(hash); });
 }
 
 } // namespace ldscope::python

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/python/loader_words.h"
 #include "core/source/source.h"
 
 #include <span>
@@ -45,7 +46,7 @@ struct PythonFacts {
     bool operator==(const PythonFacts&) const = default;
 };
 
-PythonFacts scanPython(std::string_view code);
+PythonFacts scanPython(std::string_view code, python::TopLevelWords* words = nullptr);
 Result<PythonFacts> decodePythonFacts(std::span<const std::string_view> stored); // lines
 std::string encodePythonFacts(const PythonFacts& facts);
 

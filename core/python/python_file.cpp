@@ -23,6 +23,7 @@ Result<PythonFile> decodeFile(std::string_view text)
     if (file.isStepsOnly)
         return file;
     file.mayLoad = flags->contains('l');
+    file.isOfInterest = flags->contains('i');
     file.mentionsVersion = flags->contains('v');
     if (flags + 1 == all.end())
         return file;
@@ -39,11 +40,13 @@ Result<PythonFile> readPythonFile(const File& file, PythonReading reading)
     return file.readAll(largestSource).and_then([&](const std::string& code) -> Result<PythonFile> {
         if (file.holdsFacts())
             return decodeFile(code);
-        PythonFile read{.facts = scanPython(code),
-                        .mayLoad =
-                            reading.forEvaluation && (python::mayLoadLibraries(code) || python::maySteerImports(code)),
-                        .mentionsVersion = reading.forVersions && code.contains("ersion")};
-        if ((read.mayLoad || read.mentionsVersion) && code.size() <= largestParsed)
+        PythonFile read{.words = python::TopLevelWords()};
+        read.facts = scanPython(code, reading.forEvaluation ? &*read.words : nullptr);
+        const bool opensLibraries = reading.forEvaluation && python::mayLoadLibraries(code);
+        read.mayLoad = opensLibraries || (reading.forEvaluation && python::maySteerImports(code));
+        read.mentionsVersion = reading.forVersions && code.contains("ersion");
+        read.isOfInterest = opensLibraries || read.mentionsVersion || (read.mayLoad && read.words->maySteerImports());
+        if (read.isOfInterest && code.size() <= largestParsed)
             read.program = python::Program::parse(code);
         return read;
     });
@@ -62,7 +65,8 @@ std::string encodePythonFile(const PythonFile& file, const std::function<std::st
     auto text = encodePythonFacts(file.facts);
     if (file.isStepsOnly)
         return text;
-    text.append(":").append(file.mayLoad ? "l" : "").append(file.mentionsVersion ? "v" : "").append("\n");
+    text.append(":").append(file.mayLoad ? "l" : "").append(file.mentionsVersion ? "v" : "");
+    text.append(file.isOfInterest ? "i\n" : "\n");
     return file.program ? text + file.program->encode(mask) : text;
 }
 

@@ -10,9 +10,11 @@ namespace ldscope {
 struct PythonFile {
     PythonFacts facts;
     python::ProgramPtr program;
-    bool mayLoad = false;         // by its words, it may load a file or steer imports
-    bool mentionsVersion = false; // only looked for on request
-    bool isStepsOnly = false;     // it comes from a snapshot of format 1, which holds no trees
+    std::optional<python::TopLevelWords> words; // a snapshot has none
+    bool mayLoad = false;                       // by its words, it may load a file or steer imports
+    bool mentionsVersion = false;               // only looked for on request
+    bool isOfInterest = false; // one of those two may show when it is imported, so it was parsed at once
+    bool isStepsOnly = false;  // it comes from a snapshot of format 1, which holds no trees
 };
 
 struct PythonReading {

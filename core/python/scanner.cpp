@@ -50,8 +50,9 @@ std::string dottedName(Tokens tokens)
 // it can run, whether it is certain to, and which try guards it. A step takes those facts from its block.
 class Scanner {
 public:
-    explicit Scanner(std::string_view code)
+    Scanner(std::string_view code, TopLevelWords* words)
         : m_lines(code)
+        , m_words(words)
         , m_readsFunctions(mayLoadLibraries(code))
     {
     }
@@ -98,6 +99,12 @@ private:
     {
         const auto word = leadingName(line.text);
         const bool defines = word == "def" || word == "async";
+        if (m_words != nullptr && m_blocks.back().function.empty() && !line.text.starts_with('@')) {
+            if (defines || word == "class")
+                m_words->addDefinition(line.text);
+            else if (word != "from" && word != "import" && !line.text.starts_with('"'))
+                m_words->addStatement(line.text);
+        }
         if (defines && !m_readsFunctions) {
             open(line).function = word;
             return;
@@ -272,6 +279,7 @@ private:
     }
 
     LineReader m_lines;
+    TopLevelWords* m_words;
     bool m_readsFunctions;
     std::deque<Block> m_blocks{Block{}};
     std::deque<std::vector<Token>> m_tokens;
@@ -285,11 +293,11 @@ private:
 } // namespace
 } // namespace python
 
-PythonFacts scanPython(std::string_view code)
+PythonFacts scanPython(std::string_view code, python::TopLevelWords* words)
 {
     if (!code.contains('\n') && code.contains('\r'))
-        return scanPython(replaceAll(code, "\r", "\n"));
-    return code.empty() ? PythonFacts{} : python::Scanner(code).scan();
+        return scanPython(replaceAll(code, "\r", "\n"), words);
+    return code.empty() ? PythonFacts{} : python::Scanner(code, words).scan();
 }
 
 } // namespace ldscope

@@ -21,7 +21,7 @@ bool Modules::opensLibraries(ModuleId id)
 {
     const bool loads = std::ranges::contains(steps(id), PythonStep::Kind::LoadLibrary, &PythonStep::kind);
     const auto& source = at(id).source;
-    return source.mayLoad && source.program && (loads || source.program->opensLibraries());
+    return source.mayLoad && source.isOfInterest && source.program && (loads || source.program->opensLibraries());
 }
 
 // Whether it imports, under a try or a condition, a module of its package that opens libraries, or a subpackage that
@@ -41,43 +41,57 @@ bool Modules::triesOwnLoader(ModuleId id, bool isBelowGuard)
     return false;
 }
 
-// Whether the module has a function of this name that may load something, or passes one on from another module.
-bool Modules::isLoader(ModuleId id, const std::string& name, int depth)
+// The module that defines a function of this name that may load something: this one, or one that it takes it from.
+ModuleId Modules::findLoader(ModuleId id, const std::string& name, int depth)
 {
     const auto& all = steps(id);
-    if (const auto& source = at(id).source;
-        source.mayLoad && source.program && source.program->loaders().contains(name))
-        return true;
+    if (const auto* program = at(id).source.mayLoad ? programOf(id) : nullptr;
+        program != nullptr && program->loaders().contains(name))
+        return id;
     for (std::size_t i = 0; depth > 0 && i < all.size(); ++i)
-        if (std::ranges::contains(all[i].words, name) && !importedBy(id, i).empty()
-            && isLoader(importedBy(id, i).front().module, name, depth - 1))
-            return true;
-    return false;
+        if (std::ranges::contains(all[i].words, name) && !importedBy(id, i).empty())
+            return findLoader(importedBy(id, i).front().module, name, depth - 1);
+    return ModuleId::None;
 }
 
-// Those that it imports by name, and all that open libraries in the modules that it imports from its own package.
-python::Names Modules::importedLoaders(ModuleId id)
+Modules::ImportedLoaders Modules::importedLoaders(ModuleId id)
 {
-    python::Names names;
+    ImportedLoaders found;
+    const auto& words = at(id).source.words;
+    const auto consider = [&](ModuleId other, const std::string& name) {
+        const bool soundsSo = name.contains("load");
+        const bool isCalled = !words || words->calls(name);
+        const bool isOwn = at(other).top == at(id).top;
+        if (at(other).standard || !(soundsSo || (isOwn && (isCalled || opensLibraries(other)))))
+            return;
+        if (const auto definer = findLoader(other, name, soundsSo ? 2 : 0);
+            definer != ModuleId::None && opensLibraries(definer))
+            found.ofLibraries.insert(name);
+        else if (definer != ModuleId::None && isCalled)
+            found.ofModules.insert(name);
+    };
     for (std::size_t i = 0; i < steps(id).size(); ++i) {
         const auto& step = steps(id)[i];
         if (step.kind != PythonStep::Kind::Import || !step.function.empty())
             continue;
         for (const auto [other, isCertain] : importedBy(id, i)) {
-            const bool isOwn = at(other).top == at(id).top;
-            for (const auto& word : step.words)
-                if (const bool soundsSo = word.contains("load");
-                    isCertain && !at(other).standard && (isOwn || soundsSo) && isLoader(other, word, soundsSo ? 2 : 0))
-                    names.insert(word);
+            for (const auto& word : isCertain ? std::span(step.words) : std::span<const std::string>())
+                consider(other, word);
             const bool takesAll = !isCertain || step.words.empty() || step.words.front() == "*";
-            if (!isOwn || !takesAll || at(other).kind != Module::Kind::Source || !opensLibraries(other))
+            if (at(other).top != at(id).top || !takesAll || at(other).kind != Module::Kind::Source)
                 continue;
-            names.merge(python::Names(at(other).source.program->loaders()));
-            // Any other call into that module may set what its loaders read.
-            names.emplace(lastPartOf(at(other).name));
+            if (opensLibraries(other)) {
+                found.ofLibraries.merge(python::Names(at(other).source.program->loaders()));
+                // Any other call into that module may set what its loaders read.
+                found.ofLibraries.emplace(lastPartOf(at(other).name));
+            }
+            // As in `helpers.load_extension("_ext")`.
+            for (const auto& call : at(other).source.mayLoad ? std::span(steps(id)) : std::span<const PythonStep>())
+                if (call.kind == PythonStep::Kind::Call && call.function.empty())
+                    consider(other, call.name);
         }
     }
-    return names;
+    return found;
 }
 
 bool Modules::needsEvaluation(ModuleId id)
@@ -89,15 +103,23 @@ bool Modules::needsEvaluation(ModuleId id)
     module.isEvaluated = false;
     if (module.standard || module.source.isStepsOnly)
         return false;
-    auto loaders = importedLoaders(id);
+    auto [loaders, ofModules] = importedLoaders(id);
     const bool triesLoader = triesOwnLoader(id);
-    const auto* program = triesLoader || module.source.mayLoad || module.source.mentionsVersion || !loaders.empty()
-        ? programOf(id)
-        : nullptr;
+    const auto* program =
+        triesLoader || module.source.isOfInterest || !loaders.empty() || !ofModules.empty() ? programOf(id) : nullptr;
     if (program == nullptr)
         return false;
     if (!loaders.empty())
         loaders = program->withCallers(std::move(loaders));
+    // A helper that is called this often imports to look something up, as one that attaches docstrings does.
+    constexpr std::ptrdiff_t mostCalls = 8;
+    for (const auto& name : ofModules)
+        if (std::ranges::count_if(program->top().children,
+                                  [&](const python::Node& statement) {
+                                      return std::ranges::contains(program->summaryOf(statement).calls, name);
+                                  })
+            <= mostCalls)
+            loaders.insert(name);
     module.isEvaluated =
         triesLoader || std::ranges::any_of(program->top().children, [&](const python::Node& statement) {
             return program->isDecisive(statement, loaders)
@@ -119,7 +141,10 @@ StringMap<PythonFile> Modules::parsedFiles() const
     for (const auto& module : m_modules)
         if (const auto& source = module.source; source.program)
             files[m_environment.source->realPath(module.file).value_or(module.file)] = {
-                .program = source.program, .mayLoad = source.mayLoad, .mentionsVersion = source.mentionsVersion};
+                .program = source.program,
+                .mayLoad = source.mayLoad,
+                .mentionsVersion = source.mentionsVersion,
+                .isOfInterest = source.isOfInterest};
     return files;
 }
 

@@ -92,9 +92,14 @@ private:
     bool isStandardFolder(const std::string& folder);
     Result<std::unique_ptr<File>> open(const Module& module) const;
     void scan(Module& module) const;
-    python::Names importedLoaders(ModuleId id);
+    // The functions that a module takes from others, and that may load something.
+    struct ImportedLoaders {
+        python::Names ofLibraries;
+        python::Names ofModules; // only those that it calls outside its functions
+    };
+    ImportedLoaders importedLoaders(ModuleId id);
     bool triesOwnLoader(ModuleId id, bool isBelowGuard = false);
-    bool isLoader(ModuleId id, const std::string& name, int depth);
+    ModuleId findLoader(ModuleId id, const std::string& name, int depth);
 
     const Environment& m_environment;
     std::deque<Module> m_modules;
