@@ -16,7 +16,8 @@ FromReport configureCheck, wrongLibc, staleFile, acceleratorMismatch, extensionM
     versionMissing, registration, undefinedInLog;
 SurveyOfFiles duplicateRpath, acceleratorMismatch, extensionMissing, minimumMacos, msvcRuntime, numpyAbi,
     duplicateRuntime, importPairs, secondPython, cudaToolkit, nvidiaDriver, requirement, unreadable, wheelTag,
-    staleFile, packageShadowed, standardModule, pluginFolder, declaredOpen, soughtLibrary, versionCheck;
+    staleFile, packageShadowed, standardModule, pluginFolder, declaredOpen, soughtLibrary, versionCheck, gpuPlugin,
+    libraryParts;
 SurveyOfReport acceleratorMismatch, cudaToolkit, nvidiaDriver;
 
 std::span<const Rule> rules()
@@ -79,6 +80,8 @@ std::span<const Rule> rules()
         {.only = LibraryMissing, .fromLoad = soughtLibrary, .surveyFiles = soughtLibrary},
         {.surveyFiles = versionCheck},
         {.surveyFiles = declaredOpen},
+        {.surveyFiles = gpuPlugin},
+        {.surveyFiles = libraryParts},
 
         // The symptom is all that is known. Between them, these take every failure that is left.
         {.only = LibraryMissing, .fromLoad = libraryMissing, .fromReport = libraryMissing},

@@ -17,7 +17,26 @@ struct KnownRuntime {
     std::string_view family;
     std::string_view maker;
     bool twinsGetAlong = false;
+    bool isLinkedIn = false; // the file is a module that has the runtime in it
 };
+
+bool isLoadedByPython(const BinaryResult& binary)
+{
+    return binary.role == Role::Extension || binary.role == Role::Plugin;
+}
+
+std::optional<KnownRuntime> runtimeLinkedInto(const BinaryResult& binary)
+{
+    static const auto table = factTable("linked_in_runtimes");
+    if (!isLoadedByPython(binary))
+        return std::nullopt;
+    const auto& facts = *binary.facts;
+    for (const auto& row : table)
+        if (std::ranges::contains(facts.markers, row.at(1))
+            || facts.findExport((facts.format == Format::MachO ? "_" : "") + std::string(row.at(0))) != nullptr)
+            return KnownRuntime{.family = row.at(2), .maker = row.at(3), .isLinkedIn = true};
+    return std::nullopt;
+}
 
 std::optional<KnownRuntime> runtimeOf(const RuleContext& context, BinaryId id)
 {
@@ -25,8 +44,10 @@ std::optional<KnownRuntime> runtimeOf(const RuleContext& context, BinaryId id)
     const auto name = context.name(id);
     const auto* row = rowMatching(table, lowercase(name.substr(0, name.find_first_of(".-"))));
     const auto& facts = context.facts(id);
+    if (row == nullptr)
+        return runtimeLinkedInto(context.binary(id));
     // Only with glibc is the C++ runtime meant to be shared. A DLL that only forwards is no runtime.
-    if (row == nullptr || (row->at(1) == "C++" && context.platform().libc != Libc::Glibc)
+    if ((row->at(1) == "C++" && context.platform().libc != Libc::Glibc)
         || (!facts.exports.empty() && facts.forwards.size() >= facts.exports.size()))
         return std::nullopt;
     return KnownRuntime{row->at(1), row->at(2), row->at(3) == "yes"};
@@ -44,11 +65,12 @@ public:
 
     Diagnoses run()
     {
-        std::set<const Load*> seen;
+        // A module and its libraries share a load, and only the module shows that Python makes it.
+        std::set<std::pair<const Load*, bool>> seen;
         for (const auto& binary : m_context.binaries())
             if (m_runtimes.size() > 1 && binary.load && binary.load->failures.empty()
                 && (binary.need != Need::Unused || binary.role == Role::Extension)
-                && seen.insert(binary.load.get()).second)
+                && seen.emplace(binary.load.get(), isLoadedByPython(binary)).second)
                 visit(binary);
         Diagnoses found;
         for (const auto& [pair, meeting] : m_meetings)
@@ -75,7 +97,7 @@ private:
                 }
             }
         }
-        if (binary.role == Role::Extension || binary.role == Role::Plugin)
+        if (isLoadedByPython(binary))
             m_inPython.insert(held.begin(), held.end());
         for (const auto first : held) {
             for (const auto second : held) {
@@ -106,7 +128,7 @@ private:
             return m_context.facts(id).soname.empty() ? m_context.name(id) : m_context.facts(id).soname;
         };
         return m_runtimes.at(first).family == "OpenMP" && collide(first, second)
-            && requestedAs(first) != requestedAs(second);
+            && (m_runtimes.at(first).isLinkedIn || requestedAs(first) != requestedAs(second));
     }
 
     Fact strayCall(const LoadedObject& object, BinaryId linked, BinaryId other) const
@@ -138,7 +160,10 @@ private:
         found.facts.add(
             {{"family", one.family}, {"runtimes", found.binaries}, {"getAlong", getAlong}, {"matters", matters}});
         for (const auto id : {pair.first, pair.second}) {
-            found.facts.add("users", Facts{{"user", m_broughtBy.at(id)}, {"runtime", id}});
+            if (m_runtimes.at(id).isLinkedIn)
+                found.facts.add("linkedIn", id);
+            else
+                found.facts.add("users", Facts{{"user", m_broughtBy.at(id)}, {"runtime", id}});
             found.packages.insert(found.packages.end(), {m_context.owner(id), m_context.owner(m_broughtBy.at(id))});
         }
         return found;

@@ -2,7 +2,8 @@
 #include "core/simulation/retry.h"
 
 // Two packages that each work alone can collide only over a library's name or over static TLS. Pairs that could are
-// imported together, in both orders.
+// imported together, in both orders. Where a package's own import loads nothing, as SciPy's and PyQt's do not, the pair
+// is two of their modules.
 namespace ldscope {
 namespace {
 
@@ -19,6 +20,12 @@ std::size_t fingerprintOf(const Binary& library)
         mix(dependency.name);
     return sum;
 }
+
+// One of two imports, and what it loads when it is alone.
+struct Side {
+    ModuleId module = ModuleId::None;
+    const std::vector<ObjectPtr>* objects = nullptr;
+};
 
 struct Footprint {
     const PackageImport* import = nullptr;
@@ -77,10 +84,10 @@ bool wasRequested(const RuleContext& context, const Attempt& attempt)
 }
 
 // Adds each library of the failed load that stands in for the copy which `late` gets when it is imported alone.
-void addReplacedCopies(Diagnosis& found, const RuleContext& context, const Load& load, ModuleId late,
+void addReplacedCopies(Diagnosis& found, const RuleContext& context, const Load& load, const Side& late,
                        const Facts& order)
 {
-    const auto& alone = std::ranges::find(context.simulated().imports, late, &PackageImport::module)->objects;
+    const auto& alone = *late.objects;
     for (const auto& object : load.group) {
         const auto& soname = context.facts(object->binary).soname;
         const auto own = std::ranges::find_if(alone, [&](const ObjectPtr& copy) {
@@ -95,10 +102,10 @@ void addReplacedCopies(Diagnosis& found, const RuleContext& context, const Load&
     }
 }
 
-Found tryPair(RuleContext& context, ModuleId first, ModuleId second)
+Found tryPair(RuleContext& context, Side first, Side second)
 {
-    auto failed = firstFailureOf(context.simulation(), {first, second});
-    const auto reversed = firstFailureOf(context.simulation(), {second, first});
+    auto failed = firstFailureOf(context.simulation(), {first.module, second.module});
+    const auto reversed = firstFailureOf(context.simulation(), {second.module, first.module});
     const bool neverWorks = failed && reversed;
     if (!failed) {
         failed = reversed;
@@ -108,8 +115,8 @@ Found tryPair(RuleContext& context, ModuleId first, ModuleId second)
         || (reversed && wasRequested(context, *reversed)))
         return std::nullopt;
     const auto& failure = failed->load->failures.front();
-    const auto& early = context.modules().at(first).name;
-    const auto& late = context.modules().at(second).name;
+    const auto& early = context.modules().at(first.module).name;
+    const auto& late = context.modules().at(second.module).name;
     const Facts order{{"early", early}, {"late", late}, {"neverWorks", neverWorks}};
     Diagnosis found{.cause =
                         failure.kind == Failure::Kind::StaticTls ? Cause::PairExhaustsStaticTls : Cause::PairCollides,
@@ -117,11 +124,110 @@ Found tryPair(RuleContext& context, ModuleId first, ModuleId second)
                     .facts = order,
                     .severity = Severity::Warning,
                     .binaries = {failed->binary},
-                    .packages = {packageOfModule(context, first), packageOfModule(context, second)},
+                    .packages = {packageOfModule(context, first.module), packageOfModule(context, second.module)},
                     .symbols = symbolsOf(context, {failure}),
                     .failures = {failure}};
     addReplacedCopies(found, context, *failed->load, second, order);
     return found;
+}
+
+// A file that gets a certain copy of a library when this extension is imported alone.
+struct LibraryUse {
+    const BinaryResult* extension = nullptr;
+    const LoadedObject* user = nullptr;
+};
+using UsesByCopy = std::map<BinaryId, std::vector<LibraryUse>>;
+
+// By the name that is asked for. The extensions that load least come first: a library belongs to those.
+std::map<std::string, UsesByCopy> usesOfLibraries(const RuleContext& context)
+{
+    std::vector<const BinaryResult*> extensions;
+    for (const auto& binary : context.binaries())
+        if (binary.role == Role::Extension && binary.verdict == Verdict::Loads && binary.load && !binary.module.empty())
+            extensions.push_back(&binary);
+    std::ranges::stable_sort(extensions, {}, [](const BinaryResult* binary) { return binary->load->group.size(); });
+    const bool ignoresCase = context.platform().traits().namesIgnoreCase;
+    std::map<std::string, UsesByCopy> uses;
+    std::set<std::pair<PackageId, BinaryId>> seen;
+    for (const auto* extension : extensions)
+        for (const auto& object : extension->load->group)
+            if (seen.emplace(extension->package, object->binary).second)
+                for (const auto& edge : object->edges)
+                    if (edge.target != BinaryId::None)
+                        uses[ignoresCase ? lowercase(edge.name) : edge.name][edge.target].push_back(
+                            {extension, object.get()});
+    return uses;
+}
+
+// Whether `user` takes a symbol or a version from `own` that `other` lacks.
+bool needsMoreThan(const RuleContext& context, const LoadedObject& user, BinaryId own, const Binary& other)
+{
+    const auto& facts = context.facts(user.binary);
+    for (const auto& [symbol, binding] : std::views::zip(facts.imports, user.bindings)) {
+        if (binding.provider != own || symbol.weak)
+            continue;
+        const auto version = facts.versionName(symbol.version);
+        if (other.findExport(symbol.name) == nullptr || (!version.empty() && !other.definesVersion(version)))
+            return true;
+    }
+    return false;
+}
+
+// scipy.fft for scipy.fft._pocketfft.pypocketfft, as its users would write it.
+std::string publicNameOf(const std::string& module)
+{
+    return module.substr(0, module.find("._"));
+}
+
+std::string topOf(const BinaryResult& extension)
+{
+    return extension.module.substr(0, extension.module.find('.'));
+}
+
+// Tries the modules that need more of their own copy than `other` has, after a module that loads `other`.
+Found tryModules(RuleContext& context, const UsesByCopy& copies, BinaryId own, BinaryId other)
+{
+    constexpr std::size_t mostTries = 4;
+    const auto& early = *copies.at(other).front().extension;
+    std::vector<const BinaryResult*> needy;
+    for (const auto& use : copies.at(own))
+        if (needy.size() < mostTries && topOf(*use.extension) != topOf(early)
+            && needsMoreThan(context, *use.user, own, context.facts(other)))
+            needy.push_back(use.extension);
+    for (const bool byPublicName : {true, false}) {
+        const auto sideOf = [&](const BinaryResult& extension) {
+            return Side{context.modules().find(byPublicName ? publicNameOf(extension.module) : extension.module),
+                        &extension.load->group};
+        };
+        for (const auto* late : needy) {
+            if (auto found = tryPair(context, sideOf(early), sideOf(*late))) {
+                found->key = std::min(topOf(early), topOf(*late)) + " and " + std::max(topOf(early), topOf(*late));
+                // Other modules of the early package load that copy too.
+                const auto first = std::get<std::string>(found->facts["early"].items.front());
+                found->facts.add("earlyPackage", first.substr(0, first.find('.')));
+                return found;
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+void addPairsOfModules(Diagnoses& all, RuleContext& context)
+{
+    // A copy that has got in the way of a package's import, or of --import, has its finding.
+    const auto isKnown = [&](BinaryId copy) {
+        const auto namesIt = [&](const Diagnosis& found) { return std::ranges::contains(found.related, copy); };
+        return std::ranges::any_of(all, namesIt)
+            || (!context.request().imports.empty() && std::ranges::any_of(context.earlier(), namesIt));
+    };
+    // Where every package bundles its own copy, the pairs would grow with the square of their number.
+    constexpr std::ptrdiff_t mostCopies = 8;
+    for (const auto& [name, copies] : usesOfLibraries(context))
+        for (const auto other : copies | std::views::keys | std::views::take(mostCopies))
+            for (const auto own : copies | std::views::keys | std::views::take(mostCopies))
+                if (own != other && !context.simulation().job().stopped() && !(isKnown(own) && isKnown(other)))
+                    if (auto found = tryModules(context, copies, own, other))
+                        all.push_back(*std::move(found));
 }
 
 } // namespace
@@ -143,10 +249,13 @@ Diagnoses importPairs(RuleContext& context)
             auto files = disputedFiles(context, footprints[j], footprints[i], fingerprints);
             if (files.empty() || !tried.insert(std::move(files)).second)
                 continue;
-            if (auto found = tryPair(context, footprints[j].import->module, footprints[i].import->module))
+            const auto& one = *footprints[j].import;
+            const auto& other = *footprints[i].import;
+            if (auto found = tryPair(context, {one.module, &one.objects}, {other.module, &other.objects}))
                 all.push_back(*std::move(found));
         }
     }
+    addPairsOfModules(all, context);
     return all;
 }
 

@@ -60,6 +60,14 @@ Facts factsOfGlibc(const std::string& needed, const std::string& present)
             {"systems", needed.empty() ? Strings() : distributionsWithGlibc(needed)}};
 }
 
+bool worksInReverseOrder(RuleContext& context, const FailureGroup& group)
+{
+    if (!group.requested || group.imports.size() < 2)
+        return false;
+    const auto retried = retryWithImports(context.simulation(), group, {group.imports.rbegin(), group.imports.rend()});
+    return retried.cures() && retried.importsWork;
+}
+
 Diagnosis oldCompilerRuntime(RuleContext& context, const FailureGroup& group, const Lack& lack)
 {
     const auto& environment = context.environment();
@@ -83,6 +91,8 @@ Diagnosis oldCompilerRuntime(RuleContext& context, const FailureGroup& group, co
     // One cure, the simplest that applies.
     if (better != BinaryId::None && found.facts.has("variableFolder"))
         found.facts.add("mendVariable", true);
+    else if (better != BinaryId::None && worksInReverseOrder(context, group))
+        found.facts.add("mendOrder", true);
     else if (owner != PackageId::None && environment.package(owner).installer != Installer::Dpkg)
         found.facts.add("supplier", owner);
     else if (environment.kind == TargetKind::Conda && isLibstdcxx && better == BinaryId::None)

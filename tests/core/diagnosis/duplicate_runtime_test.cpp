@@ -61,6 +61,39 @@ private slots:
         QTEST(QString::fromStdString(kindsOf(*env.check({}, {"one", "two"}))), "together");
     }
 
+    void aRuntimeThatIsLinkedIn_data()
+    {
+        QTest::addColumn<QString>("source");
+        QTest::newRow("exported") << "void __kmpc_fork_call(void) {}";
+        QTest::newRow("hidden") << R"(const char* variable(void) { return "__KMP_REGISTERED_LIB_%d"; })";
+    }
+
+    void aRuntimeThatIsLinkedIn()
+    {
+        QFETCH(QString, source);
+        const PythonEnv env;
+        env.extension("search._core", source.toStdString());
+        env.package("search", "from . import _core\n");
+        env.install("search", "1.0");
+        QCOMPARE(kindsOf(*env.check()), "");
+        addPackage(env, "net", "libomp.so");
+        const auto analysis = env.check();
+        QCOMPARE(kindsOf(*analysis), "warning duplicate-runtime");
+        QVERIFY(analysis->findings.front().summary.contains("in search 1.0"));
+        QVERIFY(textOf(analysis->findings.front()).contains("linked statically"));
+    }
+
+    // delocate puts a wheel's libraries into .dylibs, so that they are met before its modules.
+    void aRuntimeInAFolderThatSortsFirst()
+    {
+        const PythonEnv env;
+        env.extension("one._core", "",
+                      {env.library(env.site("one/.libs/libiomp5.so"), ""), "-Wl,-rpath,$ORIGIN/.libs"});
+        env.package("one", "from . import _core\n");
+        addPackage(env, "two", "libomp.so");
+        QCOMPARE(kindsOf(*env.check()), "warning duplicate-runtime");
+    }
+
     void callsThatGoToTheWrongBlasAreAWarning()
     {
         const PythonEnv env;

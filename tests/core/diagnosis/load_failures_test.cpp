@@ -182,6 +182,24 @@ private slots:
                     {{"LD_LIBRARY_PATH", env.path("elsewhere")}});
     }
 
+    void loadOrderOfModulesThatNoPackageImports()
+    {
+        const PythonEnv env;
+        env.package("old");
+        env.extension("old.gui", callsWork, {env.library(env.site("old/libwork.so.1"), definesWork), besideIt});
+        env.package("app");
+        env.write(env.site("app/fft/__init__.py"), "from . import _core\n");
+        env.extension(
+            "app.fft._core", "int other(void); int run(void) { return other(); }",
+            {env.library(env.site("app/fft/libwork.so.1"), std::string(definesWork) + definesOther), besideIt});
+        QCOMPARE(env.importError("old, app, app.fft, old.gui"), "");
+        const auto alone = env.check();
+        QCOMPARE(kindsOf(*alone), "warning load-order");
+        QCOMPARE(alone->findings[0].fix, "Import app.fft before old.");
+        QCOMPARE(env.importError("old.gui, app.fft"), "ImportError: " + alone->findings[0].loaderMessage);
+        QCOMPARE(env.check({}, {"old.gui", "app.fft"})->findings.size(), 1U);
+    }
+
     void loadOrder()
     {
         const PythonEnv env;

@@ -1,3 +1,4 @@
+#include "core/base/paths.h"
 #include "core/binary/facts_codec.h"
 #include "tests/core/simulation/simulated_env.h"
 
@@ -18,6 +19,32 @@ void addQt(const PythonEnv& env, const std::string& package, const std::string& 
     flags.insert(flags.end(), more.begin(), more.end());
     env.library(env.site(package + "/qt/plugins/platforms/libqxcb.so"), "", flags);
     env.install(package, "1.0");
+}
+
+// The folder of a package that only holds these libraries, as NVIDIA's wheels do.
+std::string addLibraries(const PythonEnv& env, const std::string& package, const Strings& names)
+{
+    for (const auto& name : names)
+        env.library(env.site(joinPath(package, name)), "int work(void) { return 1; }");
+    env.install(package, "1.0");
+    return env.site(package);
+}
+
+// A package that bundles the front of cuDNN, which is found through the RPATH of the extension.
+void addCudnnUser(const PythonEnv& env)
+{
+    const auto library = env.library(
+        env.site("speech/libs/libcudnn-463fd6d5.so.8.9.7"),
+        "#include <dlfcn.h>\nint opens(void) { return dlopen(\"libcudnn_ops_infer.so.8\", RTLD_NOW) != 0; }", {"-ldl"});
+    env.extension("speech._ext", "", {library, "-Wl,--disable-new-dtags,-rpath,$ORIGIN/libs"});
+    env.package("speech", "from . import _ext\n");
+    env.install("speech", "1.0");
+}
+
+bool reallyOpensItsPart(const PythonEnv& env, const Variables& variables = {})
+{
+    const auto* code = "import ctypes, speech; print(ctypes.CDLL(speech._ext.__file__).opens(), end='')";
+    return env.run({env.python(), "-B", "-c", code}, variables).out == "1";
 }
 
 std::string dlopenNote(std::string_view priority)
@@ -45,6 +72,74 @@ private slots:
         QCOMPARE(kindsOf(*analysis), "warning library-missing");
         QVERIFY(analysis->findings.front().summary.contains("libxcb-one.so.4 and libxkb-two.so.1"));
         QVERIFY(textOf(analysis->findings.front()).contains("Qt loads it"));
+    }
+
+    void qtsLibrariesHaveSystemPackages()
+    {
+        const PythonEnv env;
+        addQt(env, "widgets", "libQt6Core.so.6",
+              {env.library("gone/libxcb-icccm.so.4", ""), env.library("gone/libxcb-keysyms.so.1", "")});
+        const auto analysis = env.check();
+        if (verdictOf(*analysis, "libqxcb.so") == "loads")
+            QSKIP("this system has both libraries");
+        QCOMPARE(kindsOf(*analysis), "warning library-missing");
+        const auto& finding = analysis->findings.front();
+        QCOMPARE(finding.fix.contains("libxcb-icccm4"), finding.summary.contains("libxcb-icccm.so.4"));
+        QCOMPARE(finding.fix.contains("libxcb-keysyms1"), finding.summary.contains("libxcb-keysyms.so.1"));
+    }
+
+    void aGpuPluginIsJudgedOnlyByItsCudaRelease()
+    {
+        const PythonEnv env;
+        env.package("engine", "from . import _ext\n");
+        env.extension("engine._ext");
+        env.library(env.site("engine/libonnxruntime_providers_cuda.so"), "", {env.library("gone/libcublas.so.11", "")});
+        env.install("engine", "1.0");
+        if (env.run({"sh", "-c", "ls /usr/local/cuda*/lib64; /sbin/ldconfig -p"}).out.contains("libcublas.so.11"))
+            QSKIP("this system has CUDA 11");
+
+        addLibraries(env, "newer", {"libcublas.so.12"});
+        const auto analysis = env.check();
+        QCOMPARE(kindsOf(*analysis), "warning accelerator-mismatch");
+        QVERIFY(analysis->findings.front().summary.contains("engine 1.0 was built for CUDA 11"));
+
+        addLibraries(env, "older", {"libcublas.so.11"});
+        QCOMPARE(kindsOf(*env.check()), "");
+    }
+
+    void aFrontOpensItsPartsWithItsOwnPaths()
+    {
+        const PythonEnv env;
+        addCudnnUser(env);
+        if (reallyOpensItsPart(env) || env.run({"sh", "-c", "/sbin/ldconfig -p"}).out.contains("libcuda.so"))
+            QSKIP("this system has cuDNN 8 or NVIDIA's driver");
+        QCOMPARE(kindsOf(*env.check()), "");
+
+        const Strings parts{"libcudnn_ops_infer.so.8", "libcudnn_cnn_infer.so.8", "libcudnn_adv_infer.so.8"};
+        const Variables onPath{{"LD_LIBRARY_PATH", addLibraries(env, "parts", parts)}};
+        QVERIFY(!reallyOpensItsPart(env));
+        const auto analysis = env.check();
+        QCOMPARE(kindsOf(*analysis), "warning library-not-on-path");
+        QVERIFY(analysis->findings.front().summary.contains("libcudnn_cnn_infer.so.8"));
+        QVERIFY(reallyOpensItsPart(env, onPath));
+        QCOMPARE(kindsOf(*env.check(onPath)), "");
+
+        for (const auto& part : parts)
+            env.library(env.site("speech/libs/" + part), "");
+        QVERIFY(reallyOpensItsPart(env));
+        QCOMPARE(kindsOf(*env.check()), "");
+    }
+
+    void thePartsOfAnotherReleaseAreNoUse()
+    {
+        const PythonEnv env;
+        addCudnnUser(env);
+        if (reallyOpensItsPart(env))
+            QSKIP("this system has cuDNN 8");
+        const auto analysis = env.check({{"LD_LIBRARY_PATH", addLibraries(env, "parts", {"libcudnn_ops.so.9"})}});
+        QCOMPARE(kindsOf(*analysis), "warning library-missing");
+        QVERIFY(analysis->findings.front().summary.contains("libcudnn_ops_infer.so.8"));
+        QVERIFY(textOf(analysis->findings.front()).contains("in parts 1.0, of another major release"));
     }
 
     void onePackageTakesOverThePluginsOfAnother()
