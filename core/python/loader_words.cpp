@@ -28,17 +28,25 @@ bool containsWord(std::string_view code, const std::array<Word, count>& words, c
         std::memcpy(&letters, code.data() + at, sizeof letters);
         return letters;
     };
+    const auto startsWord = [&](std::size_t place) {
+        return std::ranges::any_of(words, [&](const Word& word) {
+            return code[place] == word.first[word.second] && place >= word.second
+                && code.substr(place - word.second).starts_with(word.first);
+        });
+    };
     for (std::size_t at = 0; at < code.size(); at += sizeof(Letters)) {
+        std::array<char, sizeof(Letters)> hits{};
         if (at + sizeof(Letters) + 2 <= code.size()) {
-            const auto hits = std::bit_cast<std::array<std::uint64_t, 2>>(
-                mayStart(lettersAt(at), lettersAt(at + 1), lettersAt(at + 2)));
-            if ((hits[0] | hits[1]) == 0)
+            const auto tested = mayStart(lettersAt(at), lettersAt(at + 1), lettersAt(at + 2));
+            if (const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(tested); (halves[0] | halves[1]) == 0)
                 continue;
+            hits = std::bit_cast<decltype(hits)>(tested);
+        } else {
+            hits.fill(1);
         }
         for (auto place = at; place < std::min(at + sizeof(Letters), code.size()); ++place)
-            for (const auto& [word, offset] : words)
-                if (code[place] == word[offset] && place >= offset && code.substr(place - offset).starts_with(word))
-                    return true;
+            if (hits[place - at] != 0 && startsWord(place))
+                return true;
     }
     return false;
 }
@@ -61,15 +69,13 @@ bool maySteerImports(std::string_view code)
     static constexpr auto words = std::to_array<Word>({{"import_module(", 4},
                                                        {"__import__(", 6},
                                                        {"module_from_spec(", 5},
-                                                       {"load_dynamic(", 4},
                                                        {"sys.path.", 1},
                                                        {"sys.meta_path", 1},
                                                        {"sys.modules[", 1},
                                                        {"__path__", 5}});
     return containsWord(code, words, [](Letters a, Letters b, Letters c) {
-        return ((a == 'r') & (b == 't') & (c == '_')) | ((a == 'y') & (b == 's') & (c == '.'))
-            | ((a == 'h') & (b == '_') & (c == '_')) | ((a == 'e') & (b == '_') & (c == 'f'))
-            | ((a == '_') & (b == 'd') & (c == 'y'));
+        return ((c == '_') & (((a == 'r') & (b == 't')) | ((a == 'h') & (b == '_'))))
+            | ((a == 'y') & (b == 's') & (c == '.')) | ((a == 'e') & (b == '_') & (c == 'f'));
     });
 }
 
@@ -80,9 +86,7 @@ void TopLevelWords::addStatement(std::string_view text)
         auto start = end;
         while (start > 0 && (std::isalnum(static_cast<unsigned char>(text[start - 1])) != 0 || text[start - 1] == '_'))
             --start;
-        if (const auto hash = StringHash()(text.substr(start, end - start));
-            m_called.empty() || m_called.back() != hash)
-            m_called.push_back(hash);
+        m_called.push_back(StringHash()(text.substr(start, end - start)));
     }
 }
 
@@ -91,9 +95,9 @@ void TopLevelWords::addDefinition(std::string_view header)
     m_defined.push_back(StringHash()(leadingName(trim(header.substr(leadingName(header).size())))));
 }
 
-bool TopLevelWords::calls(std::string_view name) const
+std::ptrdiff_t TopLevelWords::countCalls(std::string_view name) const
 {
-    return std::ranges::contains(m_called, StringHash()(name));
+    return std::ranges::count(m_called, StringHash()(name));
 }
 
 bool TopLevelWords::maySteerImports() const

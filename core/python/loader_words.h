@@ -12,10 +12,12 @@ bool maySteerImports(std::string_view code); // by a computed name, or by a chan
 // What a file spells outside its functions. It rules most files out before they are parsed.
 class TopLevelWords {
 public:
+    bool inLibraryLoader = false; // mayLoadLibraries, of the whole file
+
     void addStatement(std::string_view text);
     void addDefinition(std::string_view header); // a line that starts with def or class
 
-    bool calls(std::string_view name) const;
+    std::ptrdiff_t countCalls(std::string_view name) const;
     bool maySteerImports() const; // by itself, or through a function or class of the file
 
 private:

@@ -42,7 +42,7 @@ Result<PythonFile> readPythonFile(const File& file, PythonReading reading)
             return decodeFile(code);
         PythonFile read{.words = python::TopLevelWords()};
         read.facts = scanPython(code, reading.forEvaluation ? &*read.words : nullptr);
-        const bool opensLibraries = reading.forEvaluation && python::mayLoadLibraries(code);
+        const bool opensLibraries = read.words->inLibraryLoader;
         read.mayLoad = opensLibraries || (reading.forEvaluation && python::maySteerImports(code));
         read.mentionsVersion = reading.forVersions && code.contains("ersion");
         read.isOfInterest = opensLibraries || read.mentionsVersion || (read.mayLoad && read.words->maySteerImports());
@@ -52,10 +52,11 @@ Result<PythonFile> readPythonFile(const File& file, PythonReading reading)
     });
 }
 
-python::ProgramPtr readProgram(const File& file)
+python::ProgramPtr readProgram(const File& file, const python::Names& ifItCalls)
 {
     const auto code = file.readAll(largestParsed);
-    if (!code)
+    const auto isCalled = [&](const std::string& name) { return code->contains(name + '('); };
+    if (!code || (!file.holdsFacts() && !ifItCalls.empty() && std::ranges::none_of(ifItCalls, isCalled)))
         return nullptr;
     return file.holdsFacts() ? decodeFile(*code).value_or(PythonFile()).program : python::Program::parse(*code);
 }

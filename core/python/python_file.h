@@ -24,7 +24,8 @@ struct PythonReading {
 
 // Reads the file's source, or what a snapshot holds in its place.
 Result<PythonFile> readPythonFile(const File& file, PythonReading reading = {});
-python::ProgramPtr readProgram(const File& file); // whatever its words; null if that cannot be done
+// Null if that cannot be done, or if `ifItCalls` has names and the source calls none of them anywhere.
+python::ProgramPtr readProgram(const File& file, const python::Names& ifItCalls);
 std::string encodePythonFile(const PythonFile& file, const std::function<std::string(std::string_view)>& mask);
 
 } // namespace ldscope

@@ -55,6 +55,8 @@ public:
         , m_words(words)
         , m_readsFunctions(mayLoadLibraries(code))
     {
+        if (words != nullptr)
+            words->inLibraryLoader = m_readsFunctions;
     }
 
     PythonFacts scan()

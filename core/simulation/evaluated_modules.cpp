@@ -6,6 +6,13 @@
 // Chooses the modules that are evaluated. Evaluating all would take many times as long as replaying their steps, and
 // tell no more about nearly any of them.
 namespace ldscope {
+namespace {
+
+// A function that imports, and is called more often than this, does so to look something up. One that attaches
+// docstrings is of that kind.
+constexpr std::ptrdiff_t mostCalls = 8;
+
+} // namespace
 
 const python::Program* Modules::programOf(ModuleId id)
 {
@@ -13,7 +20,7 @@ const python::Program* Modules::programOf(ModuleId id)
     auto& module = edit(id);
     if (!module.source.program && !module.standard && !std::exchange(module.lookedForProgram, true))
         if (const auto file = open(module))
-            module.source.program = readProgram(**file);
+            module.source.program = readProgram(**file, {});
     return module.source.program.get();
 }
 
@@ -60,7 +67,8 @@ Modules::ImportedLoaders Modules::importedLoaders(ModuleId id)
     const auto& words = at(id).source.words;
     const auto consider = [&](ModuleId other, const std::string& name) {
         const bool soundsSo = name.contains("load");
-        const bool isCalled = !words || words->calls(name);
+        const auto calls = words ? words->countCalls(name) : 1;
+        const bool isCalled = calls > 0 && calls <= mostCalls;
         const bool isOwn = at(other).top == at(id).top;
         if (at(other).standard || !(soundsSo || (isOwn && (isCalled || opensLibraries(other)))))
             return;
@@ -105,14 +113,17 @@ bool Modules::needsEvaluation(ModuleId id)
         return false;
     auto [loaders, ofModules] = importedLoaders(id);
     const bool triesLoader = triesOwnLoader(id);
-    const auto* program =
-        triesLoader || module.source.isOfInterest || !loaders.empty() || !ofModules.empty() ? programOf(id) : nullptr;
+    const bool isWanted = triesLoader || module.source.isOfInterest || !ofModules.empty();
+    if (!isWanted && loaders.empty())
+        return false;
+    if (!isWanted && !module.source.program)
+        if (const auto file = open(module))
+            module.source.program = readProgram(**file, loaders);
+    const auto* program = isWanted ? programOf(id) : module.source.program.get();
     if (program == nullptr)
         return false;
     if (!loaders.empty())
         loaders = program->withCallers(std::move(loaders));
-    // A helper that is called this often imports to look something up, as one that attaches docstrings does.
-    constexpr std::ptrdiff_t mostCalls = 8;
     for (const auto& name : ofModules)
         if (std::ranges::count_if(program->top().children,
                                   [&](const python::Node& statement) {

@@ -2,6 +2,7 @@
 
 #include "core/base/paths.h"
 #include "core/environment/file_names.h"
+#include "core/environment/packages/requirements.h"
 #include "core/facts/table.h"
 #include "core/simulation/python_abi.h"
 
@@ -203,9 +204,20 @@ void Modules::scan(Module& module) const
     module.scanned = true;
 }
 
-int Modules::surfaceDepth(ModuleId module) const
+// A wrapper of a library is small, or requires cffi. Any other package would be read at length for nothing.
+int Modules::surfaceDepth(ModuleId module)
 {
-    return at(at(module).top).source.isStepsOnly ? 1 : 3;
+    constexpr std::size_t fewSteps = 12;
+    auto& top = edit(at(module).top);
+    if (top.surfaceDepth != 0)
+        return top.surfaceDepth;
+    const auto wrapsWithCffi = [&](const Package& package) {
+        return std::ranges::contains(package.topLevel, top.name)
+            && std::ranges::contains(package.requiresDist, "cffi", requirementName);
+    };
+    const bool goesDeep =
+        steps(top.top).size() <= fewSteps || std::ranges::any_of(m_environment.packages, wrapsWithCffi);
+    return top.surfaceDepth = goesDeep && !top.source.isStepsOnly ? 3 : 1;
 }
 
 const std::vector<PythonStep>& Modules::steps(ModuleId id)
@@ -259,13 +271,14 @@ void Modules::prefetch(const std::vector<ModuleId>& roots, Reach reach, const Jo
         job.report("Reading Python files", seen.size());
         const auto current = std::exchange(level, {});
         parallelFor(current.size(), [&](std::size_t i) { scan(edit(current[i])); }, job.stop);
-        if (job.stopped() || (reach == Reach::Surface && depth == surfaceDepth(current.front())))
+        if (job.stopped())
             return;
         for (const auto id : current)
             for (std::size_t step = 0; step < steps(id).size(); ++step)
                 if (steps(id)[step].function.empty() && steps(id)[step].handlerOf == 0)
                     for (const auto& imported : importedBy(id, step))
-                        if (reach == Reach::Everything || at(imported.module).top == at(id).top)
+                        if (reach == Reach::Everything
+                            || (at(imported.module).top == at(id).top && depth < surfaceDepth(id)))
                             add(imported.module);
     }
 }

@@ -38,6 +38,7 @@ struct Module {
     bool scanned = false;
     PythonFile source;
     std::vector<std::optional<std::vector<Imported>>> imported; // by step, resolved on first use
+    int surfaceDepth = 0;                                       // of a top-level module, once it has been asked for
     bool lookedForProgram = false;
     std::optional<bool> isEvaluated;
     python::Names loaders;                 // the functions, its own or imported, whose calls its evaluation follows
@@ -61,7 +62,7 @@ public:
     const std::vector<Module::Imported>& importedBy(ModuleId id, std::size_t step);
     // Whether `name`, in `from package import name`, may be a module. Most such names are classes and functions.
     bool mayBeSubmodule(ModuleId package, std::string_view name, ModuleId importer);
-    int surfaceDepth(ModuleId module) const; // how many imports deep Reach::Surface goes
+    int surfaceDepth(ModuleId module); // how many imports deep Reach::Surface goes
     // A change to a package's __path__, or with None to sys.path. It can only make a module appear that was absent.
     void addFolder(ModuleId package, const std::string& folder);
 
