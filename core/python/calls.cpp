@@ -126,12 +126,17 @@ Value Evaluator::callFunction(const Object& function, const Arguments& arguments
                               std::function<void(const Value&)> onYield)
 {
     const auto& body = function.program->bodyOf(*function.node);
-    if (!body.is(Node::Kind::Block) || m_control.frame->calls >= deepestCall)
+    // Recursion on unknown values never ends by itself, and shows nothing new.
+    int repeats = 0;
+    for (const auto* outer = m_control.frame; outer != nullptr; outer = outer->caller)
+        repeats += outer->function == function.node && outer->doubts.total() < m_control.doubts.total() ? 1 : 0;
+    if (!body.is(Node::Kind::Block) || m_control.frame->calls >= deepestCall || repeats > 1)
         return skipCall(function.node->text, function.program->loaders().contains(function.node->text));
     Frame frame{.program = function.program,
                 .line = function.node->line,
                 .doubts = m_control.doubts,
                 .calls = m_control.frame->calls + 1,
+                .function = function.node,
                 .caller = m_control.frame,
                 .self = arguments[0],
                 .onYield = std::move(onYield)};

@@ -99,6 +99,7 @@ private:
         std::uint32_t line = 0;
         Doubts doubts; // on entry
         int calls = 0; // functions on the stack
+        const Node* function = nullptr;
         const Frame* caller = nullptr;
         Value owner; // the class of a method
         Value self;

@@ -95,9 +95,9 @@ void TopLevelWords::addDefinition(std::string_view header)
     m_defined.push_back(StringHash()(leadingName(trim(header.substr(leadingName(header).size())))));
 }
 
-std::ptrdiff_t TopLevelWords::countCalls(std::string_view name) const
+bool TopLevelWords::calls(std::string_view name) const
 {
-    return std::ranges::count(m_called, StringHash()(name));
+    return std::ranges::contains(m_called, StringHash()(name));
 }
 
 bool TopLevelWords::maySteerImports() const

@@ -17,7 +17,7 @@ public:
     void addStatement(std::string_view text);
     void addDefinition(std::string_view header); // a line that starts with def or class
 
-    std::ptrdiff_t countCalls(std::string_view name) const;
+    bool calls(std::string_view name) const;
     bool maySteerImports() const; // by itself, or through a function or class of the file
 
 private:

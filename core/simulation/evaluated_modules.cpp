@@ -1,3 +1,4 @@
+#include "core/facts/table.h"
 #include "core/simulation/modules.h"
 #include "core/simulation/python_abi.h"
 
@@ -8,9 +9,12 @@
 namespace ldscope {
 namespace {
 
-// A function that imports, and is called more often than this, does so to look something up. One that attaches
-// docstrings is of that kind.
-constexpr std::ptrdiff_t mostCalls = 8;
+// Many helpers import by a computed name only to look something up, as one that attaches docstrings does. Following
+// their calls would take longer than all the rest.
+bool isMeantToImport(std::string_view function)
+{
+    return matchesFact("(?i).*(import|load|require|ext|module|backend|native|lib).*", function);
+}
 
 } // namespace
 
@@ -67,8 +71,7 @@ Modules::ImportedLoaders Modules::importedLoaders(ModuleId id)
     const auto& words = at(id).source.words;
     const auto consider = [&](ModuleId other, const std::string& name) {
         const bool soundsSo = name.contains("load");
-        const auto calls = words ? words->countCalls(name) : 1;
-        const bool isCalled = calls > 0 && calls <= mostCalls;
+        const bool isCalled = (!words || words->calls(name)) && isMeantToImport(name);
         const bool isOwn = at(other).top == at(id).top;
         if (at(other).standard || !(soundsSo || (isOwn && (isCalled || opensLibraries(other)))))
             return;
@@ -124,13 +127,7 @@ bool Modules::needsEvaluation(ModuleId id)
         return false;
     if (!loaders.empty())
         loaders = program->withCallers(std::move(loaders));
-    for (const auto& name : ofModules)
-        if (std::ranges::count_if(program->top().children,
-                                  [&](const python::Node& statement) {
-                                      return std::ranges::contains(program->summaryOf(statement).calls, name);
-                                  })
-            <= mostCalls)
-            loaders.insert(name);
+    loaders.merge(ofModules);
     module.isEvaluated =
         triesLoader || std::ranges::any_of(program->top().children, [&](const python::Node& statement) {
             return program->isDecisive(statement, loaders)
