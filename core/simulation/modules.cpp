@@ -204,19 +204,19 @@ void Modules::scan(Module& module) const
     module.scanned = true;
 }
 
-// A wrapper of a library is small, or requires cffi. Any other package would be read at length for nothing.
+// A wrapper of a library is small, lists a binary, or requires cffi. Any other package would be read at length for
+// nothing.
 int Modules::surfaceDepth(ModuleId module)
 {
     constexpr std::size_t fewSteps = 12;
     auto& top = edit(at(module).top);
     if (top.surfaceDepth != 0)
         return top.surfaceDepth;
-    const auto wrapsWithCffi = [&](const Package& package) {
+    const auto mayLoad = [&](const Package& package) {
         return std::ranges::contains(package.topLevel, top.name)
-            && std::ranges::contains(package.requiresDist, "cffi", requirementName);
+            && (!package.nativeFiles.empty() || std::ranges::contains(package.requiresDist, "cffi", requirementName));
     };
-    const bool goesDeep =
-        steps(top.top).size() <= fewSteps || std::ranges::any_of(m_environment.packages, wrapsWithCffi);
+    const bool goesDeep = steps(top.top).size() <= fewSteps || std::ranges::any_of(m_environment.packages, mayLoad);
     return top.surfaceDepth = goesDeep && !top.source.isStepsOnly ? 3 : 1;
 }
 
