@@ -52,7 +52,7 @@ Diagnosis soughtAndMissing(RuleContext& context, const Strings& names, PackageId
 }
 
 // Code often tries the names of every system in turn.
-Strings namesIn(const Raised& raised, Clue::Kind kind, const Platform& platform)
+Strings soughtNames(const Raised& raised, Clue::Kind kind, const Platform& platform)
 {
     Strings names;
     for (const auto& clue : raised.clues)
@@ -89,8 +89,8 @@ Diagnosis ownLibraryMissing(RuleContext& context, PackageId package, const std::
 Found explainRaise(RuleContext& context, const Raised& raised, bool always)
 {
     const auto seeker = packageOfModule(context, raised.origin.module);
-    const auto searched = namesIn(raised, Clue::Kind::Search, context.platform());
-    const auto tested = namesIn(raised, Clue::Kind::File, context.platform());
+    const auto searched = soughtNames(raised, Clue::Kind::Search, context.platform());
+    const auto tested = soughtNames(raised, Clue::Kind::File, context.platform());
     if (searched.empty() && tested.empty())
         return std::nullopt;
     const bool isKnown = std::ranges::any_of(searched, packagesFor);
