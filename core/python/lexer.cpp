@@ -1,8 +1,11 @@
 #include "core/python/lexer.h"
 
+#include "core/python/wide_search.h"
+
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <utility>
 
 namespace ldscope::python {
 namespace {
@@ -49,7 +52,6 @@ int depthChange(const Token& token)
     return static_cast<int>(c == '(' || c == '[' || c == '{') - static_cast<int>(c == ')' || c == ']' || c == '}');
 }
 
-// Nearly all of an environment's Python source passes through this loop, and little else.
 std::size_t endOfLine(std::string_view code, std::size_t at)
 {
     static constexpr auto matters = [] {
@@ -83,6 +85,56 @@ std::size_t endOfLine(std::string_view code, std::size_t at)
     return size;
 }
 
+// Just past the string or the comment that holds `at`. `from` is on the same line, and in neither.
+std::size_t skipTextAround(std::string_view code, std::size_t from, std::size_t at)
+{
+    while (from <= at) {
+        if (code[from] == '#')
+            return std::min(code.find('\n', from), code.size());
+        from = code[from] == '"' || code[from] == '\'' ? skipString(code, from) : from + 1;
+    }
+    return from;
+}
+
+// No line within brackets starts so.
+bool startsDefinition(std::string_view text)
+{
+    return text.starts_with("def ") || text.starts_with("class ") || text.starts_with("async def ")
+        || (text.starts_with('@') && !leadingName(text.substr(1)).empty());
+}
+
+// Where the definition starts that ends a body, or the size if the body runs to the end. `start` is a line's end. Only
+// long strings and shallow lines are looked at, and no brackets are counted. So if another kind of line comes first, or
+// a backslash joins two, the answer is npos.
+std::size_t findNextDefinition(std::string_view code, std::size_t start, std::size_t indent)
+{
+    const auto mayMatter = [indent](Window window) {
+        const auto a = window[0];
+        const auto b = window[1];
+        auto isDeeper = b == ' ';
+        for (std::size_t column = 1; column <= indent; ++column)
+            isDeeper &= window[column + 1] == ' ';
+        return ((a == '\n') & (b != '\n') & ~isDeeper) | (((a == '"') | (a == '\'')) & (a == b) & (a == window[2]))
+            | ((a == '\\') & ((b == '\n') | (b == '\r')));
+    };
+    auto textEnd = start;
+    for (auto at = start; (at = findCandidate(code, at, indent + 2, mayMatter)) < code.size(); ++at) {
+        const auto rest = code.substr(at);
+        if (rest.starts_with("\\\n") || rest.starts_with("\\\r"))
+            return npos;
+        if (rest.starts_with(R"(""")") || rest.starts_with("'''")) {
+            const auto lineEnd = code.substr(textEnd, at - textEnd).rfind('\n');
+            textEnd = skipTextAround(code, textEnd + (lineEnd == npos ? 0 : lineEnd), at);
+            at = textEnd - 1;
+        } else if (rest.starts_with('\n')) {
+            const auto first = rest.find_first_not_of(' ', 1);
+            if (first <= indent + 1 && !std::string_view("#\r\n").contains(rest[first]))
+                return startsDefinition(rest.substr(first)) ? at + 1 : npos;
+        }
+    }
+    return code.size();
+}
+
 } // namespace
 
 LineReader::LineReader(std::string_view code)
@@ -110,6 +162,18 @@ std::optional<Line> LineReader::next()
     return std::nullopt;
 }
 
+std::string_view LineReader::skipToDefinition(std::uint32_t indent)
+{
+    constexpr std::uint32_t deepest = 16;
+    if (m_at == 0 || m_at >= m_code.size() || indent > deepest)
+        return {};
+    const auto end = findNextDefinition(m_code, m_at - 1, indent);
+    if (end == npos)
+        return {};
+    const auto start = std::exchange(m_at, end);
+    return m_code.substr(start, end - start);
+}
+
 std::uint32_t LineReader::number()
 {
     const auto uncounted = m_code.substr(m_counted, m_lineStart - m_counted);
@@ -130,6 +194,7 @@ std::string_view leadingName(std::string_view text)
 std::vector<Token> tokenize(std::string_view line)
 {
     std::vector<Token> tokens;
+    tokens.reserve(std::min<std::size_t>(line.size() / 3, 64));
     for (std::size_t at = 0; at < line.size();) {
         const auto name = leadingName(line.substr(at));
         const auto after = at + name.size();

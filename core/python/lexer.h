@@ -19,6 +19,9 @@ public:
     explicit LineReader(std::string_view code);
     std::optional<Line> next(); // passes over blank lines and comments
     std::uint32_t number();     // of the line that was read last; counted on request, since few lines matter
+    // A fast way over the body of a function, which is where nearly all source is. It passes over the lines that are
+    // indented by more than `indent`, and returns them. Unless a definition or the end follows them, it does nothing.
+    std::string_view skipToDefinition(std::uint32_t indent);
 
 private:
     std::string_view m_code;

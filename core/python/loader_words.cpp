@@ -2,19 +2,15 @@
 
 #include "core/base/text.h"
 #include "core/python/lexer.h"
+#include "core/python/wide_search.h"
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cctype>
-#include <cstdint>
-#include <cstring>
 #include <unordered_set>
 
 namespace ldscope::python {
 namespace {
-
-using Letters = char __attribute__((vector_size(16)));
 
 // A word, and the offset in it of the three letters that give it away.
 using Word = std::pair<std::string_view, std::size_t>;
@@ -23,31 +19,18 @@ using Word = std::pair<std::string_view, std::size_t>;
 template <std::size_t count, class Test>
 bool containsWord(std::string_view code, const std::array<Word, count>& words, const Test& mayStart)
 {
-    const auto lettersAt = [&](std::size_t at) {
-        Letters letters;
-        std::memcpy(&letters, code.data() + at, sizeof letters);
-        return letters;
-    };
     const auto startsWord = [&](std::size_t place) {
         return std::ranges::any_of(words, [&](const Word& word) {
             return code[place] == word.first[word.second] && place >= word.second
                 && code.substr(place - word.second).starts_with(word.first);
         });
     };
-    for (std::size_t at = 0; at < code.size(); at += sizeof(Letters)) {
-        std::array<char, sizeof(Letters)> hits{};
-        if (at + sizeof(Letters) + 2 <= code.size()) {
-            const auto tested = mayStart(lettersAt(at), lettersAt(at + 1), lettersAt(at + 2));
-            if (const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(tested); (halves[0] | halves[1]) == 0)
-                continue;
-            hits = std::bit_cast<decltype(hits)>(tested);
-        } else {
-            hits.fill(1);
-        }
-        for (auto place = at; place < std::min(at + sizeof(Letters), code.size()); ++place)
-            if (hits[place - at] != 0 && startsWord(place))
-                return true;
-    }
+    const auto next = [&](std::size_t from) {
+        return findCandidate(code, from, 2, [&](Window window) { return mayStart(window[0], window[1], window[2]); });
+    };
+    for (auto at = next(0); at < code.size(); at = next(at + 1))
+        if (startsWord(at))
+            return true;
     return false;
 }
 

@@ -4,7 +4,7 @@
 #include <array>
 
 // Parses statements. Nearly all of a Python file is the bodies of functions that an import never calls, so a body is
-// only measured, line by line, and kept as text. A parser that builds the whole tree, as tree-sitter does, would spend
+// only measured, and kept as text. A parser that builds the whole tree, as tree-sitter does, would spend
 // more time on the files that decide loads than a whole check takes.
 namespace ldscope::python {
 namespace {
@@ -102,7 +102,9 @@ private:
         Node body{.kind = Unparsed, .line = nextLineNumber(), .text = std::string(m_next->indent, ' ')};
         const auto first = m_next->text;
         auto last = first;
-        for (; m_next && m_next->indent > clause.indent; m_next = m_reader.next())
+        if (const auto rest = m_reader.skipToDefinition(clause.indent); !rest.empty())
+            last = rest;
+        while ((m_next = m_reader.next()) && m_next->indent > clause.indent)
             last = m_next->text;
         body.text.append(first.data(), last.data() + last.size());
         return body;

@@ -109,6 +109,7 @@ private:
         }
         if (defines && !m_readsFunctions) {
             open(line).function = word;
+            m_lines.skipToDefinition(line.indent);
             return;
         }
         const bool opens = defines

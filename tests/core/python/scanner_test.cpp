@@ -49,6 +49,20 @@ private slots:
         row("by system", "if sys.platform == 'win32':\n  import a\nelse:\n  import b", "import b");
         row("for type checkers", "if TYPE_CHECKING:\n  import a", "");
         row("in a function", "def later():\n  import a", "");
+        row("between functions",
+            "def f():\n    import a\n# note\n\n    import b\nimport c\ndef g():\n    import d\n@h\nclass E:\n    "
+            "import e",
+            "import c; import e");
+        row("between methods",
+            "class A:\n    def f(self):\n        import a\n    import b\n    def g(self):\n        pass\nimport c",
+            "import b; import c");
+        row("a definition in a body's text",
+            "def f():\n    s = '''\ndef g(): pass\nimport a\n'''\n    return s\ndef h(): pass\nimport b", "import b");
+        row("long quotes that open nothing",
+            "def f():\n    s = '\"\"\"'  # '''\n    return s\ndef g(): pass\nimport a\n\"\"\"text\"\"\"", "import a");
+        row("a shallow line in a body's brackets",
+            "def f():\n    x = [\none, two,\n]\n    import a\ndef g(): pass\nimport b", "import b");
+        row("a joined line in a body", "def f():\n    s = 'a\\\ndef g(): pass'\n    import a\nimport b", "import b");
         row("by name", "importlib.import_module('a.b')", "import a.b");
         row("a preload", "ctypes.CDLL('liba.so', mode=ctypes.RTLD_GLOBAL)", "global load liba.so(liba.so)");
     }
