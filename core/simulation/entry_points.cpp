@@ -10,7 +10,8 @@ void importPackage(Modules& modules, PythonProcess& process, ModuleId package, R
 {
     process.import(package, reach);
     const auto& module = modules.at(package);
-    if (module.kind != Module::Kind::Package || !modules.steps(package).empty() || module.source.isStepsOnly)
+    if (module.kind != Module::Kind::Package || !modules.steps(package).empty()
+        || modules.sourceOf(package).isStepsOnly)
         return;
     const auto front = modules.find(module.name + '.' + std::string(lastPartOf(module.name)));
     if (modules.at(front).kind == Module::Kind::Source)
@@ -25,7 +26,7 @@ std::unique_ptr<PythonProcess> skimPackage(Simulation& simulation, ModuleId pack
     const auto fails = [](const Attempt& attempt) { return !attempt.load->failures.empty(); };
     // What the skim left out may be just what makes a load work.
     if ((!process->raised().empty() || std::ranges::any_of(process->attempts(), fails))
-        && !modules.at(package).source.isStepsOnly) {
+        && !modules.sourceOf(package).isStepsOnly) {
         process = std::make_unique<PythonProcess>(simulation);
         importPackage(modules, *process, package, Reach::Everything);
     }

@@ -20,19 +20,20 @@ bool isMeantToImport(std::string_view function)
 
 const python::Program* Modules::programOf(ModuleId id)
 {
-    steps(id);
+    sourceOf(id);
     auto& module = edit(id);
-    if (!module.source.program && !module.standard && !std::exchange(module.lookedForProgram, true))
-        if (const auto file = open(module))
-            module.source.program = readProgram(**file, {});
-    return module.source.program.get();
+    if (!module.program && !module.standard && !std::exchange(module.lookedForProgram, true))
+        if (const auto file = m_scans->open(module.file))
+            module.program = readProgram(**file, {});
+    return module.program.get();
 }
 
 bool Modules::opensLibraries(ModuleId id)
 {
-    const bool loads = std::ranges::contains(steps(id), PythonStep::Kind::LoadLibrary, &PythonStep::kind);
-    const auto& source = at(id).source;
-    return source.mayLoad && source.isOfInterest && source.program && (loads || source.program->opensLibraries());
+    const auto& source = sourceOf(id);
+    return source.mayLoad && source.isOfInterest && source.program
+        && (std::ranges::contains(steps(id), PythonStep::Kind::LoadLibrary, &PythonStep::kind)
+            || source.program->opensLibraries());
 }
 
 // Whether it imports, under a try or a condition, a module of its package that opens libraries, or a subpackage that
@@ -56,7 +57,7 @@ bool Modules::triesOwnLoader(ModuleId id, bool isBelowGuard)
 ModuleId Modules::findLoader(ModuleId id, const std::string& name, int depth)
 {
     const auto& all = steps(id);
-    if (const auto* program = at(id).source.mayLoad ? programOf(id) : nullptr;
+    if (const auto* program = sourceOf(id).mayLoad ? programOf(id) : nullptr;
         program != nullptr && program->loaders().contains(name))
         return id;
     for (std::size_t i = 0; depth > 0 && i < all.size(); ++i)
@@ -68,7 +69,7 @@ ModuleId Modules::findLoader(ModuleId id, const std::string& name, int depth)
 Modules::ImportedLoaders Modules::importedLoaders(ModuleId id)
 {
     ImportedLoaders found;
-    const auto& words = at(id).source.words;
+    const auto& words = sourceOf(id).words;
     const auto consider = [&](ModuleId other, const std::string& name) {
         const bool soundsSo = name.contains("load");
         const bool isCalled = (!words || words->calls(name)) && isMeantToImport(name);
@@ -92,12 +93,12 @@ Modules::ImportedLoaders Modules::importedLoaders(ModuleId id)
             if (at(other).top != at(id).top || !takesAll || at(other).kind != Module::Kind::Source)
                 continue;
             if (opensLibraries(other)) {
-                found.ofLibraries.merge(python::Names(at(other).source.program->loaders()));
+                found.ofLibraries.merge(python::Names(at(other).program->loaders()));
                 // Any other call into that module may set what its loaders read.
                 found.ofLibraries.emplace(lastPartOf(at(other).name));
             }
             // As in `helpers.load_extension("_ext")`.
-            for (const auto& call : at(other).source.mayLoad ? std::span(steps(id)) : std::span<const PythonStep>())
+            for (const auto& call : sourceOf(other).mayLoad ? std::span(steps(id)) : std::span<const PythonStep>())
                 if (call.kind == PythonStep::Kind::Call && call.function.empty())
                     consider(other, call.name);
         }
@@ -112,17 +113,17 @@ bool Modules::needsEvaluation(ModuleId id)
     if (module.isEvaluated)
         return *module.isEvaluated;
     module.isEvaluated = false;
-    if (module.standard || module.source.isStepsOnly)
+    if (module.standard || module.source->isStepsOnly)
         return false;
     auto [loaders, ofModules] = importedLoaders(id);
     const bool triesLoader = triesOwnLoader(id);
-    const bool isWanted = triesLoader || module.source.isOfInterest || !ofModules.empty();
+    const bool isWanted = triesLoader || module.source->isOfInterest || !ofModules.empty();
     if (!isWanted && loaders.empty())
         return false;
-    if (!isWanted && !module.source.program)
-        if (const auto file = open(module))
-            module.source.program = readProgram(**file, loaders);
-    const auto* program = isWanted ? programOf(id) : module.source.program.get();
+    if (!isWanted && !module.program)
+        if (const auto file = m_scans->open(module.file))
+            module.program = readProgram(**file, loaders);
+    const auto* program = isWanted ? programOf(id) : module.program.get();
     if (program == nullptr)
         return false;
     if (!loaders.empty())
@@ -131,7 +132,7 @@ bool Modules::needsEvaluation(ModuleId id)
     module.isEvaluated =
         triesLoader || std::ranges::any_of(program->top().children, [&](const python::Node& statement) {
             return program->isDecisive(statement, loaders)
-                || (module.source.mentionsVersion && program->summaryOf(statement).checksVersion);
+                || (module.source->mentionsVersion && program->summaryOf(statement).checksVersion);
         });
     // A function that only imports is no loader, but a replay of the steps would follow it.
     for (const auto& step : all)
@@ -146,13 +147,17 @@ bool Modules::needsEvaluation(ModuleId id)
 StringMap<PythonFile> Modules::parsedFiles() const
 {
     StringMap<PythonFile> files;
+    const auto add = [&](const std::string& path, const PythonFile& source, const python::ProgramPtr& program) {
+        files[m_environment.source->realPath(path).value_or(path)] = {.program = program,
+                                                                      .mayLoad = source.mayLoad,
+                                                                      .mentionsVersion = source.mentionsVersion,
+                                                                      .isOfInterest = source.isOfInterest};
+    };
+    for (const auto& [path, source] : m_scans->parsed())
+        add(path, *source, source->program);
     for (const auto& module : m_modules)
-        if (const auto& source = module.source; source.program)
-            files[m_environment.source->realPath(module.file).value_or(module.file)] = {
-                .program = source.program,
-                .mayLoad = source.mayLoad,
-                .mentionsVersion = source.mentionsVersion,
-                .isOfInterest = source.isOfInterest};
+        if (module.program && module.program != module.source->program)
+            add(module.file, *module.source, module.program);
     return files;
 }
 

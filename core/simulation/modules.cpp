@@ -42,8 +42,14 @@ std::string absoluteName(const Module& from, std::string_view name)
 } // namespace
 
 Modules::Modules(const Environment& environment)
+    : Modules(environment, std::make_shared<Scans>(environment))
+{
+}
+
+Modules::Modules(const Environment& environment, std::shared_ptr<Scans> scans)
     : m_environment(environment)
     , m_importPath(environment.importPath)
+    , m_scans(std::move(scans))
 {
 }
 
@@ -171,37 +177,23 @@ void Modules::addFolder(ModuleId package, const std::string& folder)
         for (const auto& place : foldersBelow(module.parent))
             if (findIn(module, place, lastPartOf(module.name)))
                 break;
-        module.scanned = module.scanned && module.kind == Module::Kind::Absent;
+        if (module.kind != Module::Kind::Absent)
+            module.source = nullptr;
     }
 }
 
-Result<std::unique_ptr<File>> Modules::open(const Module& module) const
+const PythonFile& Modules::sourceOf(ModuleId id)
 {
-    const auto& source = *m_environment.source;
-    if (!module.file.ends_with(".py"))
-        return noSuchFile(module.file);
-    // Few files are links, so the plain way is tried first and saves a system call.
-    auto file = source.realPath(parentPath(module.file)).and_then([&](const std::string& folder) {
-        return source.open(joinPath(folder, fileName(module.file)));
-    });
-    if (!file)
-        file = source.realPath(module.file).and_then([&](const std::string& real) { return source.open(real); });
-    return file;
-}
-
-void Modules::scan(Module& module) const
-{
+    auto& module = edit(id);
+    if (module.source != nullptr)
+        return *module.source;
     // A package that checks the version of another does so at its top.
     const bool looksForVersions = !module.standard && module.kind == Module::Kind::Package
         && (module.parent == ModuleId::None || at(module.parent).kind == Module::Kind::Namespace);
-    if (const auto file = open(module))
-        module.source = readPythonFile(**file, {.forEvaluation = !module.standard, .forVersions = looksForVersions})
-                            .value_or(PythonFile());
-    auto& steps = module.source.facts.steps;
-    const auto system = 1U << std::to_underlying(m_environment.platform.os);
-    std::erase_if(steps, [&](const PythonStep& step) { return (step.systems & system) == 0; });
-    module.imported.resize(steps.size());
-    module.scanned = true;
+    module.source = &m_scans->of(module.file, {.forEvaluation = !module.standard, .forVersions = looksForVersions});
+    module.program = module.source->program;
+    module.imported.resize(module.source->facts.steps.size());
+    return *module.source;
 }
 
 // A wrapper of a library is small, lists a binary, or requires cffi. Any other package would be read at length for
@@ -217,14 +209,7 @@ int Modules::surfaceDepth(ModuleId module)
             && (!package.nativeFiles.empty() || std::ranges::contains(package.requiresDist, "cffi", requirementName));
     };
     const bool goesDeep = steps(top.top).size() <= fewSteps || std::ranges::any_of(m_environment.packages, mayLoad);
-    return top.surfaceDepth = goesDeep && !top.source.isStepsOnly ? 3 : 1;
-}
-
-const std::vector<PythonStep>& Modules::steps(ModuleId id)
-{
-    if (!at(id).scanned)
-        scan(edit(id));
-    return at(id).source.facts.steps;
+    return top.surfaceDepth = goesDeep && !sourceOf(top.top).isStepsOnly ? 3 : 1;
 }
 
 const std::vector<Module::Imported>& Modules::importedBy(ModuleId id, std::size_t step)
@@ -263,14 +248,14 @@ void Modules::prefetch(const std::vector<ModuleId>& roots, Reach reach, const Jo
     std::vector<ModuleId> level;
     const auto add = [&](ModuleId id) {
         for (; id != ModuleId::None && seen.insert(id).second; id = at(id).parent)
-            if (!at(id).scanned)
+            if (at(id).source == nullptr)
                 level.push_back(id);
     };
     std::ranges::for_each(roots, add);
     for (int depth = 0; !level.empty(); ++depth) {
         job.report("Reading Python files", seen.size());
         const auto current = std::exchange(level, {});
-        parallelFor(current.size(), [&](std::size_t i) { scan(edit(current[i])); }, job.stop);
+        parallelFor(current.size(), [&](std::size_t i) { sourceOf(current[i]); }, job.stop);
         if (job.stopped())
             return;
         for (const auto id : current)
@@ -281,6 +266,22 @@ void Modules::prefetch(const std::vector<ModuleId>& roots, Reach reach, const Jo
                             || (at(imported.module).top == at(id).top && depth < surfaceDepth(id)))
                             add(imported.module);
     }
+}
+
+// The background has a Modules of its own, and shares only the scans. So timing decides who scans a file, and nothing
+// else.
+std::future<void> Modules::readAhead(const std::vector<ModuleId>& roots, bool andSurfaces, const std::stop_token& stop)
+{
+    Modules scout(m_environment, m_scans);
+    std::vector<ModuleId> own;
+    own.reserve(roots.size());
+    for (const auto id : roots)
+        own.push_back(scout.find(at(id).name));
+    return std::async(std::launch::async, [scout = std::move(scout), own, andSurfaces, stop] mutable {
+        scout.prefetch(own, Reach::Everything, {stop});
+        if (andSurfaces)
+            scout.prefetch(scout.topLevel(), Reach::Surface, {stop});
+    });
 }
 
 std::string Modules::nameOfFile(std::string_view path) const
@@ -304,6 +305,14 @@ std::string Modules::nameOfFile(std::string_view path) const
         if (isInside(path, folder))
             consider(relativeTo(path, folder), name + '.');
     return best;
+}
+
+std::string Modules::namesOf(const std::vector<ModuleId>& modules) const
+{
+    Strings names;
+    for (const auto id : modules)
+        names.push_back(at(id).name);
+    return join(names, ", ");
 }
 
 std::vector<ModuleId> Modules::topLevel()

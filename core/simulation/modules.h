@@ -1,10 +1,10 @@
 #pragma once
 
 #include "core/base/job.h"
-#include "core/environment/environment.h"
-#include "core/python/python_file.h"
+#include "core/simulation/scans.h"
 
 #include <deque>
+#include <future>
 #include <set>
 
 namespace ldscope {
@@ -35,8 +35,8 @@ struct Module {
     bool native = false;
     bool standard = false; // part of the standard library
 
-    bool scanned = false;
-    PythonFile source;
+    const PythonFile* source = nullptr;                         // until it is scanned
+    python::ProgramPtr program;                                 // from the scan, or parsed later
     std::vector<std::optional<std::vector<Imported>>> imported; // by step, resolved on first use
     int surfaceDepth = 0;                                       // of a top-level module, once it has been asked for
     bool lookedForProgram = false;
@@ -58,7 +58,8 @@ public:
 
     ModuleId find(std::string_view name);
     const Module& at(ModuleId id) const { return m_modules[static_cast<std::size_t>(id)]; }
-    const std::vector<PythonStep>& steps(ModuleId id);
+    const PythonFile& sourceOf(ModuleId id); // scanned on first use
+    const std::vector<PythonStep>& steps(ModuleId id) { return sourceOf(id).facts.steps; }
     const std::vector<Module::Imported>& importedBy(ModuleId id, std::size_t step);
     // Whether `name`, in `from package import name`, may be a module. Most such names are classes and functions.
     bool mayBeSubmodule(ModuleId package, std::string_view name, ModuleId importer);
@@ -73,17 +74,24 @@ public:
     void noteFollowedLoad(ModuleId id, std::uint32_t line) { edit(id).followedLoads.insert(line); }
     StringMap<PythonFile> parsedFiles() const; // by real path
 
-    // Reads ahead, on all cores, the files that importing these would run.
+    // Scans, on all cores, the files that importing these would run.
     void prefetch(const std::vector<ModuleId>& roots, Reach reach, const Job& job);
+    // The same in the background, while the caller replays those imports. `andSurfaces` adds the first modules of every
+    // other package. Wait for it before the environment changes.
+    [[nodiscard]] std::future<void> readAhead(const std::vector<ModuleId>& roots, bool andSurfaces,
+                                              const std::stop_token& stop);
 
     // The name that a file would be imported by, if its place and name allow one. It may still be shadowed.
     std::string nameOfFile(std::string_view path) const;
-    std::vector<ModuleId> topLevel();                  // all but the standard library's
+    std::string namesOf(const std::vector<ModuleId>& modules) const; // "a, b"
+    std::vector<ModuleId> topLevel();                                // all but the standard library's
     std::vector<ModuleId> sourcesIn(ModuleId package); // the package itself, and its direct Python modules
     Strings filesNamedLike(ModuleId module);           // "_C.pyi" and "_C.cpython-39-darwin.so" for _C
     bool isExtensionSuffix(std::string_view suffix) const;
 
 private:
+    Modules(const Environment& environment, std::shared_ptr<Scans> scans);
+
     Module& edit(ModuleId id) { return m_modules[static_cast<std::size_t>(id)]; }
     ModuleId child(ModuleId parent, std::string_view leaf);
     const Strings& foldersBelow(ModuleId parent) const;
@@ -91,8 +99,6 @@ private:
     bool findFile(Module& module, const std::string& folder, std::string_view stem);
     bool findIn(Module& module, const std::string& folder, std::string_view leaf);
     bool isStandardFolder(const std::string& folder);
-    Result<std::unique_ptr<File>> open(const Module& module) const;
-    void scan(Module& module) const;
     // The functions that a module takes from others, and that may load something.
     struct ImportedLoaders {
         python::Names ofLibraries;
@@ -106,6 +112,7 @@ private:
     std::deque<Module> m_modules;
     StringMap<ModuleId> m_byName;
     Strings m_importPath;
+    std::shared_ptr<Scans> m_scans;
 };
 
 } // namespace ldscope

@@ -119,4 +119,15 @@ bool hasForeignTag(const Modules& modules, const BinaryResult& binary)
     return !binary.module.empty() && !modules.isExtensionSuffix(suffixOf(binary.path));
 }
 
+bool suitsPlatform(const Platform& platform, const BinaryResult& binary)
+{
+    const auto name = lowercase(fileName(binary.path));
+    if (binary.role == Role::Extension || binary.facts->format == platform.format())
+        return true;
+    if (name.ends_with(".dll") || name.ends_with(".pyd") || name.ends_with(".exe"))
+        return platform.os == Os::Windows;
+    return name.ends_with(".dylib") ? platform.os == Os::MacOs
+                                    : platform.os != Os::Windows && binary.role != Role::Executable;
+}
+
 } // namespace ldscope

@@ -14,5 +14,7 @@ ModuleId ownPackageOf(Simulation& simulation, const BinaryResult& binary);
 bool hasForeignTag(const Modules& modules, const BinaryResult& binary);
 // Whether it has the name of a standard module, in a folder that is no package. Tools that freeze programs carry such.
 bool isSpareStandardModule(Modules& modules, const BinaryResult& binary);
+// Pure packages carry launchers and helpers for other systems, under names that say so.
+bool suitsPlatform(const Platform& platform, const BinaryResult& binary);
 
 } // namespace ldscope

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/environment/environment.h"
+#include "core/python/python_file.h"
+
+#include <mutex>
+
+namespace ldscope {
+
+// The Python files that an analysis has scanned, each of them once. Safe to use from many threads.
+class Scans {
+public:
+    explicit Scans(const Environment& environment);
+
+    // With only the steps that can run on the target's system. A file that cannot be read has none.
+    const PythonFile& of(const std::string& path, PythonReading reading);
+    Result<std::unique_ptr<File>> open(const std::string& path) const;
+    // Those that have a tree. No scan may be under way.
+    std::vector<std::pair<std::string, const PythonFile*>> parsed() const;
+
+private:
+    struct Scan {
+        std::once_flag done;
+        PythonFile file;
+    };
+    using Key = std::tuple<std::string, bool, bool>;
+
+    const Environment& m_environment;
+    std::mutex m_mutex;
+    std::map<Key, Scan> m_scans;
+};
+
+} // namespace ldscope
