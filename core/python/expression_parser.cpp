@@ -82,7 +82,7 @@ std::vector<Token> tokenizeForParser(std::string_view line)
     for (const auto& token : tokens) {
         auto* last = kept == 0 ? nullptr : &tokens[kept - 1];
         if (last != nullptr && last->kind == Token::Kind::Mark && token.kind == Token::Kind::Mark) {
-            const std::string_view both(last->text.data(), token.text.data() + token.text.size());
+            const std::string_view both(last->text.begin(), token.text.end());
             if (std::ranges::contains(joined, both)) {
                 last->text = both;
                 continue;

@@ -106,7 +106,7 @@ private:
             last = rest;
         while ((m_next = m_reader.next()) && m_next->indent > clause.indent)
             last = m_next->text;
-        body.text.append(first.data(), last.data() + last.size());
+        body.text += std::string_view(first.begin(), last.end());
         return body;
     }
 

@@ -4,7 +4,11 @@
 #include "core/base/text.h"
 #include "core/python/syntax.h"
 
+#include <functional>
+#include <memory>
 #include <set>
+#include <span>
+#include <unordered_map>
 #include <unordered_set>
 
 namespace ldscope::python {
