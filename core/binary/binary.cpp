@@ -5,21 +5,6 @@
 #include <utility>
 
 namespace ldscope {
-namespace {
-
-// Nearly all lookups miss. The buckets, a power of two, are followed by a quarter as many words of a Bloom filter,
-// which answers most of those without a walk along a chain.
-std::size_t filterWord(std::size_t buckets, std::uint32_t hash)
-{
-    return buckets + (hash & ((buckets / 4) - 1));
-}
-
-std::uint32_t filterBits(std::uint32_t hash)
-{
-    return (1U << (hash >> 27U)) | (1U << ((hash >> 22U) & 31U));
-}
-
-} // namespace
 
 std::uint32_t ExportIndex::hash(std::string_view name)
 {
@@ -29,24 +14,22 @@ std::uint32_t ExportIndex::hash(std::string_view name)
 void ExportIndex::build(const std::vector<Export>& exports)
 {
     const auto buckets = std::bit_ceil((exports.size() * 2) + 4);
-    m_buckets.reserve(buckets + (buckets / 4));
     m_buckets.assign(buckets, none);
-    m_buckets.resize(buckets + (buckets / 4), 0);
+    m_filter.assign(buckets / 4, 0);
     m_links.resize(exports.size());
     for (auto i = static_cast<std::uint32_t>(exports.size()); i-- > 0;) {
         const auto nameHash = hash(exports[i].name);
         m_links[i] = {nameHash, std::exchange(m_buckets[nameHash & (buckets - 1)], i)};
-        m_buckets[filterWord(buckets, nameHash)] |= filterBits(nameHash);
+        m_filter[nameHash & (m_filter.size() - 1)] |= filterBits(nameHash);
     }
 }
 
 std::uint32_t ExportIndex::find(const std::vector<Export>& exports, std::string_view name, std::uint32_t nameHash,
                                 std::uint32_t after) const
 {
-    const auto buckets = std::bit_floor(m_buckets.size());
-    if (buckets == 0 || (~m_buckets[filterWord(buckets, nameHash)] & filterBits(nameHash)) != 0)
+    if (!mayHave(nameHash))
         return none;
-    auto at = after == none ? m_buckets[nameHash & (buckets - 1)] : m_links[after].next;
+    auto at = after == none ? m_buckets[nameHash & (m_buckets.size() - 1)] : m_links[after].next;
     while (at != none && (m_links[at].hash != nameHash || exports[at].name != name))
         at = m_links[at].next;
     return at;

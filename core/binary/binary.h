@@ -90,6 +90,11 @@ public:
     static std::uint32_t hash(std::string_view name); // once for a lookup, however many files it visits
 
     void build(const std::vector<Export>& exports);
+    // Nearly all lookups miss, and this answers most of those without a call or a walk along a chain.
+    bool mayHave(std::uint32_t nameHash) const
+    {
+        return !m_filter.empty() && (~m_filter[nameHash & (m_filter.size() - 1)] & filterBits(nameHash)) == 0;
+    }
     // The next export of that name; start with `after` = none.
     std::uint32_t find(const std::vector<Export>& exports, std::string_view name, std::uint32_t nameHash,
                        std::uint32_t after = none) const;
@@ -99,7 +104,13 @@ private:
         std::uint32_t hash;
         std::uint32_t next;
     };
-    std::vector<std::uint32_t> m_buckets;
+    static std::uint32_t filterBits(std::uint32_t hash)
+    {
+        return (1U << (hash >> 27U)) | (1U << ((hash >> 22U) & 31U));
+    }
+
+    std::vector<std::uint32_t> m_buckets; // this and the Bloom filter have a power of two as their size
+    std::vector<std::uint32_t> m_filter;
     std::vector<Link> m_links;
 };
 

@@ -176,9 +176,7 @@ std::string_view LineReader::skipToDefinition(std::uint32_t indent)
 
 std::uint32_t LineReader::number()
 {
-    const auto uncounted = m_code.substr(m_counted, m_lineStart - m_counted);
-    for (auto at = uncounted.find('\n'); at != npos; at = uncounted.find('\n', at + 1))
-        ++m_number;
+    m_number += static_cast<std::uint32_t>(countLetter(m_code.substr(m_counted, m_lineStart - m_counted), '\n'));
     m_counted = m_lineStart;
     return m_number;
 }

@@ -38,7 +38,8 @@ struct Token {
     bool isRaw = false;
 
     bool isString() const { return kind == Kind::String || kind == Kind::FormatString; }
-    bool is(std::string_view word) const { return !isString() && text == word; }
+    // Most comparisons end at the first letter, which saves a call.
+    bool is(std::string_view word) const { return !isString() && text.starts_with(word.front()) && text == word; }
 };
 using Tokens = std::span<const Token>;
 

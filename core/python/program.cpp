@@ -1,5 +1,7 @@
 #include "core/python/program.h"
 
+#include "core/python/wide_search.h"
+
 #include <fmt/format.h>
 #include <re2/re2.h>
 
@@ -185,7 +187,7 @@ Names withCallersAmong(std::vector<const Node*> definitions, Names functions)
         for (const auto& name : added | std::views::take(mostNames))
             calls.push_back(name + '(');
         added = takeDefinitions(definitions, [&](std::string_view code) {
-            return std::ranges::any_of(calls, [&](const std::string& call) { return code.contains(call); });
+            return std::ranges::any_of(calls, [&](const std::string& call) { return containsText(code, call); });
         });
         functions.insert(added.begin(), added.end());
     }

@@ -1,6 +1,7 @@
 #include "core/python/python_file.h"
 
 #include "core/python/loader_words.h"
+#include "core/python/wide_search.h"
 
 #include <algorithm>
 
@@ -44,7 +45,7 @@ Result<PythonFile> readPythonFile(const File& file, PythonReading reading)
         read.facts = scanPython(code, reading.forEvaluation ? &*read.words : nullptr);
         const bool opensLibraries = read.words->inLibraryLoader;
         read.mayLoad = opensLibraries || (reading.forEvaluation && python::maySteerImports(code));
-        read.mentionsVersion = reading.forVersions && code.contains("ersion");
+        read.mentionsVersion = reading.forVersions && python::containsText(code, "ersion");
         read.isOfInterest = opensLibraries || read.mentionsVersion || (read.mayLoad && read.words->maySteerImports());
         if (read.isOfInterest && code.size() <= largestParsed)
             read.program = python::Program::parse(code);
@@ -55,7 +56,7 @@ Result<PythonFile> readPythonFile(const File& file, PythonReading reading)
 python::ProgramPtr readProgram(const File& file, const python::Names& ifItCalls)
 {
     const auto code = file.readAll(largestParsed);
-    const auto isCalled = [&](const std::string& name) { return code->contains(name + '('); };
+    const auto isCalled = [&](const std::string& name) { return python::containsText(*code, name + '('); };
     if (!code || (!file.holdsFacts() && !ifItCalls.empty() && std::ranges::none_of(ifItCalls, isCalled)))
         return nullptr;
     return file.holdsFacts() ? decodeFile(*code).value_or(PythonFile()).program : python::Program::parse(*code);

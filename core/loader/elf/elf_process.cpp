@@ -195,6 +195,8 @@ void ElfProcess::bind(Loading& loading, LoadedObject& object)
             continue;
         const auto& provider = facts(id);
         std::erase_if(open, [&](const Lookup& lookup) {
+            if (!provider.index.mayHave(lookup.hash))
+                return false;
             const auto& symbol = binary.imports[lookup.import];
             auto found = provider.index.find(provider.exports, symbol.name, lookup.hash);
             if (found != ExportIndex::none)
