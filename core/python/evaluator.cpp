@@ -163,8 +163,7 @@ Value Evaluator::scopeOf(const std::string& module, bool isRunning)
     const auto info = m_system.findModule(module);
     Object scope{.kind = Object::Kind::Scope, .name = module};
     scope.fields["__name__"].value = Value::string(module);
-    scope.fields["__package__"].value =
-        Value::string(info.folders.empty() ? module.substr(0, module.contains('.') ? module.rfind('.') : 0) : module);
+    scope.fields["__package__"].value = Value::string(packageOf(module));
     if (!info.file.empty())
         scope.fields["__file__"].value = Value::string(info.file);
     if (!info.folders.empty())

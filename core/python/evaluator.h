@@ -148,6 +148,8 @@ private:
     Value moduleValue(const std::string& name);
     bool require(const std::string& name, bool mustExist);
     void runImport(const Node& statement);
+    std::string packageOf(const std::string& module);
+    std::string currentPackage();
     void runFrom(const Node& statement);
     void passOnImportFolders();
     void setAsideSince(std::size_t clues, int loads);

@@ -16,6 +16,21 @@ std::string Evaluator::absoluteName(std::string_view name, std::string_view pack
     return std::string(package) + (dots == name.size() ? "" : ".") + std::string(name.substr(dots));
 }
 
+std::string Evaluator::packageOf(const std::string& module)
+{
+    const bool isPackage = !m_system.findModule(module).folders.empty();
+    return isPackage ? module : module.substr(0, module.contains('.') ? module.rfind('.') : 0);
+}
+
+// Code may set __package__. Where it takes a value that is not known, such as that of a native module beside it, the
+// module's own place is the likeliest.
+std::string Evaluator::currentPackage()
+{
+    const auto& scope = *heap().find(globals());
+    const auto set = scope.fields.find("__package__");
+    return set != scope.fields.end() && set->second.value.isString() ? set->second.value.text : packageOf(scope.name);
+}
+
 Value Evaluator::moduleValue(const std::string& name)
 {
     if (const auto modelled = modelledModule(name); !modelled.empty())
@@ -80,9 +95,7 @@ void Evaluator::runImport(const Node& statement)
 
 void Evaluator::runFrom(const Node& statement)
 {
-    const auto& fields = heap().find(globals())->fields;
-    const auto package = fields.find("__package__");
-    const auto module = absoluteName(statement.text, package == fields.end() ? "" : package->second.value.text);
+    const auto module = absoluteName(statement.text, currentPackage());
     if (!require(module, true))
         return;
     const bool isPackage = !module.empty() && !m_system.findModule(module).folders.empty();

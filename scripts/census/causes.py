@@ -8,7 +8,7 @@ from .real_import import Import
 LOADER_WORDS = re.compile(
     r"shared object|undefined symbol|version `\w|invalid ELF|ELF class|executable stack|static TLS|dlopen|\.so\b"
 )
-OWN_WORDS = re.compile(r"\blibrar(?:y|ies)\b|\blib(?!r)\w{2,}|\bDLL\b", re.IGNORECASE)
+OWN_WORDS = re.compile(r"\blibrar(?:y|ies)\b|\blib(?!rar)\w{2,}|\bDLL\b", re.IGNORECASE)
 NO_DISPLAY = re.compile(r"\bdisplay\b", re.IGNORECASE)
 FOLDERS = re.compile(r"(?<![\w.])(?:/[\w.+-]+)+/")
 LIBRARY = re.compile(r"\blib(?!rar)([A-Za-z][\w+]*)|\b(\w[\w+]*)[\w.+-]*\.so\b")

@@ -103,6 +103,29 @@ Value isInstance(Evaluator& e, const Arguments& a)
     return isSure ? Value::truth(false) : Value();
 }
 
+Value isCallable(Evaluator& e, const Arguments& a)
+{
+    using enum Object::Kind;
+    if (const auto* object = e.heap().find(a[0])) {
+        if (object->is(Function) || object->is(Bound) || object->is(Class))
+            return Value::truth(true);
+        return object->isSequence() || object->is(Dict) ? Value::truth(false) : Value();
+    }
+    return a[0].isPathLike() || a[0].isNumber() || a[0].is(Value::Kind::None) ? Value::truth(false) : Value();
+}
+
+template <bool isMax> Value extreme(Evaluator& e, const Arguments& a)
+{
+    const auto all = a.size() == 1 ? e.itemsOf(a[0]) : Object{.items = a.positional};
+    const bool areOrdered =
+        std::ranges::all_of(all.items, &Value::isString) || std::ranges::all_of(all.items, &Value::isNumber);
+    if (a.isOpen || !a.keywords.empty() || !all.isExact() || all.items.empty() || !areOrdered)
+        return {};
+    const auto [least, most] =
+        std::ranges::minmax(all.items, {}, [](const Value& item) { return std::tie(item.number, item.text); });
+    return isMax ? most : least;
+}
+
 Value getAttribute(Evaluator& e, const Arguments& a)
 {
     if (!a[1].isString())
@@ -126,6 +149,9 @@ Models builtinModels()
         {"range", makeRange},
         {"zip", zipItems},
         {"isinstance", isInstance},
+        {"callable", isCallable},
+        {"min", extreme<false>},
+        {"max", extreme<true>},
         {"getattr", getAttribute},
         {"object", [](Evaluator& e, const Arguments&) { return e.record("sentinel"); }},
         {"super", [](Evaluator& e, const Arguments&) { return e.superOfMethod(); }},

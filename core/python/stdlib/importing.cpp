@@ -175,6 +175,7 @@ Models importingModels()
          }},
         {"inspect.currentframe", [](Evaluator& e, const Arguments&) { return e.call(Value::builtin("globals"), {}); }},
         {"inspect.getfile inspect.getabsfile inspect.getsourcefile", fileOfObject},
+        {"sys.modules.keys", [](Evaluator&, const Arguments&) { return Value::builtin("sys.modules"); }},
         {"sys.modules.get",
          [](Evaluator& e, const Arguments& a) {
              auto module = importedModule(e, a[0]);

@@ -156,6 +156,7 @@ Models systemModels()
 {
     return {
         {"os.environ.get os.getenv", getVariable},
+        {"os.environ.keys", [](Evaluator&, const Arguments&) { return Value::builtin("os.environ"); }},
         {"os.environ.setdefault",
          [](Evaluator& e, const Arguments& a) {
              auto value = getVariable(e, a);

@@ -49,6 +49,9 @@ private slots:
         add("closures",
             "def f():\n    n = 1\n    def g():\n        nonlocal n\n        n += 1\n    g()\n    return n\nvalue = "
             "f()");
+        add("callable", "value = ''.join(x() if callable(x) else x for x in ['a', lambda: 'b'])");
+        add("min and max", "value = max(['so.1', 'so.2']) + str(min(3, 2))");
+        add("an imported __package__", "from .helper import __package__\nfrom .helper import SUFFIX as value");
         add("generators", "def f():\n    yield 'a'\n    yield from ['b', 'c']\nvalue = ''.join(f())");
         add("another module", "from .helper import name\nvalue = name('x', major=7)");
         add("classes",
@@ -73,6 +76,7 @@ private slots:
         add("sysconfig",
             "import sysconfig\nvalue = sysconfig.get_config_var('EXT_SUFFIX') + sysconfig.get_path('platlib')");
         add("variables", "os.environ['PKG_A'] = 'a'\nvalue = os.environ['PKG_A'] + os.getenv('PKG_B', 'b')");
+        add("keys", "value = str('PKG_C' in os.environ.keys()) + str('pkg' in sys.modules.keys())");
         add("metadata",
             "from importlib import metadata, resources\n"
             "value = metadata.version('pkg') + str(resources.files('pkg') / 'data')");
