@@ -5,6 +5,7 @@
 #include "core/simulation/python_abi.h"
 #include "core/simulation/remaining_loads.h"
 #include "core/simulation/roles.h"
+#include "core/simulation/startup.h"
 
 #include <fmt/format.h>
 
@@ -103,6 +104,16 @@ private:
             m_result.imports.push_back(std::move(summary));
     }
 
+    std::unexpected<Error> noSuchModule(const std::string& name) const
+    {
+        auto message = fmt::format("--import {}: {} has no module of that name", name, m_environment.label);
+        if (const auto files = pathFilesThatEditSysPath(m_environment); !files.empty())
+            message += fmt::format(", unless the code in {} adds its folder. If so, name that folder with "
+                                   "--env PYTHONPATH=FOLDER",
+                                   listInWords(files));
+        return fail(Error::Kind::NotFound, std::move(message));
+    }
+
     Result<void> importRequested(const Strings& names)
     {
         std::vector<ModuleId> imports;
@@ -111,8 +122,7 @@ private:
             const bool isNativeName = m_modules.at(id).parent != ModuleId::None && lastPartOf(name).starts_with('_')
                 && m_modules.at(m_modules.at(id).parent).kind != Module::Kind::Absent;
             if (m_modules.at(id).kind == Module::Kind::Absent && m_modules.filesNamedLike(id).empty() && !isNativeName)
-                return fail(Error::Kind::NotFound,
-                            fmt::format("--import {}: {} has no module of that name", name, m_environment.label));
+                return noSuchModule(name);
         }
         if (imports.empty())
             return {};

@@ -52,6 +52,19 @@ private slots:
             QVERIFY2(text.contains(part), text.c_str());
     }
 
+    void aModuleThatOnlyStartupCodeFindsIsNotCalledAbsent()
+    {
+        const PythonEnv env;
+        env.write(env.site("hidden/inner.py"), "");
+        env.write(env.site("hook.pth"), "import sys; sys.path.append('" + env.site("hidden") + "')\n");
+        QCOMPARE(env.importError("inner"), "");
+        Request request{.target = env.root(), .imports = {"inner"}};
+        const auto refusal = analyze(request).error().message;
+        QVERIFY2(refusal.contains("hook.pth") && refusal.contains("PYTHONPATH"), refusal.c_str());
+        request.variables["PYTHONPATH"] = env.site("hidden");
+        QCOMPARE(kindsOf(*mustAnalyze(request)), "");
+    }
+
     void aSearchThatTheCodeSurvivesIsNoFinding()
     {
         const PythonEnv env;
