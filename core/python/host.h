@@ -50,6 +50,11 @@ struct ModuleInfo {
     Strings folders; // of a package
 };
 
+struct ListedFiles {
+    Strings paths;       // relative to the site folder, if they are in it
+    bool areAll = false; // of a large distribution, only the binaries are given
+};
+
 // The result of a look-up that the files may not settle.
 struct Lookup {
     std::string found; // empty for nothing
@@ -81,7 +86,7 @@ public:
     virtual Lookup locate(std::string_view path) = 0;
     virtual Lookup findLibrary(std::string_view name) = 0; // as ctypes.util does
     virtual Lookup versionOfDistribution(std::string_view name) = 0;
-    virtual Strings binariesOfDistribution(std::string_view name) = 0; // those that it lists
+    virtual ListedFiles filesOfDistribution(std::string_view name) = 0;
     virtual std::string versionOfOwner(std::string_view module) = 0;
     virtual int comparePackageVersions(std::string_view left, std::string_view right) = 0;
 };

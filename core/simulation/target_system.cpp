@@ -1,6 +1,7 @@
 #include "core/simulation/target_system.h"
 
 #include "core/base/paths.h"
+#include "core/environment/packages/packages.h"
 #include "core/environment/packages/requirements.h"
 #include "core/facts/table.h"
 #include "core/loader/elf/loader_cache.h"
@@ -143,10 +144,24 @@ python::Lookup TargetSystem::versionOfDistribution(std::string_view name)
     return {m_environment.package(id).version, !m_environment.package(id).distributionPath.empty()};
 }
 
-Strings TargetSystem::binariesOfDistribution(std::string_view name)
+python::ListedFiles TargetSystem::filesOfDistribution(std::string_view name)
 {
+    constexpr std::size_t mostFiles = 500; // a loop over more would use up its statement's steps
     const auto id = m_environment.findPackage(name);
-    return id == PackageId::None ? Strings() : m_environment.package(id).nativeFiles;
+    if (id == PackageId::None)
+        return {};
+    const auto& package = m_environment.package(id);
+    python::ListedFiles listed;
+    for (auto& file : installedFiles(m_environment, package))
+        listed.paths.push_back(std::move(file.path));
+    listed.areAll = !listed.paths.empty() && listed.paths.size() <= mostFiles;
+    if (!listed.areAll)
+        listed.paths = package.nativeFiles;
+    const auto site = parentPath(package.distributionPath);
+    for (auto& path : listed.paths)
+        if (!package.distributionPath.empty() && isInside(path, site))
+            path = std::string(relativeTo(path, site));
+    return listed;
 }
 
 std::string TargetSystem::versionOfOwner(std::string_view module)

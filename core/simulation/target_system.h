@@ -17,7 +17,7 @@ public:
     python::Lookup locate(std::string_view path) override;
     python::Lookup findLibrary(std::string_view name) override;
     python::Lookup versionOfDistribution(std::string_view name) override;
-    Strings binariesOfDistribution(std::string_view name) override;
+    python::ListedFiles filesOfDistribution(std::string_view name) override;
     std::string versionOfOwner(std::string_view module) override;
     int comparePackageVersions(std::string_view left, std::string_view right) override;
 

@@ -32,7 +32,7 @@ public:
     Lookup locate(std::string_view path) override { return {"/nowhere", works(path)}; }
     Lookup findLibrary(std::string_view name) override { return {works(name) ? "libx.so" : ""}; }
     Lookup versionOfDistribution(std::string_view name) override { return {works(name) ? "1.0" : ""}; }
-    Strings binariesOfDistribution(std::string_view /*name*/) override { return {"/site/pkg/libx.so"}; }
+    ListedFiles filesOfDistribution(std::string_view name) override { return {{"pkg/libx.so"}, works(name)}; }
     std::string versionOfOwner(std::string_view /*module*/) override { return "1.0"; }
     int comparePackageVersions(std::string_view left, std::string_view right) override { return left.compare(right); }
 

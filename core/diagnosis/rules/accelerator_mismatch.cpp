@@ -79,6 +79,8 @@ Found acceleratorMismatch(RuleContext& context, const FailureGroup& group)
         auto diagnosis = againstFramework(context, package, own, *framework);
         diagnosis.key = context.ownerKey(group.file);
         diagnosis.facts.add({{"forRocm", forRocm}, {"wanted", name}});
+        if (group.attempt.origin.module == ModuleId::None && isDispensable(context, group))
+            diagnosis.severity = Severity::Warning;
         return diagnosis;
     }
     return otherCudaMajor(context, group, name, own);

@@ -68,9 +68,13 @@ std::string goneLibraryOf(RuleContext& context, const Package& package)
     if (package.installer != Installer::Pip && package.installer != Installer::Uv)
         return {};
     const auto gone = std::ranges::find_if(package.nativeFiles, [&](const std::string& path) {
-        return fileName(path).starts_with("lib") && isLibraryName(fileName(path)) && !hasAbiTag(fileName(path))
-            && !std::ranges::binary_search(environment.files, path) && !environment.source->isFile(path)
-            && environment.source->listing(parentPath(path));
+        const auto name = fileName(path);
+        if (!isLibraryName(name) || hasAbiTag(name) || std::ranges::binary_search(environment.files, path))
+            return false;
+        const bool isModule = !name.starts_with("lib")
+            && context.modules().isExtensionSuffix(name.substr(stemOf(name).size()))
+            && !context.modules().nameOfFile(path).empty();
+        return !isModule && !environment.source->isFile(path) && environment.source->listing(parentPath(path));
     });
     return gone == package.nativeFiles.end() ? "" : *gone;
 }

@@ -44,6 +44,15 @@ std::string absolute(System& system, const std::string& path)
     return normalPath(system.locate(path).found);
 }
 
+// For a file that a distribution lists.
+std::string inSiteFolder(System& system, const std::string& path)
+{
+    for (const auto& folder : system.sitePackages)
+        if (auto place = joinPath(folder, path); system.source->follow(place))
+            return place;
+    return system.sitePackages.empty() ? absolute(system, path) : joinPath(system.sitePackages.front(), path);
+}
+
 std::string real(System& system, const std::string& path)
 {
     return system.source->realPath(system.locate(path).found).value_or(absolute(system, path));
@@ -197,7 +206,8 @@ Models fileModels()
         {"pathlib.Path pathlib.PurePath Path.joinpath importlib.resources.as_file",
          [](Evaluator& e, const Arguments& a) { return joinPaths(e, a, asPath); }},
         {"os.path.abspath", changePath<asText, absolute>},
-        {"Path.absolute Path.locate", changePath<asPath, absolute>},
+        {"Path.absolute", changePath<asPath, absolute>},
+        {"Path.locate", changePath<asPath, inSiteFolder>},
         {"os.path.realpath", changePath<asText, real>},
         {"Path.resolve", changePath<asPath, real>},
         {"os.path.expanduser", changePath<asText, expandUser>},

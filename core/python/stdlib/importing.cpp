@@ -162,11 +162,10 @@ Models importingModels()
          [](Evaluator& e, const Arguments& a) { return e.record("FileFinder", {{"path", a[0]}}); }},
         {"FileFinder.find_spec", findInFolder},
         {"importlib.metadata.version", versionOfDistribution},
-        // Only the binaries are known of a distribution's files.
         {"importlib.metadata.files",
          [](Evaluator& e, const Arguments& a) {
-             return e.make({.items = stringValues(e.system().binariesOfDistribution(a[0].text), Value::Kind::Path),
-                            .isOpen = true});
+             const auto listed = e.system().filesOfDistribution(a[0].text);
+             return e.make({.items = stringValues(listed.paths, Value::Kind::Path), .isOpen = !listed.areAll});
          }},
         {"importlib.resources.files", folderOfPackage},
         {"importlib.resources.path pkg_resources.resource_filename",

@@ -109,6 +109,21 @@ private slots:
         }
     }
 
+    void anOptionalModuleForAnotherCudaIsAWarning()
+    {
+        const CudaEnv machine;
+        machine.addTorch("12");
+        machine.addVision("11");
+        machine.extension("vision._plain", "");
+        machine.package("vision", "import torch\nfrom . import _plain");
+        machine.install("vision", "0.20", {"torch"});
+        QCOMPARE(machine.importError("vision"), "");
+        QCOMPARE(kindsOf(*machine.check()), "warning accelerator-mismatch");
+        QVERIFY(machine.importError("vision._C").contains("libcudart.so.11"));
+        QCOMPARE(kindsOf(*mustAnalyze({.target = machine.root(), .imports = {"vision._C"}})),
+                 "error accelerator-mismatch");
+    }
+
     void aMixThatLoadsIsAWarning()
     {
         for (const std::string cuda : {"", "11"}) {

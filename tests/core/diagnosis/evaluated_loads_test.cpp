@@ -65,6 +65,22 @@ private slots:
         QCOMPARE(kindsOf(*mustAnalyze(request)), "");
     }
 
+    void aListedLibraryOfAnyNameThatIsGoneIsAWarning()
+    {
+        const PythonEnv env;
+        env.package("pkg");
+        const auto library = env.library(env.site("pkg/x86_64-linux/solver.so"), definesF);
+        env.write(env.site("pkg/solve.py"), prelude + "ctypes.CDLL(here + '/x86_64-linux/solver.so')\n");
+        env.install("pkg", "1.0");
+        QCOMPARE(kindsOf(*env.check()), "");
+        env.remove(library);
+        QCOMPARE(env.importError("pkg"), "");
+        QVERIFY(env.importError("pkg.solve").contains("solver.so"));
+        const auto analysis = env.check();
+        QCOMPARE(kindsOf(*analysis), "warning library-missing");
+        QCOMPARE(analysis->findings.front().summary, "pkg 1.0 installed solver.so, but the file is gone.");
+    }
+
     void aSearchThatTheCodeSurvivesIsNoFinding()
     {
         const PythonEnv env;

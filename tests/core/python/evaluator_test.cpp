@@ -80,6 +80,9 @@ private slots:
         add("metadata",
             "from importlib import metadata, resources\n"
             "value = metadata.version('pkg') + str(resources.files('pkg') / 'data')");
+        add("listed files",
+            "from importlib import metadata\nfound = [f for f in metadata.files('pkg') if f.name == 'a.bin']\n"
+            "value = str(len(found)) + str(found[0]) + str(found[0].locate())");
         add("find_spec",
             "import importlib.util as u\nvalue = u.find_spec('pkg.helper').origin + str(u.find_spec('no_such'))");
         add("versions", "from . import helper\nvalue = tuple(map(int, helper.__version__.split('.')[:2])) > (2, 9)");
