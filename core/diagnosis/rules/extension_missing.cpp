@@ -1,5 +1,6 @@
 #include "core/diagnosis/rule.h"
 #include "core/environment/file_names.h"
+#include "core/simulation/python_abi.h"
 
 // A native module that is imported, or that a manifest lists, is not there.
 namespace ldscope {
@@ -48,11 +49,6 @@ bool mayBeAnAttribute(Modules& modules, const Absence& absence, std::string_view
     return modules.at(absence.origin.module).top != module.top;
 }
 
-std::string lastPartOf(const std::string& module)
-{
-    return module.substr(module.rfind('.') + 1);
-}
-
 // Whether an absent module is meant to be a compiled one. A missing Python file is none of ldscope's business.
 bool isMeantToBeNative(RuleContext& context, const Absence& absence)
 {
@@ -73,6 +69,21 @@ bool isMeantToBeNative(RuleContext& context, const Absence& absence)
     return looksLike("always native", leaf)
         || ((absence.certain || absence.origin.module == module.parent)
             && (isPrivate || looksLike("native ending", leaf)));
+}
+
+// A native module may register others as it starts, as when several Cython modules are linked into one file. It
+// plainly can if it has their init functions. And a package that was installed with a native module that works was
+// built to its end, which cannot be said of one that is built in place.
+bool mayComeFromNativeCode(RuleContext& context, const Module& module)
+{
+    const auto start = context.modules().at(module.top).name + '.';
+    return std::ranges::any_of(context.binaries(), [&](const BinaryResult& binary) {
+        if (binary.role != Role::Extension || !binary.module.starts_with(start) || binary.verdict != Verdict::Loads)
+            return false;
+        return hasInitFunction(*binary.facts, module.name)
+            || (binary.need == Need::Always && binary.package != PackageId::None
+                && context.environment().package(binary.package).editableRoot.empty());
+    });
 }
 
 Diagnosis absentModule(Cause cause, const RuleContext& context, const std::string& module, PackageId package)
@@ -108,7 +119,7 @@ Found explainAbsence(RuleContext& context, const Absence& absence, const std::ma
         return std::nullopt;
     if (const auto listed = gone.find(module.name); listed != gone.end())
         return deletedModule(context, module.name, listed->second);
-    if (module.standard || !isMeantToBeNative(context, absence))
+    if (module.standard || !isMeantToBeNative(context, absence) || mayComeFromNativeCode(context, module))
         return std::nullopt;
     const auto importer = absence.origin.module == ModuleId::None ? module.parent : absence.origin.module;
     auto found = absentModule(Cause::ExtensionNeverBuilt, context, module.name, packageOfModule(context, importer));

@@ -81,6 +81,21 @@ private slots:
         QCOMPARE(analysis->findings.front().summary, "pkg 1.0 installed solver.so, but the file is gone.");
     }
 
+    void aNativeModuleMayRegisterAnother()
+    {
+        const PythonEnv env;
+        env.package("pkg", "from . import _core\nimport pkg._utils\n");
+        env.write(env.site("pkg/_utils.pyi"), "");
+        env.install("pkg", "1.0");
+        QCOMPARE(kindsOf(*env.check()), "error extension-missing");
+        env.extension("pkg._core",
+                      "void* PyImport_AddModule(const char*);\n"
+                      "__attribute__((constructor)) static void add(void) { PyImport_AddModule(\"pkg._utils\"); }");
+        env.install("pkg", "1.0");
+        QCOMPARE(env.importError("pkg"), "");
+        QCOMPARE(kindsOf(*env.check()), "");
+    }
+
     void aSearchThatTheCodeSurvivesIsNoFinding()
     {
         const PythonEnv env;
