@@ -176,6 +176,14 @@ Names takeDefinitions(std::vector<const Node*>& definitions, const std::function
     return names;
 }
 
+// A function in a list or a dict is there to be called, as in a table of loaders by platform.
+bool callsOrLists(std::string_view code, const std::string& function)
+{
+    return containsText(code, function) && std::ranges::any_of(std::string_view("(,]}"), [&](char next) {
+               return containsText(code, function + next);
+           });
+}
+
 // Each round reads the remaining bodies again, so a long chain of wrappers is cut short.
 Names withCallersAmong(std::vector<const Node*> definitions, Names functions)
 {
@@ -183,11 +191,10 @@ Names withCallersAmong(std::vector<const Node*> definitions, Names functions)
     constexpr std::size_t mostNames = 32;
     auto added = functions;
     for (int round = 0; round < mostRounds && !added.empty(); ++round) {
-        Strings calls;
-        for (const auto& name : added | std::views::take(mostNames))
-            calls.push_back(name + '(');
+        const auto names = std::move(added);
         added = takeDefinitions(definitions, [&](std::string_view code) {
-            return std::ranges::any_of(calls, [&](const std::string& call) { return containsText(code, call); });
+            return std::ranges::any_of(names | std::views::take(mostNames),
+                                       [&](const std::string& name) { return callsOrLists(code, name); });
         });
         functions.insert(added.begin(), added.end());
     }

@@ -53,6 +53,22 @@ bool Modules::triesOwnLoader(ModuleId id, bool isBelowGuard)
     return false;
 }
 
+// Whether a condition that the scan cannot decide picks a native module of its package, as in SWIG's wrappers, or picks
+// a module that does so.
+bool Modules::choosesOwnExtension(ModuleId id, bool isBelowChoice)
+{
+    for (std::size_t i = 0; i < steps(id).size(); ++i) {
+        if (const auto& step = steps(id)[i]; !step.function.empty() || !step.conditional || step.tryBlock != 0)
+            continue;
+        for (const auto [other, isCertain] : importedBy(id, i))
+            if (other != id && at(other).top == at(id).top
+                && (at(other).native
+                    || (!isBelowChoice && at(other).kind == Module::Kind::Source && choosesOwnExtension(other, true))))
+                return true;
+    }
+    return false;
+}
+
 // The module that defines a function of this name that may load something: this one, or one that it takes it from.
 ModuleId Modules::findLoader(ModuleId id, const std::string& name, int depth)
 {
@@ -116,7 +132,7 @@ bool Modules::needsEvaluation(ModuleId id)
     if (module.standard || module.source->isStepsOnly)
         return false;
     auto [loaders, ofModules] = importedLoaders(id);
-    const bool triesLoader = triesOwnLoader(id);
+    const bool triesLoader = triesOwnLoader(id) || choosesOwnExtension(id);
     const bool isWanted = triesLoader || module.source->isOfInterest || !ofModules.empty();
     if (!isWanted && loaders.empty())
         return false;

@@ -196,8 +196,8 @@ const PythonFile& Modules::sourceOf(ModuleId id)
     return *module.source;
 }
 
-// A wrapper of a library is small, lists a binary, or requires cffi. Any other package would be read at length for
-// nothing.
+// A wrapper of a library is small or flat, lists a binary, or requires cffi. Any other package would be read at length
+// for nothing.
 int Modules::surfaceDepth(ModuleId module)
 {
     constexpr std::size_t fewSteps = 12;
@@ -208,7 +208,13 @@ int Modules::surfaceDepth(ModuleId module)
         return std::ranges::contains(package.topLevel, top.name)
             && (!package.nativeFiles.empty() || std::ranges::contains(package.requiresDist, "cffi", requirementName));
     };
-    const bool goesDeep = steps(top.top).size() <= fewSteps || std::ranges::any_of(m_environment.packages, mayLoad);
+    const auto isFlat = [&](const std::string& folder) {
+        return std::ranges::none_of(m_environment.source->entries(folder), [](const Entry& entry) {
+            return entry.kind == EntryKind::Directory && entry.name != "__pycache__";
+        });
+    };
+    const bool goesDeep = steps(top.top).size() <= fewSteps || std::ranges::all_of(top.folders, isFlat)
+        || std::ranges::any_of(m_environment.packages, mayLoad);
     return top.surfaceDepth = goesDeep && !sourceOf(top.top).isStepsOnly ? 3 : 1;
 }
 

@@ -106,6 +106,7 @@ private:
     };
     ImportedLoaders importedLoaders(ModuleId id);
     bool triesOwnLoader(ModuleId id, bool isBelowGuard = false);
+    bool choosesOwnExtension(ModuleId id, bool isBelowChoice = false);
     ModuleId findLoader(ModuleId id, const std::string& name, int depth);
 
     const Environment& m_environment;

@@ -96,6 +96,39 @@ private slots:
         QCOMPARE(kindsOf(*env.check()), "");
     }
 
+    void aLoaderFromATableIsFollowedInAFlatPackage()
+    {
+        const PythonEnv env;
+        std::string imports;
+        for (int i = 0; i < 20; ++i)
+            imports += "import os\n";
+        env.package("pkg", imports + "from pkg.bind import *\n");
+        env.write(env.site("pkg/bind.py"), "from pkg.native import library\n");
+        env.write(env.site("pkg/native.py"),
+                  prelude
+                      + "def on_linux():\n    return ctypes.CDLL('libabsent.so')\n"
+                        "def pick():\n    return {'linux': on_linux}[sys.platform]()\nlibrary = pick()\n");
+        env.install("pkg", "1.0");
+        const auto analysis = env.check();
+        QCOMPARE(kindsOf(*analysis), "error library-missing");
+        QCOMPARE("OSError: " + analysis->findings.front().loaderMessage, env.importError("pkg"));
+    }
+
+    void aModuleThatAConditionPicksIsCertain()
+    {
+        const PythonEnv env;
+        env.package("pkg", "from . import _plain\nif __package__ or '.' in __name__:\n    from . import _pick\n");
+        env.write(env.site("pkg/_pick.py"),
+                  "from sys import version_info\nif version_info >= (3, 4):\n    import pkg._core\n");
+        env.extension("pkg._plain", "");
+        env.extension("pkg._core", callsF,
+                      {env.library("elsewhere/libabsent.so", definesF, {"-Wl,-soname,libabsent.so"})});
+        env.install("pkg", "1.0");
+        const auto analysis = env.check();
+        QCOMPARE(kindsOf(*analysis), "error library-missing");
+        QCOMPARE("ImportError: " + analysis->findings.front().loaderMessage, env.importError("pkg"));
+    }
+
     void aSearchThatTheCodeSurvivesIsNoFinding()
     {
         const PythonEnv env;
