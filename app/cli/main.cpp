@@ -2,6 +2,7 @@
 #include "app/cli/base/watch.h"
 #include "app/cli/commands/commands.h"
 #include "app/cli/explorer.h"
+#include "core/host/this_process.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -162,6 +163,7 @@ int run(Strings words)
 
 int main(int argc, char** argv)
 {
+    ldscope::host::tuneAllocatorForShortRun();
     try {
         return ldscope::cli::run({argv + 1, argv + argc});
     } catch (const std::bad_alloc&) {

@@ -16,7 +16,8 @@ struct Job {
     void report(std::string_view stage, std::size_t done = 0, std::size_t total = 0) const;
 };
 
-// Calls `work` for each index on all cores, and skips the rest once `stop` is requested.
-void parallelFor(std::size_t count, const std::function<void(std::size_t)>& work, const std::stop_token& stop = {});
+// Calls `work` for each index on all cores but `spareCores`, and skips the rest once `stop` is requested.
+void parallelFor(std::size_t count, const std::function<void(std::size_t)>& work, const std::stop_token& stop = {},
+                 std::size_t spareCores = 0);
 
 } // namespace ldscope

@@ -18,6 +18,9 @@ std::string workingDirectory();
 std::optional<std::string> variable(const std::string& name);
 Variables variables();
 
+// For a program that ends soon: freed memory is kept for use again, since getting it back from the system is slow.
+void tuneAllocatorForShortRun();
+
 // Replaces this process with the program at words[0]. Returns only if that fails.
 void replaceProcess(Strings words);
 

@@ -2,6 +2,9 @@
 
 #include <fcntl.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include <array>
 #include <csignal>
@@ -50,6 +53,16 @@ Variables variables()
             all.emplace(setting.substr(0, equals), setting.substr(equals + 1));
     }
     return all;
+}
+
+void tuneAllocatorForShortRun()
+{
+#ifdef __GLIBC__
+    ::mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    ::mallopt(M_TRIM_THRESHOLD, 256 << 20);
+    ::mallopt(M_TOP_PAD, 1 << 20);
+    ::mallopt(M_MXFAST, 0); // merging the fast bins before each large request costs more than they save
+#endif
 }
 
 void replaceProcess(Strings words)

@@ -248,7 +248,7 @@ bool Modules::mayBeSubmodule(ModuleId package, std::string_view name, ModuleId i
         && (package == importer || name == "_C" || std::ranges::any_of(at(package).folders, hasEntry));
 }
 
-void Modules::prefetch(const std::vector<ModuleId>& roots, Reach reach, const Job& job)
+void Modules::prefetch(const std::vector<ModuleId>& roots, Reach reach, const Job& job, std::size_t spareCores)
 {
     std::set<ModuleId> seen;
     std::vector<ModuleId> level;
@@ -261,7 +261,7 @@ void Modules::prefetch(const std::vector<ModuleId>& roots, Reach reach, const Jo
     for (int depth = 0; !level.empty(); ++depth) {
         job.report("Reading Python files", seen.size());
         const auto current = std::exchange(level, {});
-        parallelFor(current.size(), [&](std::size_t i) { sourceOf(current[i]); }, job.stop);
+        parallelFor(current.size(), [&](std::size_t i) { sourceOf(current[i]); }, job.stop, spareCores);
         if (job.stopped())
             return;
         for (const auto id : current)
@@ -284,9 +284,10 @@ std::future<void> Modules::readAhead(const std::vector<ModuleId>& roots, bool an
     for (const auto id : roots)
         own.push_back(scout.find(at(id).name));
     return std::async(std::launch::async, [scout = std::move(scout), own, andSurfaces, stop] mutable {
-        scout.prefetch(own, Reach::Everything, {stop});
+        constexpr std::size_t forTheReplay = 1; // it takes longest, so it should never wait for a core
+        scout.prefetch(own, Reach::Everything, {stop}, forTheReplay);
         if (andSurfaces)
-            scout.prefetch(scout.topLevel(), Reach::Surface, {stop});
+            scout.prefetch(scout.topLevel(), Reach::Surface, {stop}, forTheReplay);
     });
 }
 

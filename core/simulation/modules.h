@@ -75,7 +75,7 @@ public:
     StringMap<PythonFile> parsedFiles() const; // by real path
 
     // Scans, on all cores, the files that importing these would run.
-    void prefetch(const std::vector<ModuleId>& roots, Reach reach, const Job& job);
+    void prefetch(const std::vector<ModuleId>& roots, Reach reach, const Job& job, std::size_t spareCores = 0);
     // The same in the background, while the caller replays those imports. `andSurfaces` adds the first modules of every
     // other package. Wait for it before the environment changes.
     [[nodiscard]] std::future<void> readAhead(const std::vector<ModuleId>& roots, bool andSurfaces,
