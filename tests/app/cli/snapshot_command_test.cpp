@@ -261,6 +261,17 @@ private slots:
         QCOMPARE(verdictOf(*analysis, "libgeo.so"), "loads");
     }
 
+    // Nor this one. Its finding comes only from evaluating the tree that it holds.
+    void versionTwoStaysReadable()
+    {
+        const auto analysis = mustAnalyze({.target = sourcePath("tests/app/cli/version2.ldscope")});
+        QCOMPARE(kindsOf(*analysis), "error library-missing");
+        const auto text = textOf(analysis->findings.front());
+        QVERIFY2(text.contains("sound 1.0 needs PortAudio")
+                     && text.contains("(line 8) then raises OSError: PortAudio library not found"),
+                 text.c_str());
+    }
+
     void theReferenceEnvironmentFitsInFiveMegabytes()
     {
         const auto drift = downloadPath("environments/drift");
