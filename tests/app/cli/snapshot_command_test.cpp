@@ -268,7 +268,7 @@ private slots:
         QCOMPARE(kindsOf(*analysis), "error library-missing");
         const auto text = textOf(analysis->findings.front());
         QVERIFY2(text.contains("sound 1.0 needs PortAudio")
-                     && text.contains("(line 8) then raises OSError: PortAudio library not found"),
+                     && text.contains("(line 10) then raises OSError: PortAudio library not found"),
                  text.c_str());
     }
 
