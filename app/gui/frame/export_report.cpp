@@ -6,6 +6,8 @@
 #include "core/report/check_document.h"
 #include "core/report/markdown.h"
 
+#include <QWidget>
+
 namespace ldscope::gui {
 namespace {
 

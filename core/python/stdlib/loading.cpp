@@ -1,5 +1,7 @@
 #include "core/python/stdlib/stdlib.h"
 
+#include <algorithm>
+
 // ctypes, cffi, and the calls that steer the loader.
 namespace ldscope::python {
 namespace {
