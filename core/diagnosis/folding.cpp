@@ -1,6 +1,7 @@
 #include "core/diagnosis/folding.h"
 
 #include "core/diagnosis/rule.h"
+#include "core/simulation/hosted.h"
 
 #include <set>
 #include <unordered_set>
@@ -91,6 +92,19 @@ bool foldAbsence(Diagnosis& kept, Diagnosis& other, const RuleContext& context)
     return true;
 }
 
+// A file that was built on another system wants other versions of several of its libraries, which the system splits
+// into as many packages. One matching build cures them all.
+bool foldOtherVersions(Diagnosis& kept, Diagnosis& other)
+{
+    const auto askers = requestersOf(kept);
+    const auto hasSameAsker = [&](const Failure& failure) { return askers.contains(failure.requester); };
+    if (kept.severity != other.severity || std::ranges::none_of(other.failures, hasSameAsker))
+        return false;
+    addNewNames(kept.facts, "missing", other.facts["missing"]);
+    foldInto(kept, std::move(other));
+    return true;
+}
+
 // `fold` takes the second into the first, if they belong together.
 void foldWhere(Diagnoses& all, const auto& isCandidate, const auto& fold)
 {
@@ -125,6 +139,11 @@ void foldInto(Diagnosis& kept, Diagnosis other)
 void foldRelated(Diagnoses& all, const RuleContext& context)
 {
     foldWhere(all, isBuildMismatch, foldMismatch);
+    const auto isOtherSystemVersion = [&](const Diagnosis& diagnosis) {
+        return diagnosis.cause == Cause::OtherMajorVersion
+            && isSystemFile(context.environment(), context.realPath(diagnosis.related.front()));
+    };
+    foldWhere(all, isOtherSystemVersion, foldOtherVersions);
     // What one diagnosis takes in can relate it to another that it has already passed.
     for (std::size_t before = 0; std::exchange(before, all.size()) != all.size();)
         foldWhere(all, isOptionalAbsence,

@@ -180,6 +180,22 @@ private slots:
         QCOMPARE(verdictOf(*analysis, "libvariant92.so"), "loads");
     }
 
+    void aBuildForOtherVersionsOfSystemLibrariesIsOneError()
+    {
+        const PythonEnv env;
+        Strings needed;
+        for (const std::string soname : {"libexpat.so.99", "libz.so.99"})
+            needed.push_back(env.library("elsewhere/" + soname, definesF, {"-Wl,-soname," + soname}));
+        env.package("pkg", prelude + "ctypes.CDLL('libexpat.so.1')\nctypes.CDLL('libz.so.1')\nfrom . import _ext\n");
+        env.extension("pkg._ext", callsF, {"-Wl,--no-as-needed", needed[0], needed[1]});
+        env.install("pkg", "1.0");
+        QVERIFY(env.importError("pkg").contains("libexpat.so.99"));
+        const auto analysis = env.check();
+        QCOMPARE(kindsOf(*analysis), "error library-missing");
+        const auto text = textOf(analysis->findings.front());
+        QVERIFY2(text.contains("needs libexpat.so.99 and libz.so.99") && text.contains("another ABI"), text.c_str());
+    }
+
     void aFolderThatIsMergedIntoThePackageHasItsModules()
     {
         const PythonEnv env;
