@@ -208,6 +208,7 @@ private:
     std::vector<Clue> m_clues;
     std::size_t m_earlierClues = 0; // how many are from earlier statements
     int m_loads = 0;                // of native files, that worked
+    int m_catches = 0;              // exceptions that a handler has taken
     ExceptionPtr m_failure;
     std::size_t m_seenImportFolders = 0;
     Strings m_resolving; // Imported values that are being looked up

@@ -160,15 +160,24 @@ void Evaluator::runLoop(const Node& loop)
     const auto before = m_control.doubts;
     const auto clues = m_clues.size();
     const auto source = isFor ? itemsOf(evaluate(loop[1])) : Object();
+    const auto loadsBefore = m_loads;
+    const auto catchesBefore = m_catches;
     auto loads = m_loads;
+    // A call that is not followed may raise, so the exit after the variant that loads is often only possible. The
+    // other loads then count as variants if the loop catches their failures.
+    bool mayHaveLeftAfterLoad = false;
+    const auto possibleExits = [&] { return m_control.doubts.breaks + m_control.doubts.returns; };
     const auto turn = [&](const Value& item, bool isCertain) {
         loads = m_loads;
+        const auto exits = possibleExits();
         const auto code = [&] {
             if (isFor)
                 assign(loop[0], item);
             execute(body);
         };
-        return !halted() && runTurn(code, isCertain);
+        const bool goesOn = !halted() && runTurn(code, isCertain);
+        mayHaveLeftAfterLoad = mayHaveLeftAfterLoad || (m_loads > loads && possibleExits() > exits);
+        return goesOn;
     };
     ++m_control.loops;
     for (std::size_t i = 0; !halted(); ++i) {
@@ -187,6 +196,8 @@ void Evaluator::runLoop(const Node& loop)
     const auto signal = m_control.exit.signal;
     if (signal == Signal::Break || signal == Signal::Return)
         setAsideSince(clues, loads);
+    else if (mayHaveLeftAfterLoad && m_catches > catchesBefore && !halted())
+        setAsideSince(clues, loadsBefore);
     if (signal == Signal::Break)
         m_control.exit = {};
     else if (mayHaveBroken && halted())
@@ -245,10 +256,12 @@ void Evaluator::runTry(const Node& statement)
     auto exit = std::exchange(m_control.exit, {});
     const auto carryOn = [&] { m_control.exit = exit; };
     const auto handle = [&](const ExceptionPtr& exception) {
-        if (const auto* handler = handlerFor(statement, *exception))
+        if (const auto* handler = handlerFor(statement, *exception)) {
+            ++m_catches;
             runHandler(*handler, exception);
-        else
+        } else {
             m_control.exit = {.signal = Signal::Raise, .exception = exception};
+        }
     };
     if (bodyRaised) {
         const auto loads = m_loads;

@@ -10,15 +10,16 @@ namespace {
 
 const std::string prelude = "import ctypes, ctypes.util, importlib, os, sys\nhere = os.path.dirname(__file__)\n";
 
-// pkg/libvariantN.so needs libavutil.so.N, which is there only for `working`.
-void addVariants(const PythonEnv& env, int working)
+const std::string plainTurn = "        try:\n            return ctypes.CDLL(path)\n"
+                              "        except OSError:\n            pass\n";
+
+// pkg/libvariantN.so needs libavutil.so.N, which is there only for `working`. `turn` tries the variant at `path`.
+void addVariants(const PythonEnv& env, int working, const std::string& turn = plainTurn)
 {
     env.package("pkg",
-                prelude
-                    + "def load():\n    for major in (93, 92, 91):\n        try:\n"
-                      "            return ctypes.CDLL(f'{here}/libvariant{major}.so')\n"
-                      "        except OSError:\n            pass\n"
-                      "    raise RuntimeError('No variant loads.')\nlibrary = load()\n");
+                prelude + "def load():\n    for major in (93, 92, 91):\n"
+                    + "        path = f'{here}/libvariant{major}.so'\n" + turn
+                    + "    else:\n        raise RuntimeError('No variant loads.')\nlibrary = load()\n");
     for (const int major : {91, 92, 93}) {
         const auto soname = "libavutil.so." + std::to_string(major);
         const auto needed = env.library(major == working ? env.site("pkg/" + soname) : "elsewhere/" + soname, definesF,
@@ -172,12 +173,26 @@ private slots:
 
     void unusedVariantsAreNoFinding()
     {
+        // A call that is not followed may raise, so the files cannot prove that the loop ends at the variant that
+        // loads.
+        const std::string tried = "        try:\n            ctypes.CDLL(path)\n            os.times().count(0)\n";
+        for (const auto& turn : {plainTurn, tried + "            return\n        except Exception:\n            pass\n",
+                                 tried + "        except Exception:\n            continue\n        break\n"}) {
+            const PythonEnv env;
+            addVariants(env, 92, turn);
+            QCOMPARE(env.importError("pkg"), "");
+            const auto analysis = env.check();
+            QCOMPARE(kindsOf(*analysis), "");
+            QCOMPARE(verdictOf(*analysis, "libvariant92.so"), "loads");
+        }
+    }
+
+    void aLoopThatNeedsEveryLibraryHasNoVariants()
+    {
         const PythonEnv env;
-        addVariants(env, 92);
-        QCOMPARE(env.importError("pkg"), "");
-        const auto analysis = env.check();
-        QCOMPARE(kindsOf(*analysis), "");
-        QCOMPARE(verdictOf(*analysis, "libvariant92.so"), "loads");
+        addVariants(env, 93, "        ctypes.CDLL(path)\n        if os.times().elapsed < 0:\n            break\n");
+        QVERIFY(env.importError("pkg").contains("libavutil.so.92"));
+        QCOMPARE(kindsOf(*env.check()), "warning library-missing");
     }
 
     void aBuildForOtherVersionsOfSystemLibrariesIsOneError()
