@@ -68,19 +68,24 @@ std::set<BinaryId> requestersOf(const Diagnosis& diagnosis)
     return diagnosis.failures | std::views::transform(&Failure::requester) | std::ranges::to<std::set>();
 }
 
+bool shareRequester(const Diagnosis& one, const Diagnosis& other)
+{
+    const auto askers = requestersOf(one);
+    return std::ranges::any_of(other.failures,
+                               [&](const Failure& failure) { return askers.contains(failure.requester); });
+}
+
 // A module is of use only with all its libraries. And those that a package's modules lack come from one place if
 // their names start alike, as Qt's do.
 bool foldAbsence(Diagnosis& kept, Diagnosis& other, const RuleContext& context)
 {
-    const auto askers = requestersOf(kept);
     const auto package = context.owner(kept.failures.front().requester);
     const auto isRelated = [&](const Failure& failure) {
         const auto isAlike = [&](const Failure& known) { return startAlike(known.name, failure.name); };
-        return askers.contains(failure.requester)
-            || (package != PackageId::None && context.owner(failure.requester) == package
-                && std::ranges::any_of(kept.failures, isAlike));
+        return package != PackageId::None && context.owner(failure.requester) == package
+            && std::ranges::any_of(kept.failures, isAlike);
     };
-    if (!std::ranges::any_of(other.failures, isRelated))
+    if (!shareRequester(kept, other) && std::ranges::none_of(other.failures, isRelated))
         return false;
     if (other.cause == Cause::SystemLibraryMissing && kept.cause != other.cause)
         std::swap(kept, other);
@@ -96,9 +101,7 @@ bool foldAbsence(Diagnosis& kept, Diagnosis& other, const RuleContext& context)
 // into as many packages. One matching build cures them all.
 bool foldOtherVersions(Diagnosis& kept, Diagnosis& other)
 {
-    const auto askers = requestersOf(kept);
-    const auto hasSameAsker = [&](const Failure& failure) { return askers.contains(failure.requester); };
-    if (kept.severity != other.severity || std::ranges::none_of(other.failures, hasSameAsker))
+    if (kept.severity != other.severity || !shareRequester(kept, other))
         return false;
     addNewNames(kept.facts, "missing", other.facts["missing"]);
     foldInto(kept, std::move(other));
