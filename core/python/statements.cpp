@@ -160,12 +160,11 @@ void Evaluator::runLoop(const Node& loop)
     const auto before = m_control.doubts;
     const auto clues = m_clues.size();
     const auto source = isFor ? itemsOf(evaluate(loop[1])) : Object();
-    const auto loadsBefore = m_loads;
     const auto catchesBefore = m_catches;
     auto loads = m_loads;
     // A call that is not followed may raise, so the exit after the variant that loads is often only possible. The
     // other loads then count as variants if the loop catches their failures.
-    bool mayHaveLeftAfterLoad = false;
+    std::optional<int> loadsBeforePossibleExit;
     const auto possibleExits = [&] { return m_control.doubts.breaks + m_control.doubts.returns; };
     const auto turn = [&](const Value& item, bool isCertain) {
         loads = m_loads;
@@ -176,7 +175,8 @@ void Evaluator::runLoop(const Node& loop)
             execute(body);
         };
         const bool goesOn = !halted() && runTurn(code, isCertain);
-        mayHaveLeftAfterLoad = mayHaveLeftAfterLoad || (m_loads > loads && possibleExits() > exits);
+        if (m_loads > loads && possibleExits() > exits)
+            loadsBeforePossibleExit = loads;
         return goesOn;
     };
     ++m_control.loops;
@@ -196,8 +196,8 @@ void Evaluator::runLoop(const Node& loop)
     const auto signal = m_control.exit.signal;
     if (signal == Signal::Break || signal == Signal::Return)
         setAsideSince(clues, loads);
-    else if (mayHaveLeftAfterLoad && m_catches > catchesBefore && !halted())
-        setAsideSince(clues, loadsBefore);
+    else if (loadsBeforePossibleExit && m_catches > catchesBefore && !halted())
+        setAsideSince(clues, *loadsBeforePossibleExit);
     if (signal == Signal::Break)
         m_control.exit = {};
     else if (mayHaveBroken && halted())
