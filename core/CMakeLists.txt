@@ -12,6 +12,7 @@ ldscope_row(diagnosis)
 ldscope_row(analysis)
 ldscope_row(load_text)
 ldscope_row(compare search graph step_through what_if usage explain link snapshot)
+ldscope_row(fix)
 ldscope_row(report)
 ldscope_row(link_report)
 

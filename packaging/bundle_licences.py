@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 FOLDER = Path("share/doc/ldscope/licences")
-COMPILED_IN = {"cli11", "llvmdev", "nlohmann_json"}
+COMPILED_IN = {"cli11", "libarchive", "llvmdev", "nlohmann_json", "tomlplusplus"}
 TEXTS_KEPT_BY = {"libfreetype6": "freetype"}
 INTRODUCTION = """# Software in this package
 

@@ -198,7 +198,7 @@ prove_pip() {
 prove_distribution() {
     local debian=$cache/debian-13 extra=$work/extra
     make_debian "$debian" trixie g++ cmake ninja-build pkgconf qt6-{base,svg}-dev nlohmann-json3-dev zlib1g-dev \
-        lib{kf6syntaxhighlighting,graphviz,ssl,zstd,fmt,cli11,zip,reproc}-dev
+        lib{kf6syntaxhighlighting,graphviz,ssl,zstd,fmt,cli11,zip,reproc,archive,bz2,tomlplusplus,yaml-cpp}-dev
     mkdir -p "$extra"/{include,lib/cmake} "$work/source"
     cp -a "$toolchain"/include/{LIEF,absl,llvm,llvm-c,re2,simdutf*} "$extra/include"
     cp -a "$toolchain"/lib/cmake/{LIEF,absl,re2,simdutf} "$extra/lib/cmake"

@@ -17,6 +17,10 @@ dependencies:
   - llvmdev=22 # the demangler, the readers of objects and archives, and large real archives for the link tests
   - graphviz
   - libzip
+  - libarchive=*=lgpl* # the other build has liblzo, which is under the GPL
+  - bzip2
+  - tomlplusplus
+  - yaml-cpp
   - reproc-cpp
   - simdutf
   - zstd
@@ -34,6 +38,8 @@ dependencies:
   - patchelf
   - python=3.12
   - pip
+  - uv # the tests of `ldscope fix` ask the real installers
+  - micromamba
   - ruff
   - mypy
   - shellcheck

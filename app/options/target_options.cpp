@@ -10,11 +10,11 @@ std::span<const TargetOption> targetOptions()
     static constexpr auto options = std::to_array<TargetOption>({
         {"--import", "A,B", true, "Import these modules into one process, in this order"},
         {"--env", "NAME=VALUE", true, "Set a variable that the loader reads; an empty value unsets it"},
-        {"--with", "WHEEL", true, "As if this wheel were installed; nothing is changed"},
+        {"--with", "PACKAGE", true, "As if this wheel or conda package were installed; nothing is changed"},
         {"--sysroot", "DIR", false, "Take DIR as /, for an unpacked container image"},
         {"--platform", "TAG", false, "Judge for this wheel platform, such as macosx_12_0_arm64"},
         {"--sdk", "DIR", false, "A macOS SDK, whose .tbd files stand for the system libraries"},
-        {"--no-cache", "", false, "Has no effect: ldscope keeps no cache"},
+        {"--no-cache", "", false, "Has no effect: an analysis keeps no cache"},
     });
     return options;
 }

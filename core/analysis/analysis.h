@@ -30,6 +30,8 @@ struct Analysis {
 using AnalysisPtr = std::shared_ptr<const Analysis>;
 
 Result<Target> openTarget(const Request& request, const Job& job = {});
+// As --with does it, for wheels, conda packages and folders of them on this machine.
+Result<Target> withPackages(Target target, const Strings& typedPaths, const Variables& caller, const Job& job = {});
 Result<AnalysisPtr> analyze(const Request& request, const Job& job = {});
 // On a tree that is already open, or was changed in memory. `request` supplies --env, --import and `hidden`.
 Result<AnalysisPtr> analyze(Target target, const Request& request, const Job& job = {});

@@ -1,5 +1,6 @@
 #include "core/analysis/analysis.h"
 #include "core/base/paths.h"
+#include "core/environment/conda/conda_files.h"
 #include "core/environment/discovery.h"
 #include "core/environment/stored/stored.h"
 #include "core/environment/wheels/wheels.h"
@@ -10,6 +11,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace ldscope {
 namespace {
@@ -71,7 +73,7 @@ Result<Target> openLocal(const Request& request, const Host& host)
     if (!path)
         return std::unexpected(path.error());
     Target target{
-        .source = host.files, .path = *std::move(path), .workingDirectory = host.workingDirectory, .home = host.home};
+        .source = host.files, .path = *std::move(path), .workingDirectory = host.workingDirectory, .home = host.home, .isLocal = true, .isAdministrator = host::isAdministrator()};
     for (const auto& variable : request.caller)
         if (isLoaderVariable(variable.first))
             target.variables.insert(variable);
@@ -107,16 +109,19 @@ Result<Target> openInSysroot(const Request& request, const Host& host, const Job
     const auto onHost = host.absolute(request.target);
     const auto inside = below(host, onHost, *root);
     auto path = locate(*target.source, inside.value_or(joinPath("/", request.target)), request.target);
-    // Wheels are yet to be installed, so they alone may come from outside.
+    // Packages are yet to be installed, so they alone may come from outside.
     if (const auto outside = path || inside ? path : locate(*host.files, onHost, request.target); !path && outside) {
         const auto wheels = findWheels(host.files, *outside, job);
         if (!wheels)
             return std::unexpected(wheels.error());
+        auto files = *wheels | std::views::transform(&WheelFile::path) | std::ranges::to<Strings>();
+        for (const auto& package : findCondaFiles(*host.files, *outside))
+            files.push_back(package.path);
         std::vector<Mount> mounts;
-        for (const auto& wheel : *wheels) {
+        for (const auto& file : files) {
             path = joinPath(wheelFolder, fileName(*outside));
             const bool isFolder = host.files->isDirectory(*outside);
-            mounts.push_back({isFolder ? joinPath(*path, fileName(wheel.path)) : *path, host.files, wheel.path});
+            mounts.push_back({isFolder ? joinPath(*path, fileName(file)) : *path, host.files, file});
         }
         target.source = overlay(target.source, std::move(mounts));
     }
@@ -142,7 +147,7 @@ Result<std::optional<Platform>> askedPlatform(const Request& request)
     return platform;
 }
 
-// Wheels, snapshots and packed environments are files that hold a tree of their own.
+// Wheels, conda packages, snapshots and packed environments are files that hold a tree of their own.
 Result<Target> lookInside(Target target, const Request& request, const Job& job)
 {
     auto wheels = findWheels(target.source, target.path, job);
@@ -150,6 +155,8 @@ Result<Target> lookInside(Target target, const Request& request, const Job& job)
         return std::unexpected(wheels.error());
     if (!wheels->empty())
         return installAlone(std::move(target), *std::move(wheels), !request.sysroot.empty(), job);
+    if (const auto packages = findCondaFiles(*target.source, target.path); !packages.empty())
+        return installAlone(target, packages, !request.sysroot.empty(), job);
     const auto real = target.source->realPath(target.path).value_or(target.path);
     const auto file = target.source->open(real);
     if (!file)
@@ -163,22 +170,27 @@ Result<Target> lookInside(Target target, const Request& request, const Job& job)
     return inner;
 }
 
-Result<Target> addWheels(Target target, const Request& request, const Host& host, const Job& job)
+// What one --with names: a package, or from a folder the newest that fits of each project.
+Result<std::vector<OpenPackage>> openWith(const Host& host, const std::string& path, const Environment& environment,
+                                          const Job& job)
 {
-    if (request.withWheels.empty())
-        return target;
-    std::vector<std::vector<WheelFile>> items;
-    for (const auto& typed : request.withWheels) {
-        auto wheels = locate(*host.files, host.absolute(typed), typed).and_then([&](const std::string& path) {
-            return findWheels(host.files, path, job);
-        });
-        if (!wheels)
-            return fail(wheels.error().kind, "--with " + wheels.error().message);
-        if (wheels->empty())
-            return fail(Error::Kind::Invalid, fmt::format("--with {}: neither a wheel nor a folder of wheels", typed));
-        items.push_back(*std::move(wheels));
+    const auto choice = findWheels(host.files, path, job).and_then([&](const std::vector<WheelFile>& wheels) {
+        return chooseWheels({wheels, environment.platform, environment.interpreter});
+    });
+    if (!choice)
+        return std::unexpected(choice.error());
+    std::vector<Result<OpenPackage>> opened;
+    for (const auto& file : newestCondaFiles(findCondaFiles(*host.files, path)))
+        opened.push_back(openCondaPackage(host.files, file.path, job));
+    for (const auto& wheel : choice->wheels)
+        opened.push_back(openWheel(host.files, wheel, job));
+    std::vector<OpenPackage> packages;
+    for (auto& one : opened) {
+        if (!one)
+            return std::unexpected(one.error());
+        packages.push_back(*std::move(one));
     }
-    return installInto(std::move(target), host.files, items, job);
+    return packages;
 }
 
 Result<Target> addSdk(Target target, const Request& request, const Host& host)
@@ -193,8 +205,30 @@ Result<Target> addSdk(Target target, const Request& request, const Host& host)
 
 } // namespace
 
+Result<Target> withPackages(Target target, const Strings& typedPaths, const Variables& caller, const Job& job)
+{
+    if (typedPaths.empty())
+        return target;
+    const Host host{.home = host::knownFolders(caller).home};
+    const auto environment = readEnvironment(target, job);
+    if (!environment)
+        return std::unexpected(environment.error());
+    std::vector<OpenPackage> packages;
+    for (const auto& typed : typedPaths) {
+        auto opened = locate(*host.files, host.absolute(typed), typed).and_then([&](const std::string& path) {
+            return openWith(host, path, *environment, job);
+        });
+        if (!opened)
+            return std::unexpected(opened.error());
+        if (opened->empty())
+            return fail(Error::Kind::Invalid, typed + ": neither a wheel, a conda package nor a folder of them");
+        std::ranges::move(*opened, std::back_inserter(packages));
+    }
+    return installInto(std::move(target), *environment, packages);
+}
+
 // A target is built in steps, each of which may wrap the Source of the one before: find the path, on the host or in a
-// sysroot; look inside it, if it is an archive; install the wheels of --with over it; mount the SDK.
+// sysroot; look inside it, if it is an archive; install the packages of --with over it; mount the SDK.
 Result<Target> openTarget(const Request& request, const Job& job)
 {
     if (request.target.empty())
@@ -209,7 +243,11 @@ Result<Target> openTarget(const Request& request, const Job& job)
     found->label = request.target;
     found->platform = *platform;
     return lookInside(*std::move(found), request, job)
-        .and_then([&](Target target) { return addWheels(std::move(target), request, host, job); })
+        .and_then([&](Target target) { 
+            return withPackages(std::move(target), request.withWheels, request.caller, job).transform_error([](const Error& error) {
+                return Error{error.kind, "--with " + error.message};
+            });
+        })
         .and_then([&](Target target) { return addSdk(std::move(target), request, host); });
 }
 

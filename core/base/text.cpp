@@ -210,6 +210,14 @@ std::string counted(std::size_t count, std::string_view noun, std::string_view p
     return plural.empty() ? fmt::format("{} {}s", count, noun) : fmt::format("{} {}", count, plural);
 }
 
+std::string sizeInWords(std::uint64_t bytes)
+{
+    if (bytes < 1000)
+        return fmt::format("{} B", bytes);
+    const auto value = static_cast<double>(bytes);
+    return bytes < 999'950 ? fmt::format("{:.1f} kB", value / 1e3) : fmt::format("{:.1f} MB", value / 1e6);
+}
+
 std::string escapeStrayBytes(std::string_view text)
 {
     std::string result;

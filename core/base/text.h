@@ -42,6 +42,7 @@ bool matchesGlob(std::string_view pattern, std::string_view text); // *, ? and [
 std::string listInWords(const Strings& items, std::size_t most = 3);
 // "1 file", "2 files". Pass `plural` where adding an s is wrong.
 std::string counted(std::size_t count, std::string_view noun, std::string_view plural = {});
+std::string sizeInWords(std::uint64_t bytes); // "84 B", "6.0 MB"
 
 // Valid UTF-8: a byte that is part of no character becomes \xNN.
 std::string escapeStrayBytes(std::string_view text);

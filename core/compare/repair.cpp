@@ -1,6 +1,7 @@
 #include "core/compare/repair.h"
 
 #include "core/compare/undo.h"
+#include "core/diagnosis/commands/remedy.h"
 
 #include <fmt/format.h>
 
@@ -150,22 +151,29 @@ private:
     std::map<SubjectName, Strings> m_laterChains;
 };
 
-Repair repairOf(const RepairPlan& plan, Repair::Status status, std::string note)
+Repair repairOf(const Environment& broken, const RepairPlan& plan, Repair::Status status, std::string note)
 {
     Repair repair{.status = status, .note = std::move(note)};
-    Strings heads;
+    const auto addCommands = [&](const Strings& commands) {
+        for (const auto& command : commands)
+            addUnique(repair.commands, command);
+    };
+    std::vector<Install> removed;
+    std::vector<Install> changed;
+    std::vector<Install> again;
     for (const auto& undo : plan) {
         repair.steps.push_back(undo.step + ".");
-        // A name from the metadata must not be read as an option.
-        if (undo.command.empty() || undo.argument.starts_with('-'))
-            continue;
-        const auto line = static_cast<std::size_t>(std::ranges::find(heads, undo.command) - heads.begin());
-        if (line == heads.size()) {
-            heads.push_back(undo.command);
-            repair.commands.push_back(undo.command);
-        }
-        repair.commands[line] += " " + shellWord(undo.argument);
+        addCommands(undo.commands);
+        if (undo.remove)
+            removed.push_back(*undo.remove);
+        if (undo.install)
+            (undo.again ? again : changed).push_back(*undo.install);
     }
+    addCommands(removeCommands(broken, removed));
+    addCommands(installCommands(broken, changed, InstallMode::Only));
+    addCommands(installCommands(broken, again, InstallMode::Again));
+    for (const auto& remark : notesOnChanging(broken, changed, true))
+        repair.note += " " + remark;
     if (std::ranges::any_of(plan, &Undo::otherBuild))
         repair.note +=
             " The good side has conda's build; the command installs the wheel of that version, which may differ.";
@@ -191,7 +199,7 @@ Result<Comparison> withRepair(Comparison comparison, const Job& job)
             note = "No change was found that explains the new errors.";
         else if (!std::ranges::all_of(guess, &Undo::canBeSimulated))
             note = "Not proven: another interpreter or platform cannot be simulated.";
-        comparison.repair = repairOf(guess, Repair::Status::Unproven, note);
+        comparison.repair = repairOf(comparison.broken->environment, guess, Repair::Status::Unproven, note);
         return comparison;
     }
     std::string note = plan->size() == 1
@@ -199,7 +207,7 @@ Result<Comparison> withRepair(Comparison comparison, const Job& job)
         : fmt::format("Checked by simulation: with these {} changes, no new error is left.", plan->size());
     if (plan->size() > 1)
         note += search.ranOutOfTries() ? " Fewer may do." : " Each of them is needed.";
-    comparison.repair = repairOf(*plan, Repair::Status::Works, std::move(note));
+    comparison.repair = repairOf(comparison.broken->environment, *plan, Repair::Status::Works, std::move(note));
     for (auto& suspect : comparison.suspects) {
         const auto subject = subjectName(comparison, suspect.remedy);
         suspect.confirmed = takesBack(*plan, subject);

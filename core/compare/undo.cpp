@@ -3,7 +3,7 @@
 #include "core/base/paths.h"
 #include "core/compare/portable.h"
 #include "core/compare/wording.h"
-#include "core/diagnosis/remedy.h"
+#include "core/diagnosis/commands/shell.h"
 #include "core/environment/packages/packages.h"
 
 #include <fmt/format.h>
@@ -46,17 +46,15 @@ Strings packagePaths(const Environment& environment, const Package& package)
 void chooseInstall(Undo& undo, const Environment& into, const Package& wanted, const Package* present)
 {
     const bool byConda = into.kind == TargetKind::Conda && wanted.installer == Installer::Conda;
-    if (!wanted.editableRoot.empty() || wanted.version.empty() || (!byConda && wanted.distribution.empty()))
+    const auto& [origin, location] = wanted.origin;
+    const bool hasAddress = origin != PackageOrigin::Kind::Folder && !location.empty() && !location.starts_with('/');
+    // An index may have a stranger's project under the name of one that came from a folder or a repository.
+    const bool isOnIndex = origin == PackageOrigin::Kind::Index || origin == PackageOrigin::Kind::File;
+    if ((!isOnIndex && !hasAddress) || wanted.version.empty() || (!byConda && wanted.distribution.empty()))
         return;
     undo.otherBuild = !byConda && wanted.installer == Installer::Conda;
-    const bool again = present != nullptr && present->version == wanted.version;
-    // A venv that uv made has no pip.
-    const auto byWheel =
-        std::ranges::contains(into.packages, Installer::Uv, &Package::installer) ? Installer::Uv : Installer::Pip;
-    undo.command =
-        installPrefix(into, byConda ? Installer::Conda : byWheel, again ? "--no-deps --force-reinstall" : "--no-deps");
-    undo.argument = byConda ? fmt::format("{}={}={}", wanted.name, wanted.version, wanted.build)
-                            : fmt::format("{}=={}", wanted.distribution, wanted.version);
+    undo.again = present != nullptr && present->version == wanted.version;
+    undo.install = byConda ? exactly(wanted) : Install{wanted.distribution, hasAddress ? " @ " + location : "==" + wanted.version};
 }
 
 Undo undoPackage(const Comparison& comparison, const PackagePair& pair)
@@ -69,10 +67,7 @@ Undo undoPackage(const Comparison& comparison, const PackagePair& pair)
     if (present != nullptr)
         undo.hidden = packagePaths(broken, *present);
     if (pair.good == nullptr) {
-        undo.command = present->installer == Installer::Conda
-            ? fmt::format("conda remove --prefix {} --force", shellWord(broken.root))
-            : replaceAll(installPrefix(broken, present->installer, ""), " pip install", " pip uninstall");
-        undo.argument = present->name;
+        undo.remove = {.name = present->name, .conda = present->installer == Installer::Conda};
         return undo;
     }
     chooseInstall(undo, broken, *pair.good, present);
@@ -111,10 +106,8 @@ Undo undoFile(const Comparison& comparison, const FilePair& pair)
             *broken.environment.source,
             PortablePaths(broken.environment).adopt(pathAskedFor(good, pair.good), PortablePaths(good.environment)));
         undo.step = fmt::format("Provide {} ({})", broken.display(at), source);
-        if (fromSystem && broken.environment.source->isDirectory("/var/lib/dpkg")) {
-            undo.command = installPrefix(broken.environment, Installer::Dpkg, "");
-            undo.argument = owner->name;
-        }
+        if (fromSystem && broken.environment.installation.system == SystemInstaller::Apt)
+            undo.commands = systemInstallCommands(broken.environment, {owner->name});
     } else {
         at = broken.binary(pair.broken).path;
         // No command: a system's runtime is upgraded with the system, never replaced by hand.
@@ -131,15 +124,11 @@ Undo undoVariable(const Comparison& comparison, const PropertyPair& property)
 {
     const auto value =
         PortablePaths(comparison.broken->environment).adopt(property.good, PortablePaths(comparison.good->environment));
-    if (value.empty())
-        return {.step = "Unset " + property.name,
-                .command = "unset",
-                .argument = property.name,
-                .variables = {{property.name, ""}}};
-    return {.step = fmt::format("Set {} to {}", property.name, value),
-            .command = "export",
-            .argument = property.name + "=" + value,
-            .variables = {{property.name, value}}};
+    Undo undo{.step = value.empty() ? "Unset " + property.name : fmt::format("Set {} to {}", property.name, value),
+              .variables = {{property.name, value}}};
+    if (const Shell shell(comparison.broken->environment); !shell.isWindows())
+        undo.commands = {shell.line(value.empty() ? Strings{"unset", property.name} : Strings{"export", property.name + "=" + value})};
+    return undo;
 }
 
 Undo undoByKind(const Comparison& comparison, Subject subject)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/compare/comparison.h"
+#include "core/diagnosis/commands/installer_commands.h"
 #include "core/source/overlay_source.h"
 
 namespace ldscope {
@@ -14,8 +15,10 @@ SubjectName subjectName(const Comparison& comparison, Subject subject);
 struct Undo {
     SubjectName subject;
     std::string step;
-    std::string command;
-    std::string argument;    // those of one command go on one line
+    std::optional<Install> install;
+    bool again = false; // that version is there, with other files
+    std::optional<Install> remove;
+    Strings commands; // for what is no Python or conda package
     bool otherBuild = false; // the command installs the same version, but not the files that the edit uses
 
     Strings hidden;

@@ -1,6 +1,7 @@
 #include "core/diagnosis/clues.h"
 
 #include "core/base/paths.h"
+#include "core/diagnosis/commands/rebuild.h"
 #include "core/environment/file_names.h"
 #include "core/environment/import_path.h"
 #include "core/environment/wheels/wheel_tags.h"
@@ -286,8 +287,8 @@ void adviseMatchingBuilds(Diagnosis& diagnosis, const RuleContext& context, Pack
     diagnosis.facts.add({{"mismatched", package},
                          {"mixedBuilds", provider == package},
                          {"project", project},
-                         {"editable", !owner.editableRoot.empty()},
-                         {"canBuild", owner.installer != Installer::Conda}});
+                         {"editable", owner.origin.kind == PackageOrigin::Kind::Folder || owner.origin.kind == PackageOrigin::Kind::Repository},
+                         {"canBuild", !rebuildCommands(environment, owner).empty()}});
     if (provider == package)
         return;
     auto violated = requirementsOf(environment, owner);
@@ -300,7 +301,7 @@ void adviseMatchingBuilds(Diagnosis& diagnosis, const RuleContext& context, Pack
     Strings ranges;
     std::set<PackageId> seen;
     for (const auto& requirement : violated) {
-        addUnique(ranges, requirement.name + requirement.range);
+        addUnique(ranges, requirement.specification());
         diagnosis.facts.add("violations", factsOfViolation(package, requirement));
         diagnosis.packages.push_back(requirement.installed);
         if (seen.insert(requirement.installed).second)

@@ -17,6 +17,14 @@ const std::vector<FactRow>& kindTable()
 
 } // namespace
 
+Strings Finding::stepsOf(const std::string& command) const
+{
+    if (!forWindows)
+        return {command};
+    const auto steps = split(command, '\n');
+    return {steps.begin(), steps.end()};
+}
+
 std::string_view nameOf(Severity severity)
 {
     static constexpr std::array names{"error", "warning", "note"};
@@ -51,6 +59,11 @@ std::optional<FindingKind> findingKindNamed(std::string_view name)
 {
     const auto* row = rowNamed(kindTable(), name);
     return row == nullptr ? std::nullopt : std::optional(static_cast<FindingKind>(row - kindTable().data()));
+}
+
+bool releaseMayFit(const Finding& finding)
+{
+    return finding.severity == Severity::Error && finding.moves.hasOtherReleases;
 }
 
 std::size_t countOf(const std::vector<Finding>& findings, Severity severity)

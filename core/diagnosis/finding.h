@@ -66,13 +66,26 @@ struct FindingPackage {
     bool operator==(const FindingPackage&) const = default;
 };
 
+// Which changes to packages may cure a finding. `fix` tries them.
+struct Moves {
+    std::vector<PackageId> toReinstall; // the same release again
+    std::vector<PackageId> atFault;     // other releases of these
+    std::vector<PackageId> otherSide;   // or of these, which they were not built for
+    Strings toInstall;                  // requirements that are known to be wanted: "numpy<2"
+    bool linkAsCxx = false;             // a build from source must use the C++ driver
+    bool hasOtherReleases = false;      // one at fault came from an index, and a reinstall is not the first cure
+};
+
 // One root cause, put into words. All text is plain and unescaped; paths are as Analysis::display gives them.
 struct Finding {
     FindingKind kind = FindingKind::SymbolMissing;
     Severity severity = Severity::Error;
     std::string summary; // one sentence
     std::string fix;
-    Strings commands; // shell commands that carry out the fix, quoted
+    Strings commands; // each carries out the fix on its own, and is quoted for the target's shell
+    std::size_t guesses = 0; // so many of them, from the first on, let an installer choose a release by metadata alone
+    bool forWindows = false; // then a command of several steps has a line for each
+    Strings notes;    // what else to know or do when running one
     std::string loaderMessage;
     Strings evidence; // a sentence each
     Strings binaries; // the files that it breaks, the one at fault first
@@ -88,6 +101,9 @@ struct Finding {
     std::vector<BinaryId> relatedIds;
     std::vector<PackageId> packageIds;
     std::vector<Failure> failures;
+    Moves moves;
+
+    Strings stepsOf(const std::string& command) const; // to run in turn
 };
 
 std::string_view nameOf(Severity severity);        // "error"
@@ -96,6 +112,7 @@ std::string_view titleOf(FindingKind kind);        // "Signature drift"
 std::string_view nameOf(Confidence confidence);    // "likely"
 std::string_view meaningOf(Confidence confidence); // a sentence
 std::optional<FindingKind> findingKindNamed(std::string_view name);
+bool releaseMayFit(const Finding& finding); // whether `fix` has other releases to try
 std::size_t countOf(const std::vector<Finding>& findings, Severity severity);
 
 } // namespace ldscope

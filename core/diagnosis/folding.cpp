@@ -91,7 +91,7 @@ bool foldAbsence(Diagnosis& kept, Diagnosis& other, const RuleContext& context)
         std::swap(kept, other);
     if (other.cause != kept.cause)
         addNewNames(kept.facts, "unplaced", other.facts["missing"]);
-    for (const auto* name : {"missing", "unplaced", "debian", "fedora"})
+    for (const auto* name : {"missing", "unplaced", "debian", "fedora", "alpine", "arch"})
         addNewNames(kept.facts, name, other.facts[name]);
     foldInto(kept, std::move(other));
     return true;

@@ -1,7 +1,9 @@
 #include "core/diagnosis/wording.h"
 
 #include "core/base/paths.h"
-#include "core/diagnosis/remedy.h"
+#include "core/diagnosis/commands/rebuild.h"
+#include "core/diagnosis/commands/remedy.h"
+#include "core/diagnosis/commands/shell.h"
 #include "core/diagnosis/rule_context.h"
 #include "core/names/demangle.h"
 #include "core/names/signature.h"
@@ -41,10 +43,6 @@ Fact filteredText(const std::string& text, std::string_view filter)
 
 Fact filteredPackage(const Environment& environment, PackageId package, std::string_view filter)
 {
-    if (filter == "reinstall")
-        return reinstallCommand(environment, package);
-    if (filter == "rebuild")
-        return rebuildCommand(environment, package);
     return filter == "name" ? environment.package(package).name
                             : filteredText(environment.package(package).label(), filter);
 }
@@ -65,7 +63,8 @@ std::vector<PackageId> packagesIn(const Fact& fact)
     std::vector<PackageId> packages;
     packages.reserve(fact.items.size());
     for (const auto& item : fact.items)
-        packages.push_back(std::get<PackageId>(item));
+        if (!std::ranges::contains(packages, std::get<PackageId>(item)))
+            packages.push_back(std::get<PackageId>(item));
     return packages;
 }
 
@@ -100,6 +99,33 @@ void listIds(Finding& finding, const Diagnosis& diagnosis, const RuleContext& fi
         finding.packageIds.push_back(id);
         finding.packages.push_back({package.name, package.version, files.whyInstalled(id)});
     }
+}
+
+// The rules name a library's package for every system. A cell may hold several, with spaces between.
+Strings systemPackagesIn(const Facts& facts, SystemInstaller system)
+{
+    static constexpr std::array byInstaller{"", "debian", "fedora", "fedora", "alpine", "arch", "formula"};
+    Strings names;
+    for (const auto& item : facts[byInstaller.at(std::to_underlying(system))].items)
+        for (const auto name : split(std::get<std::string>(item), ' '))
+            addUnique(names, std::string(name));
+    return names;
+}
+
+void addMoves(Finding& finding, const Wording& wording, const Environment& environment)
+{
+    auto& moves = finding.moves;
+    moves = {wording.packages("toReinstall"), wording.packages("atFault"), wording.packages("otherSide"),
+             wording.sentences("toInstall"), finding.facts.has("isCxxRuntime")};
+    finding.forWindows = Shell(environment).isWindows();
+    std::vector<Install> changed;
+    for (const auto* side : {&moves.atFault, &moves.toReinstall, &moves.otherSide})
+        for (const auto id : *side)
+            changed.push_back({environment.package(id).name, "", environment.package(id).installer == Installer::Conda});
+    const auto canMove = [&](PackageId id) { return isFromIndex(environment, environment.package(id)); };
+    moves.hasOtherReleases = moves.toReinstall.empty() && std::ranges::any_of(moves.atFault, canMove);
+    // A reinstall changes no line of a list of requirements.
+    finding.notes = notesOnChanging(environment, changed, !moves.atFault.empty());
 }
 
 } // namespace
@@ -154,9 +180,43 @@ Fact Wording::filteredItem(const Fact::Item& item, std::string_view filter) cons
         return filteredFile(*m_files, *file, filter);
     if (const auto* package = std::get_if<PackageId>(&item))
         return filteredPackage(m_files->environment(), *package, filter);
+    if (filter == "native")
+        return Shell(m_files->environment()).path(std::get<std::string>(item));
     if (filter == "shown")
         return m_files->display(std::get<std::string>(item));
     return filteredText(std::get<std::string>(item), filter);
+}
+
+// Nothing if the filter is not one that makes commands. `argument` names another fact or phrase.
+std::optional<Strings> Wording::commandsFor(const Fact& input, std::string_view filter, std::string_view argument) const
+{
+    if (m_files == nullptr)
+        return std::nullopt;
+    const auto& environment = m_files->environment();
+    if (filter == "reinstall")
+        return reinstallCommands(environment, packagesIn(input));
+    if (filter == "rebuild")
+        return rebuildCommands(environment, environment.package(packagesIn(input).front()),
+                               {.againstInstalled = !packages("otherSide").empty(), .linkAsCxx = m_facts.has("isCxxRuntime")});
+    if (filter == "newer" || filter == "another")
+        return otherReleaseCommands(environment, packagesIn(input), filter == "newer" ? ">" : "!=", packages("otherSide"));
+    if (filter == "install") {
+        const auto like = packagesIn(m_facts[argument]);
+        return requirementCommands(environment, like.empty() ? PackageId::None : like.front(), names(input));
+    }
+    if (filter == "fromSystem")
+        return systemInstallCommands(environment, systemPackagesIn(m_facts, environment.installation.system));
+    if (filter == "delete") {
+        const Shell shell(environment);
+        const auto path = shell.path(m_files->realPath(std::get<BinaryId>(input.items.front())));
+        return Strings{shell.line(shell.isWindows() ? Strings{"del", path} : Strings{"rm", "--", path})};
+    }
+    return std::nullopt;
+}
+
+std::vector<PackageId> Wording::packages(std::string_view phrase) const
+{
+    return packagesIn(valueOf(phrase));
 }
 
 // The filters that take a list as a whole come first. Any other is applied to each item.
@@ -173,12 +233,8 @@ Fact Wording::filtered(const Fact& input, std::string_view filter) const
         return join(names(input), argument);
     if (name == "list")
         return listInWords(names(input), parseNumber(argument).value_or(input.items.size()));
-    if (name == "upgrade")
-        return upgradeCommand(m_files->environment(), packagesIn(input));
-    if (name == "install") {
-        const auto like = packagesIn(m_facts[argument]);
-        return installCommand(m_files->environment(), like.empty() ? PackageId::None : like.front(), names(input));
-    }
+    if (const auto commands = commandsFor(input, name, argument))
+        return Shell(m_files->environment()).inTurn(*commands);
     Fact output;
     if (name == "first")
         output.items = {input.items.front()};
@@ -250,7 +306,7 @@ Finding wordFinding(const Diagnosis& diagnosis, Witness witness, const RuleConte
                     .severity = diagnosis.severity,
                     .summary = wording.sentence("summary"),
                     .fix = wording.sentence("fix"),
-                    .commands = wording.sentences("command"),
+                    .commands = wording.sentences("guess"),
                     .loaderMessage =
                         diagnosis.failures.empty() ? wording.sentence("message") : diagnosis.failures.front().message,
                     .evidence = wording.sentences("evidence"),
@@ -258,8 +314,15 @@ Finding wordFinding(const Diagnosis& diagnosis, Witness witness, const RuleConte
                     .key = diagnosis.key,
                     .facts = diagnosis.facts,
                     .failures = diagnosis.failures};
-    if (files != nullptr)
+    finding.guesses = finding.commands.size();
+    std::ranges::move(wording.sentences("command"), std::back_inserter(finding.commands));
+    if (files != nullptr) {
         listIds(finding, diagnosis, *files);
+        addMoves(finding, wording, files->environment());
+    }
+    // cmd and PowerShell have no common way to set a variable, and Windows has no ln.
+    if (!finding.forWindows)
+        std::ranges::move(wording.sentences("posixCommand"), std::back_inserter(finding.commands));
     return finding;
 }
 

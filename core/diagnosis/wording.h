@@ -19,6 +19,7 @@ public:
     std::string sentence(std::string_view phrase) const;
     // From every line for the phrase that holds and is complete, without repeats.
     Strings sentences(std::string_view phrase) const;
+    std::vector<PackageId> packages(std::string_view phrase) const; // from the first line that applies
     bool holds(const CatalogueLine& line) const; // by its conditions alone
     std::string fill(std::string_view text) const { return listInWords(names(expand(text, true))); } // with gaps
 
@@ -26,6 +27,7 @@ private:
     Fact valueOf(std::string_view name) const;
     Fact placeholder(std::string_view text) const;
     Fact filtered(const Fact& input, std::string_view filter) const;
+    std::optional<Strings> commandsFor(const Fact& input, std::string_view filter, std::string_view argument) const;
     Fact filteredItem(const Fact::Item& item, std::string_view filter) const;
     Fact expand(std::string_view text, bool withGaps = false) const;
     Strings names(const Fact& fact) const;

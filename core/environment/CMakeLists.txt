@@ -1,3 +1,6 @@
-ldscope_layer(environment USES binary python)
 find_package(simdutf REQUIRED)
-target_link_libraries(ldscope_environment PRIVATE simdutf::simdutf)
+find_package(tomlplusplus REQUIRED)
+find_package(yaml-cpp REQUIRED)
+
+ldscope_layer(environment USES binary python)
+target_link_libraries(ldscope_environment PRIVATE simdutf::simdutf tomlplusplus::tomlplusplus yaml-cpp::yaml-cpp)

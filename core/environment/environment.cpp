@@ -17,15 +17,24 @@ std::string Package::label() const
 
 PackageId Environment::findPackage(std::string_view name) const
 {
+    return findPackage(name, true);
+}
+
+PackageId Environment::findPackage(std::string_view name, bool conda) const
+{
     const auto wanted = normalPackageName(name);
     // Normalising allocates, and the last character rules most names out.
     const auto isWanted = [&](const std::string& other) {
         const auto last = static_cast<unsigned char>(other.empty() ? ' ' : other.back());
         return (std::isalnum(last) == 0 || std::tolower(last) == wanted.back()) && normalPackageName(other) == wanted;
     };
-    for (const auto field : {&Package::name, &Package::distribution})
+    const auto counts = [&](const Package& one) {
+        return one.installer != Installer::Dpkg && (conda || !one.distribution.empty() || !one.topLevel.empty());
+    };
+    const auto first = conda ? &Package::name : &Package::distribution;
+    for (const auto field : {first, conda ? &Package::distribution : &Package::name})
         for (std::size_t i = 0; i < packages.size(); ++i)
-            if (!wanted.empty() && packages[i].installer != Installer::Dpkg && isWanted(packages[i].*field))
+            if (!wanted.empty() && counts(packages[i]) && isWanted(packages[i].*field))
                 return static_cast<PackageId>(i);
     return PackageId::None;
 }

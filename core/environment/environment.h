@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/binary/binary.h"
+#include "core/environment/installation/installation.h"
 #include "core/source/source.h"
 
 #include <map>
@@ -11,9 +12,10 @@
 //   2. Build sys.path as that Python's start-up would (import_path.h).
 //   3. List the files that may be binaries (scan.h). Only a few are opened, to tell the platform.
 //   4. Read the installers' records: the packages, their requirements and their files (packages/).
+//   5. Find the tools and the project that manage those packages (installation/).
 //
-// Targets that are no folder on disk become a Target first, so that these steps serve them too: wheels are installed
-// in memory (wheels/), and snapshots and packs are opened (stored/).
+// Targets that are no folder on disk become a Target first, so that these steps serve them too: wheels and conda
+// packages are installed in memory (wheels/, conda/), and snapshots and packs are opened (stored/).
 namespace ldscope {
 
 using Variables = std::map<std::string, std::string, std::less<>>;
@@ -29,6 +31,14 @@ struct Interpreter {
 
 enum class Installer : std::uint8_t { Unknown, Pip, Uv, Conda, Dpkg };
 enum class PackageId : std::uint32_t { None = UINT32_MAX };
+
+// Where a package came from, if not from an index, in which a stranger's project may have its name (PEP 610).
+struct PackageOrigin {
+    enum class Kind : std::uint8_t { Index, Folder, Repository, File };
+    Kind kind = Kind::Index;
+    // A path, or an address as pip takes it, without credentials. A snapshot keeps no address, so it may be empty.
+    std::string location;
+};
 
 struct Package {
     std::string name; // what its installer calls it: "pytorch" for conda
@@ -46,6 +56,12 @@ struct Package {
     Strings nativeFiles;      // the binaries that it lists, absolute, whether or not they are there
     std::string editableRoot; // the source folder of an editable install
     bool requested = false;   // installed by name, not as a dependency
+    std::string channel;      // conda's, without credentials
+    std::string subdir;       // conda's platform, known only for a package that is not installed yet
+    PackageOrigin origin;
+    std::string installedBy;  // the first word of INSTALLER, in lower case: "pip", "uv-pixi", "poetry", "rpm"
+    std::string builtBy;      // likewise, of the wheel's Generator: "setuptools", "meson"
+    std::string requiresPython;
 
     std::string label() const; // "torch 2.5.1"
 };
@@ -74,10 +90,13 @@ struct Environment {
     std::vector<Package> packages;
     // False for wheels on their own: what a dependency that was not supplied provides is unknown.
     bool complete = true;
+    Installation installation;
     Strings unreadable; // files and folders that were passed over, each with its cause
 
     const Package& package(PackageId id) const { return packages.at(static_cast<std::size_t>(id)); }
     PackageId findPackage(std::string_view name) const; // by either name, normalised
+    // The same, for a name as conda or as pip means it. Both have a tzdata, and they are different things.
+    PackageId findPackage(std::string_view name, bool conda) const;
 };
 
 // As reports give a path: relative to the root when inside it.

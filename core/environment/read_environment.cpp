@@ -1,6 +1,7 @@
 #include "core/base/paths.h"
 #include "core/environment/file_names.h"
 #include "core/environment/import_path.h"
+#include "core/environment/installation/read_installation.h"
 #include "core/environment/layout.h"
 #include "core/environment/packages/packages.h"
 #include "core/environment/packages/requirements.h"
@@ -61,7 +62,7 @@ Result<std::optional<PythonLayout>> locateTarget(const Target& target, Environme
     std::optional<PythonLayout> layout;
     if (isPythonProgramName(fileName(asNamed)) && !source.isDirectory(asNamed))
         layout = layoutOfProgram(source, asNamed);
-    else if (!target.wheels && source.isDirectory(target.path))
+    else if (source.isDirectory(target.wheels ? joinPath(target.path, "conda-meta") : target.path))
         layout = readLayout(source, source.realPath(target.path).value_or(""));
     if (layout) {
         environment.kind = layout->kind;
@@ -193,8 +194,8 @@ void forgetUnrecordedFiles(Environment& environment)
 bool holdsAllRequirements(const Environment& environment)
 {
     for (const auto& package : environment.packages)
-        for (const auto& line : package.requiresDist)
-            if (!replaceAll(line, " ", "").contains("extra==")
+        for (const auto& line : package.installer == Installer::Conda ? package.depends : package.requiresDist)
+            if (!replaceAll(line, " ", "").contains("extra==") && !line.starts_with("__")
                 && environment.findPackage(requirementName(line)) == PackageId::None)
                 return false;
     return true;
@@ -246,6 +247,7 @@ Result<Environment> readEnvironment(const Target& target, const Job& job)
         environment.packages = readCondaPackages(environment, (*layout)->prefix, job);
     readDistributions(environment, job);
     environment.complete = !target.wheels || holdsAllRequirements(environment);
+    environment.installation = readInstallation(target, environment);
     if (job.stopped())
         return cancelled();
     return environment;

@@ -14,7 +14,7 @@ struct Request {
     Variables caller;     // the caller's variables; a loader's own apply to a local target only
     Variables variables;  // --env; an empty value unsets
     Strings imports;      // --import, in order
-    Strings withWheels;   // --with
+    Strings withWheels;   // --with: wheels and conda packages
     Strings hidden;       // what if these files were gone? Paths as reports give them
 };
 
@@ -29,7 +29,9 @@ struct Target {
     std::string home;
     std::optional<Platform> platform; // set where a tag or a record overrules the files
     std::string pythonVersion;        // likewise, for a target with no interpreter
-    bool wheels = false;              // `path` holds unpacked wheels, and maybe not their dependencies
+    bool wheels = false;              // `path` holds unpacked wheels or conda packages, maybe without their dependencies
+    bool isLocal = false;             // `source` shows this machine's own files, at their own paths
+    bool isAdministrator = false;     // its user needs no sudo
 };
 
 // The variables that a loader, Python's start-up or a CUDA build reads. No others are kept.

@@ -4,10 +4,13 @@
 
 #include "core/base/paths.h"
 #include "core/host/child_signals.h"
+#include "core/host/known_folders.h"
 
 #include <reproc++/reproc.hpp>
 
 #include <algorithm>
+#include <array>
+#include <filesystem>
 #include <functional>
 #include <tuple>
 
@@ -41,6 +44,16 @@ public:
             const auto result = m_process.read(reproc::stream::out, buffer.data(), std::min(left, buffer.size()));
             bytes.append(reinterpret_cast<const char*>(buffer.data()), result.second ? 0 : result.first);
             return result;
+        });
+    }
+
+    Transfer readSome(std::string& bytes, const Wait& wait) override
+    {
+        std::array<std::uint8_t, 1U << 14U> buffer{};
+        return transfer(1, reproc::event::out, wait, [&](std::size_t) {
+            const auto [count, error] = m_process.read(reproc::stream::out, buffer.data(), buffer.size());
+            bytes.append(reinterpret_cast<const char*>(buffer.data()), error ? 0 : count);
+            return std::pair{std::min<std::size_t>(count, 1), error};
         });
     }
 
@@ -93,6 +106,13 @@ Result<std::unique_ptr<ChildProcess>> ChildProcess::start(const Command& command
     options.nonblocking = true;
     options.redirect.err.type = command.mergesErrors ? reproc::redirect::stdout_ : reproc::redirect::discard;
     options.stop.first = {reproc::stop::kill, reproc::milliseconds(0)}; // by default, its destructor waits for ever
+    // reproc appends to the inherited variables, and a program would then see the first of two with one name.
+    auto variables = command.variables;
+    if (!variables.empty()) {
+        variables.merge(host::variables());
+        options.env.behavior = reproc::env::empty;
+        options.env.extra = variables;
+    }
     if (!command.directory.empty()) {
         options.working_directory = command.directory.c_str();
         // reproc would look for ./cc in our working directory.
@@ -123,6 +143,52 @@ Result<CommandResult> runCommand(const Command& command, const Wait& wait)
     if (wait.over())
         return fail(Error::Kind::Unreadable, command.words.front() + " did not finish in time");
     return result;
+}
+
+Result<ExitStatus> streamCommand(const Command& command, const Wait& wait,
+                                 const std::function<bool(std::string_view)>& takeLine)
+{
+    const auto child = ChildProcess::start(command);
+    if (!child)
+        return std::unexpected(child.error());
+    (*child)->closeInput();
+    std::string pending;
+    for (bool isOpen = true; isOpen;) {
+        const auto known = pending.size();
+        isOpen = (*child)->readSome(pending, wait) == Transfer::Done;
+        const auto lastBreak = std::string_view(pending).substr(known).rfind('\n');
+        if (isOpen && lastBreak == std::string_view::npos)
+            continue;
+        const auto whole = isOpen ? known + lastBreak + 1 : pending.size();
+        if (!std::ranges::all_of(lines(std::string_view(pending).substr(0, whole)), takeLine))
+            return (*child)->kill();
+        pending.erase(0, whole);
+    }
+    const auto status = (*child)->finish(wait);
+    if (wait.over() == Transfer::Cancelled)
+        return cancelled();
+    if (wait.over())
+        return fail(Error::Kind::Unreadable, command.words.front() + " did not finish in time");
+    return status;
+}
+
+Command shellCommand(const std::string& line)
+{
+    return {.words = {"/bin/sh", "-c", line}, .mergesErrors = true};
+}
+
+std::string findProgram(std::string_view name, std::string_view searchPath)
+{
+    namespace fs = std::filesystem;
+    for (const auto folder : splitFolderList(searchPath)) {
+        std::error_code absent;
+        auto path = joinPath(folder, name);
+        // A relative folder would make it a program of whatever is being inspected.
+        if (const auto status = fs::status(path, absent); fs::path(folder).is_absolute() && fs::is_regular_file(status)
+            && (status.permissions() & fs::perms::owner_exec) != fs::perms::none)
+            return path;
+    }
+    return {};
 }
 
 } // namespace ldscope::host

@@ -12,6 +12,7 @@ struct Command {
     Strings words;             // the program, which is looked up in PATH, and its arguments
     std::string directory;     // where it starts; empty for the working directory
     bool mergesErrors = false; // its stderr joins its stdout; otherwise it is discarded
+    Variables variables;       // set on top of this process's own
 };
 
 struct ExitStatus {
@@ -35,6 +36,8 @@ public:
     virtual void closeInput() = 0;
     // Appends exactly `count` bytes to `bytes`. Unless the result is Transfer::Done, it appends those that came.
     virtual Transfer read(std::string& bytes, std::size_t count, const Wait& wait) = 0;
+    // Appends what is there, once there is anything.
+    virtual Transfer readSome(std::string& bytes, const Wait& wait) = 0;
 
     // Lets the child end by itself for as long as `wait` allows, and then kills it.
     virtual ExitStatus finish(const Wait& wait) = 0;
@@ -50,5 +53,14 @@ struct CommandResult {
 // Runs a command to its end, with an empty stdin. It is an error if it cannot be started, or if it is stopped or late,
 // which kills it.
 Result<CommandResult> runCommand(const Command& command, const Wait& wait);
+
+// The same for long output, which `takeLine` gets as it comes. If that returns false, the program is killed.
+Result<ExitStatus> streamCommand(const Command& command, const Wait& wait,
+                                 const std::function<bool(std::string_view)>& takeLine);
+
+Command shellCommand(const std::string& line); // as the user's paste would run
+
+// The first program of that name in the folders of `searchPath`, a value of PATH. Empty if there is none.
+std::string findProgram(std::string_view name, std::string_view searchPath);
 
 } // namespace ldscope::host

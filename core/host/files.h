@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <expected>
 #include <span>
@@ -54,7 +55,7 @@ FileResult<std::string> readStream(const std::string& path, std::size_t most, co
 // A new folder that only this user can read. It is removed, with all that is in it, when this object is destroyed.
 class TemporaryFolder {
 public:
-    TemporaryFolder();
+    explicit TemporaryFolder(const std::string& parent = {}); // by default, in the system's folder for them
     TemporaryFolder(const TemporaryFolder&) = delete;
     TemporaryFolder& operator=(const TemporaryFolder&) = delete;
     ~TemporaryFolder();
@@ -64,5 +65,14 @@ public:
 private:
     std::string m_path;
 };
+
+// A file with no name, for data that is too large for memory. The system frees it when it is closed.
+FileResult<OpenFile> openScratchFile();
+FileResult<void> append(const OpenFile& scratch, std::string_view bytes);
+
+// These are for ldscope's own cache.
+FileResult<void> makeFolders(const std::string& path);
+FileResult<void> moveFile(const std::string& from, const std::string& to); // or a folder, within one file system
+void removeEntriesOlderThan(const std::string& folder, std::chrono::hours age);
 
 } // namespace ldscope::host

@@ -37,6 +37,20 @@ Status statusFrom(const struct stat& info)
     return {kindOf(info.st_mode), static_cast<std::uint64_t>(info.st_size), identity};
 }
 
+// A pattern for mkdtemp and mkostemp. They refuse the empty one, which stands for no usable folder.
+std::string temporaryName(const std::string& parent)
+{
+    namespace fs = std::filesystem;
+    std::error_code error;
+    const auto folder = fs::absolute(parent.empty() ? fs::temp_directory_path(error) : fs::path(parent), error);
+    return error ? "" : (folder / "ldscope-XXXXXX").string();
+}
+
+FileResult<void> resultOf(std::error_code error)
+{
+    return error ? FileResult<void>(std::unexpect, error) : FileResult<void>();
+}
+
 } // namespace
 
 FileResult<Status> statusOf(const std::string& path)
@@ -116,12 +130,10 @@ FileResult<std::string> readStream(const std::string& path, std::size_t most, co
     return bytes;
 }
 
-TemporaryFolder::TemporaryFolder()
+TemporaryFolder::TemporaryFolder(const std::string& parent)
 {
-    std::error_code error;
-    const auto parent = std::filesystem::absolute(std::filesystem::temp_directory_path(error), error);
-    auto pattern = (parent / "ldscope-XXXXXX").string();
-    if (!error && ::mkdtemp(pattern.data()) != nullptr)
+    auto pattern = temporaryName(parent);
+    if (::mkdtemp(pattern.data()) != nullptr)
         m_path = pattern;
 }
 
@@ -130,6 +142,47 @@ TemporaryFolder::~TemporaryFolder()
     std::error_code ignored;
     if (!m_path.empty())
         std::filesystem::remove_all(m_path, ignored);
+}
+
+FileResult<OpenFile> openScratchFile()
+{
+    auto name = temporaryName({});
+    const int descriptor = ::mkostemp(name.data(), O_CLOEXEC);
+    if (descriptor < 0)
+        return lastError();
+    ::unlink(name.c_str());
+    return OpenFile{descriptor};
+}
+
+FileResult<void> append(const OpenFile& scratch, std::string_view bytes)
+{
+    return resultOf({writeAll(static_cast<int>(scratch.handle), bytes), std::generic_category()});
+}
+
+FileResult<void> makeFolders(const std::string& path)
+{
+    std::error_code error;
+    std::filesystem::create_directories(path, error);
+    return resultOf(error);
+}
+
+FileResult<void> moveFile(const std::string& from, const std::string& to)
+{
+    std::error_code error;
+    std::filesystem::rename(from, to, error);
+    return resultOf(error);
+}
+
+void removeEntriesOlderThan(const std::string& folder, std::chrono::hours age)
+{
+    namespace fs = std::filesystem;
+    for (const auto& entry : listFolder(folder).value_or(std::vector<Entry>())) {
+        std::error_code error;
+        const auto path = joinPath(folder, entry.name);
+        if (const auto written = fs::last_write_time(path, error);
+            !error && written < fs::file_time_type::clock::now() - age)
+            fs::remove_all(path, error);
+    }
 }
 
 } // namespace ldscope::host

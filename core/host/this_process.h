@@ -15,6 +15,9 @@ std::string executablePath();
 // "/" if the folder has been removed.
 std::string workingDirectory();
 
+// Whether the user may change the system without sudo.
+bool isAdministrator();
+
 std::optional<std::string> variable(const std::string& name);
 Variables variables();
 

@@ -38,6 +38,11 @@ std::string workingDirectory()
     return gone ? "/" : path.string();
 }
 
+bool isAdministrator()
+{
+    return ::geteuid() == 0;
+}
+
 std::optional<std::string> variable(const std::string& name)
 {
     const char* value = std::getenv(name.c_str());

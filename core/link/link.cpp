@@ -206,12 +206,4 @@ std::string readableInitializer(std::string_view name)
     return "keyed to " + readableName(key) + (priority.empty() ? "" : ", priority " + priority);
 }
 
-std::string sizeInWords(std::uint64_t bytes)
-{
-    if (bytes < 1000)
-        return fmt::format("{} B", bytes);
-    const auto value = static_cast<double>(bytes);
-    return bytes < 999'950 ? fmt::format("{:.1f} kB", value / 1e3) : fmt::format("{:.1f} MB", value / 1e6);
-}
-
 } // namespace ldscope::linking

@@ -61,7 +61,6 @@ struct Sizes {
     std::uint64_t whole = 0; // with every archive of the user's taken whole
 };
 Sizes sizesOf(const Link& link, const LinkOutcome& proposed);
-std::string sizeInWords(std::uint64_t bytes); // "1.4 MB"
 // A compiler names a file's initializer after that file or its first symbol: "keyed to foo()".
 std::string readableInitializer(std::string_view name);
 

@@ -10,7 +10,6 @@ namespace {
 
 using linking::Advice;
 using linking::Link;
-using linking::sizeInWords;
 using linking::UnitId;
 
 Span memberSpan(const Link& link, UnitId id, Tone tone = Tone::Plain)

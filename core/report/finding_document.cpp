@@ -33,6 +33,8 @@ Block findingActions(const Finding& finding)
     if (!finding.binaries.empty())
         links = {linked("Show in the graph", {FileInGraph, finding.binaries.front()}),
                  linked("Step through the load", {LoadOfFile, finding.binaries.front()})};
+    if (releaseMayFit(finding))
+        links.insert(links.begin(), linked("Find a version that fits", {Release}));
     if (!finding.symbols.empty()) {
         const auto& symbol = finding.symbols.front();
         if (symbol.nearest == symbol.name && !symbol.nearestIn.empty())
@@ -71,8 +73,16 @@ std::pair<Block, Block> signaturesAndSymbols(const Finding& finding, Extent exte
 Block fixField(const Finding& finding)
 {
     Blocks advice{paragraph({{finding.fix, Tone::Advice}})};
-    for (const auto& line : finding.commands)
-        advice.push_back(command(line));
+    if (releaseMayFit(finding))
+        advice.push_back(paragraph({{fmt::format("`ldscope fix` looks for a release that fits, and proves it.{}", finding.guesses == 0 ? "" : " Unproven:")}}));
+    for (const auto& alternative : finding.commands) {
+        if (&alternative != &finding.commands.front())
+            advice.push_back(paragraph({{"or", Tone::Muted}}));
+        for (const auto& line : finding.stepsOf(alternative))
+            advice.push_back(command(line));
+    }
+    for (const auto& note : finding.notes)
+        advice.push_back(paragraph({{note}}));
     return field(worded("Fix", "What to do"), std::move(advice));
 }
 

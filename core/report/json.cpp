@@ -32,7 +32,7 @@ Json toJson(const Finding& finding)
             {"commands", finding.commands}, {"loader_message", finding.loaderMessage},
             {"evidence", finding.evidence}, {"binaries", finding.binaries},
             {"related", finding.related},   {"symbols", symbols},
-            {"packages", packages}};
+            {"packages", packages}, {"notes", finding.notes}, {"release_may_fit", releaseMayFit(finding)}};
 }
 
 Json toJson(const std::vector<Finding>& findings)

@@ -4,7 +4,11 @@
 #include "core/environment/editable_finders.h"
 #include "core/environment/file_names.h"
 #include "core/environment/import_path.h"
+#include "core/environment/installation/projects.h"
+#include "core/environment/installation/read_installation.h"
+#include "core/environment/installation/requirement_lists.h"
 #include "core/environment/packages/conda_record.h"
+#include "core/environment/packages/direct_url.h"
 #include "core/loader/elf/loader_cache.h"
 
 #include <fmt/format.h>
@@ -86,13 +90,9 @@ std::string directUrl(const Reduction& file)
 {
     const auto& packages = file.environment.packages;
     const auto package = std::ranges::find(packages, parentPath(file.path), &Package::distributionPath);
-    if (package == packages.end() || package->editableRoot.empty())
+    if (package == packages.end())
         return "{}";
-    std::string url = "file://";
-    for (const unsigned char c : file.mask.text(package->editableRoot))
-        url += c <= ' ' || c > '~' || c == '%' || c == '"' || c == '\\' ? fmt::format("%{:02X}", c)
-                                                                        : std::string(1, static_cast<char>(c));
-    return fmt::format(R"({{"dir_info":{{"editable":true}},"url":"{}"}})", url);
+    return writeDirectUrl({package->origin.kind, file.mask.text(package->origin.location)}, !package->editableRoot.empty());
 }
 
 json condaPathJson(const CondaPath& entry)
@@ -116,9 +116,25 @@ std::string condaRecord(const Reduction& file)
         return "{";
     json kept{{"name", all.name},       {"version", all.version},       {"build", all.build}, {"subdir", all.subdir},
               {"depends", all.depends}, {"constrains", all.constrains}, {"files", all.files}};
+    kept["channel"] = all.channel;
     for (const auto& entry : all.paths)
         kept["paths_data"]["paths"].push_back(condaPathJson(entry));
     return file.mask.text(kept.dump());
+}
+
+std::string condaHistory(const Reduction& file)
+{
+    return file.mask.text(condaHistoryInBrief(file.text));
+}
+
+std::string projectManifest(const Reduction& file)
+{
+    return manifestInBrief(file.text);
+}
+
+std::string requirementList(const Reduction& file)
+{
+    return requirementListInBrief(std::string(file.path), file.text);
 }
 
 std::string venvConfig(const Reduction& file)
@@ -187,6 +203,10 @@ constexpr auto metadataKinds = std::to_array<MetadataKind>({
     {"*.egg-info", "requires.txt", requirements},
     {"*", "*.egg-info", coreMetadata},
     {"conda-meta", "*.json", condaRecord},
+    {"conda-meta", "history", condaHistory},
+    {"*", "pyproject.toml", projectManifest},
+    {"*", "pixi.toml", projectManifest},
+    {"*", ".pdm-python", wholeText},
     {"*", "pyvenv.cfg", venvConfig},
     {"*", "*.pth", pathFile},
     {"meson-info", "intro-install_plan.json", wholeText},
@@ -208,6 +228,8 @@ Reducer reducerFor(std::string_view path)
 {
     if (isEditableFinder(fileName(path)))
         return editableMapping;
+    if (isRequirementList(fileName(path)))
+        return requirementList;
     const auto kind = std::ranges::find_if(metadataKinds, [&](const MetadataKind& known) {
         return matchesGlob(known.name, fileName(path)) && matchesGlob(known.folder, fileName(parentPath(path)));
     });

@@ -42,6 +42,9 @@ Result<void> verifyZipMember(const File& archive, ZipMember& member, std::uint64
 // The member's bytes, in any order and in constant memory.
 std::unique_ptr<File> openZipMember(std::unique_ptr<File> archive, ZipMember member);
 
+// A member's name as a path from the archive's root. Refuses one that leads out of it.
+Result<std::string> memberPath(std::string_view stored);
+
 std::unexpected<Error> damagedZip(std::string_view how);
 
 } // namespace ldscope

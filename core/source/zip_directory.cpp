@@ -111,20 +111,6 @@ std::optional<std::uint64_t> dataOffset(zip_t* zip, zip_uint64_t index, const Zi
     return stream.position - 1;
 }
 
-Result<std::string> memberPath(std::string_view stored)
-{
-    if (stored.size() > ZipLimits::nameBytes)
-        return fail(Error::Kind::TooLarge,
-                    fmt::format("a member's name is longer than the limit of {} bytes", ZipLimits::nameBytes));
-    if (stored.empty())
-        return damagedZip("a member's name is empty");
-    const auto name = normalPath(replaceAll(stored, "\\", "/"));
-    const bool hasDrive = name.size() > 1 && name[1] == ':';
-    if (name.starts_with('/') || hasDrive || isInside(name, ".."))
-        return fail(Error::Kind::Invalid, fmt::format("its member {} escapes the archive's root", stored));
-    return normalPath("/" + name);
-}
-
 EntryKind memberKind(zip_t* zip, zip_uint64_t index, std::string_view name)
 {
     if (name.ends_with('/') || name.ends_with('\\'))
@@ -196,6 +182,20 @@ Result<void> checkTogether(const std::vector<ZipMember>& members, std::uint64_t 
 }
 
 } // namespace
+
+Result<std::string> memberPath(std::string_view stored)
+{
+    if (stored.size() > ZipLimits::nameBytes)
+        return fail(Error::Kind::TooLarge,
+                    fmt::format("a member's name is longer than the limit of {} bytes", ZipLimits::nameBytes));
+    if (stored.empty())
+        return damagedZip("a member's name is empty");
+    const auto name = normalPath(replaceAll(stored, "\\", "/"));
+    const bool hasDrive = name.size() > 1 && name[1] == ':';
+    if (name.starts_with('/') || hasDrive || isInside(name, ".."))
+        return fail(Error::Kind::Invalid, fmt::format("its member {} escapes the archive's root", stored));
+    return normalPath("/" + name);
+}
 
 std::unexpected<Error> damagedZip(std::string_view how)
 {

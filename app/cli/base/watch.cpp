@@ -6,9 +6,11 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <iostream>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -18,6 +20,7 @@ namespace {
 
 std::mutex progressMutex;
 bool progressShown = false;
+std::atomic<std::chrono::milliseconds> timeToStop{std::chrono::milliseconds(120)};
 
 void showProgress(std::string_view stage, std::size_t done, std::size_t total)
 {
@@ -42,7 +45,7 @@ Job watchedJob()
     host::onInterrupt([stop]() mutable {
         stop.request_stop();
         // Work gets a moment to notice the stop and remove what it half wrote. A blocked read never would.
-        std::this_thread::sleep_for(std::chrono::milliseconds(120));
+        std::this_thread::sleep_for(timeToStop.load());
         clearProgress();
         std::_Exit(exitInterrupted);
     });
@@ -57,6 +60,21 @@ void clearProgress()
     const std::scoped_lock lock(progressMutex);
     if (std::exchange(progressShown, false))
         std::fputs("\r\x1b[K", stderr);
+}
+
+void allowSlowStop()
+{
+    timeToStop = std::chrono::minutes(1);
+}
+
+bool confirm(const std::string& question)
+{
+    clearProgress();
+    std::fputs(fmt::format("{} [y/N] ", printable(question)).c_str(), stderr);
+    std::string answer;
+    if (!std::getline(std::cin, answer) || !host::isTerminal(host::Stream::Input))
+        std::fputs("\n", stderr);
+    return equalIgnoringCase(trim(answer), "y") || equalIgnoringCase(trim(answer), "yes");
 }
 
 } // namespace ldscope::cli

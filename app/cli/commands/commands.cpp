@@ -9,6 +9,7 @@ Command demangleCommand();
 Command diffCommand();
 Command envsCommand();
 Command explainCommand();
+Command fixCommand();
 Command linkCommand();
 Command manualCommand();
 Command snapshotCommand();
@@ -17,7 +18,7 @@ Command treeCommand();
 
 std::vector<Command> allCommands()
 {
-    return {checkCommand(), completionsCommand(), demangleCommand(), diffCommand(),    envsCommand(), explainCommand(),
+    return {checkCommand(), completionsCommand(), demangleCommand(), diffCommand(),    envsCommand(), explainCommand(), fixCommand(),
             linkCommand(),  manualCommand(),      snapshotCommand(), symbolsCommand(), treeCommand()};
 }
 

@@ -75,6 +75,11 @@ Location Location::ofNeed(std::string_view name)
     return {"link", Kind::Need, std::string(name)};
 }
 
+Location Location::ofSearch()
+{
+    return {"fix", Kind::Search};
+}
+
 Location Location::ofText(std::string_view page, std::string_view text)
 {
     return {std::string(page), Kind::Text, std::string(text)};

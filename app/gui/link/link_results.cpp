@@ -28,7 +28,7 @@ enum MemberColumn : std::uint8_t { Name, Initializer, AsLinked, AsProposed, Whol
 // Plain digits, which the table sorts by value.
 Cell bytesCell(std::uint64_t bytes, bool counts = true)
 {
-    return counts ? Cell{.text = std::to_string(bytes), .tip = linking::sizeInWords(bytes)} : Cell{};
+    return counts ? Cell{.text = std::to_string(bytes), .tip = sizeInWords(bytes)} : Cell{};
 }
 
 std::vector<std::vector<Cell>> archiveRows(const LinkResult& result)

@@ -23,7 +23,7 @@ QString sizeBars(const LinkResult& result)
                                "<td width='25%'>%1</td><td width='%2%' bgcolor='%3'></td>"
                                "<td width='%4%' style='padding-left:8px'>%5</td></tr></table>")
                     .arg(html::muted(title), QString::number(share), color.name(), QString::number(75 - share),
-                         shown(linking::sizeInWords(bytes)));
+                         shown(sizeInWords(bytes)));
     };
     add("As linked", sizes.linked, theme().muted);
     add("As proposed", sizes.proposed, theme().success);

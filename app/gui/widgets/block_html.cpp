@@ -158,6 +158,8 @@ private:
             return subject.empty() ? Location::ofPage("link") : Location::ofNeed(subject);
         case Member:
             return {"link", Location::Kind::Text, subject, detail};
+        case Release:
+            return m_analysis ? Location::ofSearch() : Location();
         case Markdown:
         case None:
             break;

@@ -32,7 +32,7 @@ Facts absentCudaPackages(const Environment& environment, PackageId package)
         if (requirement.kind == Requirement::Kind::Needed && requirement.installed == PackageId::None
             && isCudaPackage(normalPackageName(requirement.name))) {
             facts.add("violations", factsOfViolation(package, requirement));
-            facts.add("absent", requirement.conda ? requirement.name + requirement.range : requirement.text);
+            facts.add("absent", requirement.conda ? requirement.specification() : requirement.text);
         }
     }
     return facts;

@@ -28,7 +28,7 @@ Found fromOwnPackage(const RuleContext& context, const FailureGroup& group, cons
                      .packages = {package}};
 }
 
-Found fromSystem(const Source& source, const std::string& name, Severity severity)
+Found fromSystem(const std::string& name, Severity severity)
 {
     if (const auto supplier = outsideSupplierOf(name); !supplier.empty())
         return Diagnosis{.cause = Cause::OutsideLibraryMissing,
@@ -42,8 +42,8 @@ Found fromSystem(const Source& source, const std::string& name, Severity severit
                      .key = std::string(system->debianPackage),
                      .facts = {{"debian", system->debianPackage},
                                {"fedora", system->fedoraPackage},
-                               {"hasDpkg", source.isFile("/var/lib/dpkg/status")},
-                               {"hasRpm", source.isDirectory("/var/lib/rpm")}},
+                               {"alpine", "so:" + name},
+{"arch", system->archPackage}},
                      .severity = severity};
 }
 
@@ -87,7 +87,7 @@ Found fromRequirement(RuleContext& context, const FailureGroup& group)
                      .key = "requirement " + normalPackageName(culprit->name),
                      .facts = {{"requirer", owner},
                                {"violations", factsOfViolation(owner, *culprit)},
-                               {"ranges", culprit->name + culprit->range}},
+                               {"ranges", culprit->specification()}},
                      .packages = {owner, culprit->installed}};
 }
 
@@ -135,7 +135,7 @@ Found libraryMissing(RuleContext& context, const FailureGroup& group)
     const auto missing = missingTogether(group);
     const auto severity = severityOfAbsence(context, group);
     auto found = fromOwnPackage(context, group, name)
-                     .or_else([&] { return fromSystem(*context.environment().source, name, severity); })
+                     .or_else([&] { return fromSystem(name, severity); })
                      .or_else([&] { return fromRequirement(context, group); })
                      .or_else([&] { return fromOtherVersion(context, group, name, severity); })
                      .value_or(Diagnosis{.cause = Cause::LibraryMissing, .key = missing.front(), .severity = severity});

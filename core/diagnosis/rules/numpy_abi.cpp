@@ -78,7 +78,7 @@ Diagnosis builtForOldNumpy(const RuleContext& context, const std::vector<BinaryI
         for (const auto& requirement : requirementsOf(context.environment(), context.environment().package(owner))) {
             if (requirement.violated && requirement.installed == numpy) {
                 found.facts.add("violations", factsOfViolation(owner, requirement));
-                addUnique(ranges, requirement.name + requirement.range);
+                addUnique(ranges, requirement.specification());
             }
         }
     }
@@ -113,7 +113,7 @@ Diagnoses numpyAbsent(const RuleContext& context, const NumpyRelease& release)
         found.facts.add("culprits", id);
         if (stated != requirements.end()) {
             found.facts.add("violations", factsOfViolation(binary.package, *stated));
-            addUnique(ranges, stated->name + stated->range);
+            addUnique(ranges, stated->specification());
         }
     }
     if (found.binaries.empty())

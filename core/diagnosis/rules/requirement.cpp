@@ -28,7 +28,7 @@ Diagnoses requirement(RuleContext& context)
                         .packages = {id}};
         for (const auto& one : requirementsOf(environment, environment.package(id))) {
             if (one.violated && one.kind != Requirement::Kind::Optional) {
-                found.facts.add({{"violations", factsOfViolation(id, one)}, {"ranges", one.name + one.range}});
+                found.facts.add({{"violations", factsOfViolation(id, one)}, {"ranges", one.specification()}});
                 found.packages.push_back(one.installed);
             }
         }

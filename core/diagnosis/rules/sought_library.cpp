@@ -1,4 +1,3 @@
-#include "core/diagnosis/remedy.h"
 #include "core/diagnosis/rule.h"
 #include "core/environment/file_names.h"
 #include "core/facts/table.h"
@@ -27,7 +26,6 @@ const FactRow* packagesFor(std::string_view library)
 Diagnosis soughtAndMissing(RuleContext& context, const Strings& names, PackageId seeker)
 {
     const auto& environment = context.environment();
-    const auto& source = *environment.source;
     const auto known = std::ranges::find_if(names, packagesFor);
     const auto* row = known == names.end() ? nullptr : packagesFor(*known);
     const auto cell = [&](std::size_t column) {
@@ -44,10 +42,7 @@ Diagnosis soughtAndMissing(RuleContext& context, const Strings& names, PackageId
                       {"alpine", os == Os::Linux ? cell(4) : ""},
                       {"formula", os == Os::MacOs ? cell(5) : ""},
                       {"conda", environment.kind == TargetKind::Conda ? cell(6) : ""},
-                      {"condaInstall", installPrefix(environment, Installer::Conda, "")},
-                      {"hasDpkg", source.isFile("/var/lib/dpkg/status")},
-                      {"hasRpm", source.isDirectory("/var/lib/rpm")},
-                      {"hasApk", source.isDirectory("/etc/apk")}},
+                      {"arch", os == Os::Linux ? cell(7) : ""}},
             .packages = {seeker}};
 }
 

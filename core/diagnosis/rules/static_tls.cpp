@@ -7,6 +7,7 @@ Found staticTls(RuleContext& context, const FailureGroup& group)
 {
     const auto file = group.failures.front().file;
     Facts facts{{"size", context.facts(file).elf.tlsSize}, {"onMusl", context.platform().libc == Libc::Musl}};
+    facts.add("hasTunable", compareVersions(context.platform().version, "2.32") >= 0);
     for (const auto& object : group.attempt.load->before)
         if (const auto& elf = context.facts(object->binary).elf;
             elf.ownStaticTls && object->binary != file && !context.simulation().interpreterLoad()->find(object->binary))

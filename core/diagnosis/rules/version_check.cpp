@@ -28,7 +28,7 @@ Diagnoses versionCheck(RuleContext& context)
         found.facts.add({{"checker", checker}, {"checked", other}});
         if (violated != requirements.end())
             found.facts.add(
-                {{"violations", factsOfViolation(checker, *violated)}, {"ranges", violated->name + violated->range}});
+                {{"violations", factsOfViolation(checker, *violated)}, {"ranges", violated->specification()}});
     }
     return all;
 }

@@ -59,6 +59,7 @@ std::string readCondaPackage(const Source& source, Package& package)
          {std::pair{&package.name, &record.name}, {&package.version, &record.version}, {&package.build, &record.build}})
         if (!recorded->empty())
             *own = *recorded;
+    package.channel = std::move(record.channel);
     package.depends = std::move(record.depends);
     package.constrains = std::move(record.constrains);
     for (auto& path : record.files)

@@ -1,6 +1,9 @@
 #include "core/environment/packages/conda_record.h"
 
+#include "core/base/credentials.h"
+
 #include <nlohmann/json.hpp>
+#include <re2/re2.h>
 
 namespace ldscope {
 namespace {
@@ -95,6 +98,8 @@ private:
             record.build = value;
         else if (m_key == "subdir")
             record.subdir = value;
+        else if (m_key == "channel")
+            record.channel = channelOf(value);
     }
 
     CondaExtent m_extent;
@@ -106,6 +111,14 @@ private:
 };
 
 } // namespace
+
+std::string channelOf(std::string_view recorded)
+{
+    static const RE2 platformFolder(R"((/(noarch|(linux|osx|win)-(32|64|aarch64|arm64|armv\dl|ppc64le|s390x)))?/*$)", RE2::Latin1);
+    auto channel = withoutCredentials(recorded);
+    RE2::Replace(&channel, platformFolder, "");
+    return channel.starts_with('<') || channel.starts_with('-') ? "" : channel; // "<unknown>"
+}
 
 CondaRecord readCondaRecord(std::string_view text, CondaExtent extent)
 {

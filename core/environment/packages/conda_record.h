@@ -22,12 +22,16 @@ struct CondaRecord {
     std::string version;
     std::string build;
     std::string subdir;
+    std::string channel; // as channelOf() gives it
     Strings depends;
     Strings constrains;
     Strings files;
     std::vector<CondaPath> paths;
     bool damaged = false; // the part that was read is not valid JSON
 };
+
+// A channel's name or address as a command takes it: without credentials, and without the platform's folder.
+std::string channelOf(std::string_view recorded);
 
 // conda sorts a record's keys, so all before `paths_data` is enough to know the package's files and requirements.
 // `subdir` and `version` come after it.

@@ -1,14 +1,13 @@
 #include "core/base/paths.h"
 #include "core/environment/file_names.h"
+#include "core/environment/packages/direct_url.h"
 #include "core/environment/packages/packages.h"
 
 #include <fmt/ranges.h>
-#include <nlohmann/json.hpp>
 #include <simdutf.h>
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 namespace ldscope {
 namespace {
@@ -44,31 +43,10 @@ std::string hexOfRecordHash(std::string_view base64)
     return decoded.error == simdutf::SUCCESS && size == hash.size() ? fmt::format("{:02x}", fmt::join(hash, "")) : "";
 }
 
-// direct_url.json says where a package was installed from (PEP 610).
-std::string editableRootIn(std::string_view directUrl)
+std::string firstWord(std::string_view text)
 {
-    using nlohmann::json;
-    constexpr std::string_view scheme = "file://";
-    const json::json_pointer editable("/dir_info/editable");
-    auto origin = json::parse(directUrl, nullptr, false);
-    if (!origin.contains(editable) || origin[editable] != true || !origin["url"].is_string())
-        return {};
-    auto url = origin["url"].get<std::string>();
-    if (!url.starts_with(scheme))
-        return {};
-    url.erase(0, scheme.size());
-    std::string path;
-    for (std::size_t i = 0; i < url.size(); ++i) {
-        unsigned char byte = 0;
-        if (url[i] == '%' && i + 2 < url.size()
-            && std::from_chars(&url[i + 1], &url[i + 2] + 1, byte, 16).ec == std::errc{}) {
-            path += static_cast<char>(byte);
-            i += 2;
-        } else {
-            path += url[i];
-        }
-    }
-    return path;
+    text = trim(text);
+    return lowercase(text.substr(0, text.find_first_of(" \r\n")));
 }
 
 // Name, version and requirements. The folder's name, NAME-VERSION.dist-info, stands in for what the file lacks.
@@ -90,6 +68,8 @@ void readCoreMetadata(const Source& source, Package& package)
             version = std::move(value);
         else if (name == "requires-dist")
             package.requiresDist.push_back(std::move(value));
+        else if (name == "requires-python")
+            package.requiresPython = std::move(value);
     });
     if (isEgg && package.requiresDist.empty()) {
         const auto text = source.readText(joinPath(folder, "requires.txt")).value_or("");
@@ -104,17 +84,21 @@ void readCoreMetadata(const Source& source, Package& package)
 }
 
 // What pip or uv wrote beside the metadata: who installed the package, from where, and which files.
-void readInstallation(const Source& source, Package& package)
+void readInstallerRecords(const Source& source, Package& package)
 {
     const auto& folder = package.distributionPath;
     const auto text = [&](const char* name) { return source.readText(joinPath(folder, name)).value_or(""); };
-    package.installer = trim(text("INSTALLER")) == "uv" ? Installer::Uv : Installer::Pip;
+    package.installedBy = firstWord(text("INSTALLER"));
+    package.installer = package.installedBy.starts_with("uv") ? Installer::Uv : Installer::Pip;
     package.requested = source.isFile(joinPath(folder, "REQUESTED"));
-    if (auto root = editableRootIn(text("direct_url.json")); !root.empty())
-        package.editableRoot = std::move(root);
+    if (!package.editableRoot.empty())
+        package.origin = {PackageOrigin::Kind::Folder, package.editableRoot};
+    readDirectUrl(text("direct_url.json"), package);
     forEachHeader(text("WHEEL"), [&](const std::string& name, std::string value) {
         if (name == "tag")
             package.wheelTags.push_back(std::move(value));
+        else if (name == "generator")
+            package.builtBy = firstWord(value);
     });
 
     const auto record = text("RECORD");
@@ -150,6 +134,13 @@ void addTopLevelName(Package& package, std::string_view relativePath)
         addUnique(package.topLevel, std::string(top));
 }
 
+Package readWheelMetadata(const Source& source, const std::string& distInfo)
+{
+    Package package{.installer = Installer::Pip, .distributionPath = distInfo};
+    readCoreMetadata(source, package);
+    return package;
+}
+
 void readDistributions(Environment& environment, const Job& job)
 {
     const auto& source = *environment.source;
@@ -174,7 +165,7 @@ void readDistributions(Environment& environment, const Job& job)
         auto& package = packages[found[i]];
         readCoreMetadata(source, package);
         if (package.installer != Installer::Conda)
-            readInstallation(source, package);
+            readInstallerRecords(source, package);
     };
     parallelFor(found.size(), read, job.stop);
 }

@@ -27,6 +27,9 @@ std::vector<InstalledFile> condaFiles(const Source& source, const Package& packa
 // Adds each .dist-info and .egg-info on the import path, to the conda package that installed it if there is one.
 void readDistributions(Environment& environment, const Job& job);
 
+// Only the name, the version and the requirements.
+Package readWheelMetadata(const Source& source, const std::string& distInfo);
+
 // Adds the name that a file in site-packages makes importable, if any, given its path from there.
 void addTopLevelName(Package& package, std::string_view relativePath);
 

@@ -4,6 +4,7 @@
 #include "core/python/lexer.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
@@ -27,6 +28,14 @@ std::optional<std::string> markerValue(const Environment& environment, std::stri
         return platform.os == Os::Windows ? "nt" : "posix";
     if (name == "platform_machine" && platform.os == Os::Linux)
         return unameMachine(platform);
+    if (name == "platform_machine" && platform.os == Os::MacOs)
+        return std::string(nameOf(platform.machine));
+    if (name == "platform_machine" && platform.is64Bit)
+        return platform.machine == Machine::Arm64 ? "ARM64" : "AMD64";
+    if (name == "platform_python_implementation")
+        return "CPython";
+    if (name == "implementation_name")
+        return "cpython";
     if (name == "python_version" && environment.interpreter)
         return fmt::format("3.{}", environment.interpreter->minor);
     if (name == "python_full_version" && environment.interpreter)
@@ -34,7 +43,7 @@ std::optional<std::string> markerValue(const Environment& environment, std::stri
     return std::nullopt;
 }
 
-MarkerResult evaluateMarker(const Environment& environment, python::Tokens marker, int depth = 0)
+MarkerResult evaluateMarker(const Environment& environment, python::Tokens marker, const Strings& extras, int depth = 0)
 {
     constexpr int deepest = 20;
     if (marker.empty() || depth > deepest)
@@ -46,11 +55,13 @@ MarkerResult evaluateMarker(const Environment& environment, python::Tokens marke
         std::vector<MarkerResult> values;
         values.reserve(parts.size());
         for (const auto part : parts)
-            values.push_back(evaluateMarker(environment, part, depth + 1));
+            values.push_back(evaluateMarker(environment, part, extras, depth + 1));
         return word == "or" ? std::ranges::max(values) : std::ranges::min(values);
     }
     if (marker.front().is("("))
-        return evaluateMarker(environment, python::bracketed(marker), depth + 1);
+        return evaluateMarker(environment, python::bracketed(marker), extras, depth + 1);
+    if (marker.front().text == "extra" && std::ranges::contains(extras, normalPackageName(marker.back().text)))
+        return MarkerResult::Yes;
     const auto value = markerValue(environment, marker.front().text);
     if (!value || marker.size() < 3 || !marker.back().isString())
         return MarkerResult::Maybe;
@@ -65,26 +76,45 @@ MarkerResult evaluateMarker(const Environment& environment, python::Tokens marke
     return (*value == other) == (sign == "==") ? MarkerResult::Yes : MarkerResult::No;
 }
 
-Requirement parseRequirement(const Environment& environment, std::string_view text, Requirement::Kind kind, bool conda)
+} // namespace
+
+bool Requirement::allows(const Package& package) const
+{
+    return isInRange(package.version, range) && (build.empty() || package.build.empty() || matchesGlob(build, package.build));
+}
+
+// conda would read "libzlib1.2.13" as a name, so there the parts stay apart.
+std::string Requirement::specification() const
+{
+    return conda && (!build.empty() || range.find_first_of("<>=!~") != 0) ? text : name + range;
+}
+
+Requirement parseRequirement(const Environment& environment, std::string_view text, bool conda, Requirement::Kind kind)
 {
     text = trim(text);
     Requirement requirement{
         .name = std::string(requirementName(text)), .text = std::string(text), .kind = kind, .conda = conda};
     auto rest = trim(text.substr(requirement.name.size()));
-    if (conda)
-        rest = rest.substr(0, rest.find_first_of(" [")); // a build string follows
-    else if (rest.starts_with('['))
-        rest = trim(rest.substr(std::min(rest.find(']'), rest.size() - 1) + 1));
+    if (conda) {
+        rest = trim(rest.substr(0, rest.find('[')));
+        // The build follows a space, or an = that is no part of an operator.
+        static const RE2 withBuild(R"((.*[^<>=!~,| ])[ =]+([^<>=!~,| ]+))", RE2::Latin1);
+        if (rest.find_first_of(" =", 2) != std::string_view::npos)
+            RE2::FullMatch(rest, withBuild, &rest, &requirement.build);
+    } else if (rest.starts_with('[')) {
+        const auto end = std::min(rest.find(']'), rest.size() - 1);
+        for (const auto extra : split(rest.substr(1, end - 1), ','))
+            requirement.extras.push_back(normalPackageName(trim(extra)));
+        rest = trim(rest.substr(end + 1));
+    }
     if (!rest.starts_with('@') && rest != "*")
         std::ranges::copy_if(rest, std::back_inserter(requirement.range),
                              [](char c) { return !std::string_view("() ").contains(c); });
-    requirement.installed = environment.findPackage(requirement.name);
-    requirement.violated = requirement.installed != PackageId::None
-        && !isInRange(environment.package(requirement.installed).version, requirement.range);
+    requirement.installed = environment.findPackage(requirement.name, conda);
+    requirement.violated =
+        requirement.installed != PackageId::None && !requirement.allows(environment.package(requirement.installed));
     return requirement;
 }
-
-} // namespace
 
 std::string_view requirementName(std::string_view requirement)
 {
@@ -92,7 +122,7 @@ std::string_view requirementName(std::string_view requirement)
     return requirement.substr(0, requirement.find_first_of(" <>=!~[(@;"));
 }
 
-std::vector<Requirement> requirementsOf(const Environment& environment, const Package& package)
+std::vector<Requirement> requirementsOf(const Environment& environment, const Package& package, const Strings& extras)
 {
     using Kind = Requirement::Kind;
     std::vector<Requirement> requirements;
@@ -101,17 +131,17 @@ std::vector<Requirement> requirementsOf(const Environment& environment, const Pa
             for (const auto& text : *list)
                 if (!text.starts_with("__")) // a virtual package, such as __glibc
                     requirements.push_back(parseRequirement(
-                        environment, text, list == &package.depends ? Kind::Needed : Kind::Constraint, true));
+                        environment, text, true, list == &package.depends ? Kind::Needed : Kind::Constraint));
         return requirements;
     }
     for (const std::string_view line : package.requiresDist) {
         const auto end = line.find(';');
         const auto holds = end == std::string_view::npos
             ? MarkerResult::Yes
-            : evaluateMarker(environment, python::tokenize(line.substr(end + 1)));
+            : evaluateMarker(environment, python::tokenize(line.substr(end + 1)), extras);
         if (holds != MarkerResult::No)
-            requirements.push_back(parseRequirement(environment, line.substr(0, end),
-                                                    holds == MarkerResult::Yes ? Kind::Needed : Kind::Optional, false));
+            requirements.push_back(parseRequirement(environment, line.substr(0, end), false,
+                                                    holds == MarkerResult::Yes ? Kind::Needed : Kind::Optional));
     }
     return requirements;
 }

@@ -115,6 +115,29 @@ int comparePackageVersions(std::string_view left, std::string_view right)
     return static_cast<int>(order > 0) - static_cast<int>(order < 0);
 }
 
+bool isPreRelease(std::string_view version)
+{
+    const auto parsed = parseVersion(version);
+    return parsed.stage < PackageVersion::Stage::Final || parsed.dev != UINT64_MAX;
+}
+
+std::string_view localVersionOf(std::string_view version)
+{
+    return version.contains('+') ? version.substr(version.find('+') + 1) : "";
+}
+
+std::string lowerBoundOf(std::string_view range)
+{
+    for (const auto clause : split(split(range, '|').front(), ',')) {
+        auto bound = trim(clause);
+        if (bound.starts_with('<') || bound.starts_with('!'))
+            continue;
+        bound.remove_prefix(std::min(bound.find_first_of(decimalDigits), bound.size()));
+        return std::string(bound.substr(0, bound.find_last_not_of(".*") + 1));
+    }
+    return {};
+}
+
 bool isInRange(std::string_view version, std::string_view range)
 {
     const auto meetsAll = [&](std::string_view clauses) {

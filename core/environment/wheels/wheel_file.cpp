@@ -1,6 +1,7 @@
 #include "core/environment/wheels/wheels.h"
 
 #include "core/base/paths.h"
+#include "core/environment/packages/packages.h"
 #include "core/source/zip_source.h"
 
 #include <fmt/format.h>
@@ -10,29 +11,33 @@
 namespace ldscope {
 namespace {
 
-struct OpenWheel {
+struct WheelTree {
     SourcePtr files;
     std::string distInfo; // the folder's name
 };
 
-Result<OpenWheel> openWheel(const SourcePtr& source, const std::string& path, const Job& job)
+Result<WheelTree> withDistInfo(const SourcePtr& files, const std::string& path)
 {
-    const auto files = openZip(source, path, ZipLinks::AsFiles, job);
-    if (!files)
-        return std::unexpected(files.error());
-    for (const auto& entry : (*files)->entries("/"))
+    for (const auto& entry : files->entries("/"))
         if (entry.kind == EntryKind::Directory && entry.name.ends_with(".dist-info"))
-            return OpenWheel{*files, entry.name};
+            return WheelTree{files, entry.name};
     return fail(Error::Kind::Invalid, path + ": not a wheel: it has no .dist-info folder");
 }
 
-std::string metadataFile(const OpenWheel& wheel, std::string_view name)
+Result<WheelTree> openWheelTree(const SourcePtr& source, const std::string& path, const Job& job)
+{
+    return openZip(source, path, ZipLinks::AsFiles, job).and_then([&](const SourcePtr& files) {
+        return withDistInfo(files, path);
+    });
+}
+
+std::string metadataFile(const WheelTree& wheel, std::string_view name)
 {
     return wheel.files->readText(fmt::format("/{}/{}", wheel.distInfo, name)).value_or("");
 }
 
 // A wheel that was renamed still says what it is inside.
-WheelName nameFromMetadata(const OpenWheel& wheel)
+WheelName nameFromMetadata(const WheelTree& wheel)
 {
     const auto stem = wheel.distInfo.substr(0, wheel.distInfo.rfind('.'));
     const auto dash = std::min(stem.find('-'), stem.size());
@@ -53,7 +58,7 @@ Result<WheelFile> identifyWheel(const SourcePtr& source, const std::string& path
         return std::unexpected(real.error());
     if (auto name = parseWheelName(fileName(path)))
         return WheelFile{*real, *std::move(name)};
-    return openWheel(source, *real, job).transform([&](const OpenWheel& wheel) {
+    return openWheelTree(source, *real, job).transform([&](const WheelTree& wheel) {
         return WheelFile{*real, nameFromMetadata(wheel)};
     });
 }
@@ -118,9 +123,9 @@ std::string withMovedPaths(std::string_view record, const Variables& moves)
     return text;
 }
 
-void addWheelMounts(std::vector<Mount>& mounts, const OpenWheel& opened, const WheelName& name,
-                    const std::string& sitePackages)
+std::vector<Mount> wheelMounts(const WheelTree& opened, const WheelName& name, const std::string& sitePackages)
 {
+    std::vector<Mount> mounts;
     const auto& files = opened.files;
     Variables moves;
     for (const auto& entry : files->entries("/")) {
@@ -141,6 +146,27 @@ void addWheelMounts(std::vector<Mount>& mounts, const OpenWheel& opened, const W
     write("RECORD", withMovedPaths(metadataFile(opened, "RECORD"), moves));
     write("WHEEL", withTags(metadataFile(opened, "WHEEL"), name.tags));
     write("INSTALLER", "pip\n");
+    return mounts;
+}
+
+OpenPackage packageOf(const WheelTree& tree, const WheelName& name)
+{
+    return {readWheelMetadata(*tree.files, "/" + tree.distInfo),
+            [tree, name](const std::string&, const std::string& sitePackages) {
+                return wheelMounts(tree, name, sitePackages);
+            }};
+}
+
+// Relative to a prefix, whichever Python and system it was laid out for.
+std::string sitePackagesIn(const Source& source, const std::string& prefix)
+{
+    for (const auto* lib : {"lib", "lib64", "local/lib"})
+        for (const auto& python : source.entries(joinPath(prefix, lib)))
+            for (const auto* leaf : {"site-packages", "dist-packages"})
+                if (auto folder = fmt::format("{}/{}/{}", lib, python.name, leaf);
+                    !source.entries(joinPath(prefix, folder)).empty())
+                    return folder;
+    return "Lib/site-packages";
 }
 
 } // namespace
@@ -168,17 +194,22 @@ Result<std::vector<WheelFile>> findWheels(const SourcePtr& source, const std::st
     return wheels;
 }
 
-Result<std::vector<Mount>> layOutWheels(const SourcePtr& source, const std::vector<WheelFile>& wheels,
-                                        const std::string& sitePackages, const Job& job)
+Result<OpenPackage> openWheel(const SourcePtr& source, const WheelFile& wheel, const Job& job)
 {
-    std::vector<Mount> mounts;
-    for (const auto& wheel : wheels) {
-        const auto opened = openWheel(source, wheel.path, job);
-        if (!opened)
-            return std::unexpected(opened.error());
-        addWheelMounts(mounts, *opened, wheel.name, sitePackages);
-    }
-    return mounts;
+    return openWheelTree(source, wheel.path, job).transform([&](const WheelTree& tree) {
+        return packageOf(tree, wheel.name);
+    });
+}
+
+// The files are shown as the wheel had them: those outside site-packages go back into its NAME.data/data.
+Result<OpenPackage> openInstalledWheel(const SourcePtr& source, const std::string& prefix)
+{
+    const auto site = "/" + sitePackagesIn(*source, prefix);
+    const auto rest = overlay(overlay(nullptr, {{"/", source, prefix}}), {}, {site.starts_with("/Lib") ? site : std::string(parentPath(site)), "/.lock"});
+    const auto files = overlay(nullptr, {{"/", source, prefix + site}, {"/installed.data/data", rest}});
+    return withDistInfo(files, prefix).transform([](const WheelTree& tree) {
+        return packageOf(tree, nameFromMetadata(tree));
+    });
 }
 
 } // namespace ldscope

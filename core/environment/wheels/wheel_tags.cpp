@@ -1,5 +1,6 @@
 #include "core/environment/wheels/wheel_tags.h"
 
+#include "core/environment/platform_names.h"
 #include "core/facts/table.h"
 
 #include <fmt/format.h>
@@ -91,6 +92,30 @@ bool PlatformTag::allows(const Platform& target) const
     if (!anyLibc && target.libc != Libc::None && target.libc != platform.libc)
         return false;
     return target.version.empty() || platform.version.empty() || compareVersions(platform.version, target.version) <= 0;
+}
+
+Strings platformTagsOf(const Platform& platform)
+{
+    if (platform.os == Os::Windows) {
+        const auto* wide = platform.machine == Machine::Arm64 ? "win_arm64" : "win_amd64";
+        return {platform.is64Bit ? wide : "win32"};
+    }
+    const bool isMusl = platform.libc == Libc::Musl;
+    const auto* assumed = platform.os == Os::MacOs ? "14.0" : isMusl ? "1.2" : "2.28";
+    const auto parts = split(platform.version.empty() ? assumed : std::string_view(platform.version), '.');
+    const auto minor = std::min<std::uint64_t>(parts.size() > 1 ? parseNumber(parts[1]).value_or(0) : 0, 99);
+    if (platform.os == Os::MacOs)
+        return {fmt::format("macosx_{}_{}_{}", parts[0], parts[0] == "10" ? minor : 0, nameOf(platform.machine))};
+    const auto cpu = replaceAll(replaceAll(unameMachine(platform), "powerpc", "ppc"), "i386", "i686");
+    Strings tags;
+    for (auto each = minor; each >= (isMusl ? 1U : 5U); --each) {
+        tags.push_back(fmt::format("{}linux_{}_{}_{}", isMusl ? "musl" : "many", parts[0], each, cpu));
+        // pip adds the older names of this kind by itself.
+        if (!isMusl && (each == 17 || (each == 12 && minor < 17) || (each == 5 && minor < 12)))
+            tags.push_back(fmt::format("manylinux{}_{}", each == 17 ? "2014" : each == 12 ? "2010" : "1", cpu));
+    }
+    tags.push_back("linux_" + cpu);
+    return tags;
 }
 
 bool fitsPlatform(const WheelTags& tags, const Platform& target)

@@ -32,6 +32,10 @@ struct PlatformTag {
 // Nothing for "any", and for a tag that ldscope does not know.
 std::optional<PlatformTag> parsePlatformTag(std::string_view tag);
 
+// The tags of the wheels that run on a platform, newest first, but for those that pip derives from the others. Where
+// the system's version is unknown, a recent one is assumed.
+Strings platformTagsOf(const Platform& platform);
+
 // Whether pip would take a wheel with these tags.
 bool fitsPlatform(const WheelTags& tags, const Platform& target);
 bool fitsPython(const WheelTags& tags, int minor, bool freeThreaded);

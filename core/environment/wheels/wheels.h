@@ -1,8 +1,7 @@
 #pragma once
 
-#include "core/environment/target.h"
+#include "core/environment/package_files.h"
 #include "core/environment/wheels/wheel_tags.h"
-#include "core/source/overlay_source.h"
 
 // Installs wheels in memory, in the steps that pip takes: find them, choose among them, lay out their files. Nothing is
 // written.
@@ -30,17 +29,12 @@ struct WheelChoice {
 // wheels have no platform in common and none was given.
 Result<WheelChoice> chooseWheels(WheelChoice offered);
 
-// The wheels' files where pip would put them, with the metadata that pip would leave.
-Result<std::vector<Mount>> layOutWheels(const SourcePtr& source, const std::vector<WheelFile>& wheels,
-                                        const std::string& sitePackages, const Job& job);
+Result<OpenPackage> openWheel(const SourcePtr& source, const WheelFile& wheel, const Job& job);
+// The one package that an installer has put into an empty prefix.
+Result<OpenPackage> openInstalledWheel(const SourcePtr& source, const std::string& prefix);
 
 // Into an empty site-packages folder. `target` is where they were found; its platform, if any, overrules their
 // tags. With `onSystem` its other files stay, as the system that the wheels would run on.
 Result<Target> installAlone(Target target, std::vector<WheelFile> wheels, bool onSystem, const Job& job);
-
-// Into the target's environment, as `pip install --no-deps --force-reinstall` would. The wheels lie in
-// `source`. Each item is one wheel, or a folder's wheels to choose from.
-Result<Target> installInto(Target target, const SourcePtr& source, const std::vector<std::vector<WheelFile>>& items,
-                           const Job& job);
 
 } // namespace ldscope

@@ -9,6 +9,7 @@ struct SystemLibrary {
     bool manylinux = false; // a wheel may count on it
     std::string_view debianPackage;
     std::string_view fedoraPackage;
+    std::string_view archPackage;
 };
 
 // Null for a name that is not known as a Linux system's own.

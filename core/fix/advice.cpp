@@ -1,0 +1,69 @@
+#include "core/diagnosis/commands/rebuild.h"
+#include "core/diagnosis/commands/remedy.h"
+#include "core/diagnosis/commands/shell.h"
+#include "core/fix/plan.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ranges>
+
+namespace ldscope::fixing {
+namespace {
+
+// A source that does not work with this Python would fail again. Its makers show which release first did, by building
+// a wheel of it for this Python, if only for Windows.
+std::string firstPortedVersion(const Package& package, const Variables& sources, ReleaseStore& store)
+{
+    auto newer = sources | std::views::keys | std::ranges::to<Strings>();
+    std::erase_if(newer, [&](const std::string& version) {
+        return comparePackageVersions(version, package.version) <= 0 || isPreRelease(version);
+    });
+    std::ranges::sort(newer, [](const auto& left, const auto& right) { return comparePackageVersions(left, right) < 0; });
+    if (newer.empty())
+        return {};
+    const auto ported = std::ranges::find_first_of(newer, store.versionsForWindows(package));
+    return ported == newer.end() ? newer.back() : *ported;
+}
+
+std::optional<Advice> sourceBuild(const Finding& error, const Environment& environment, ReleaseStore& store)
+{
+    const auto& package = environment.package(error.moves.atFault.front());
+    if (package.installer == Installer::Conda || !isFromIndex(environment, package))
+        return std::nullopt;
+    const auto sources = store.listSources(package);
+    const auto version = error.facts.has("builtForThis") ? firstPortedVersion(package, sources, store) : package.version;
+    if (!sources.contains(version))
+        return std::nullopt;
+    const auto commands = rebuildCommands(environment, package,
+                                          {version, sources.at(version), !error.moves.otherSide.empty(), error.moves.linkAsCxx});
+    if (commands.empty())
+        return std::nullopt;
+    auto notes = notesOnChanging(environment, {{package.name, "==" + version}}, version != package.version);
+    notes.emplace(notes.begin(), "A build cannot be proven beforehand. It needs a compiler, and runs the package's build script.");
+    return Advice{fmt::format("Build {} {} from source.", package.name, version), commands,
+                  {{package.name, package.version, version}}, std::move(notes)};
+}
+
+} // namespace
+
+std::vector<Advice> adviceFor(const Finding& error, const Analysis& analysis, ReleaseStore& store)
+{
+    const auto& environment = analysis.environment;
+    std::vector<Advice> all;
+    if (!error.moves.atFault.empty())
+        if (auto build = sourceBuild(error, environment, store))
+            all.push_back(*std::move(build));
+    // Once the releases have been listed, the finding's own guesses at a release or a source are known not to work.
+    Strings outdated(error.commands.begin(), error.commands.begin() + static_cast<std::ptrdiff_t>(error.guesses));
+    for (const auto id : error.moves.atFault)
+        if (const auto& package = environment.package(id); isFromIndex(environment, package))
+            outdated.push_back(Shell(environment).inTurn(rebuildCommands(
+                environment, package, {.againstInstalled = !error.moves.otherSide.empty(), .linkAsCxx = error.moves.linkAsCxx})));
+    for (const auto& command : error.commands)
+        if (!store.problems().empty() || !std::ranges::contains(outdated, command))
+            all.push_back({error.fix, error.stepsOf(command), {}, error.notes});
+    return all;
+}
+
+} // namespace ldscope::fixing
