@@ -1,7 +1,6 @@
 #include "core/diagnosis/clues.h"
 
 #include "core/base/paths.h"
-#include "core/diagnosis/commands/rebuild.h"
 #include "core/environment/file_names.h"
 #include "core/environment/import_path.h"
 #include "core/environment/wheels/wheel_tags.h"
@@ -287,8 +286,7 @@ void adviseMatchingBuilds(Diagnosis& diagnosis, const RuleContext& context, Pack
     diagnosis.facts.add({{"mismatched", package},
                          {"mixedBuilds", provider == package},
                          {"project", project},
-                         {"editable", owner.origin.kind == PackageOrigin::Kind::Folder || owner.origin.kind == PackageOrigin::Kind::Repository},
-                         {"canBuild", !rebuildCommands(environment, owner).empty()}});
+                         {"fromOwnSource", owner.origin.kind == PackageOrigin::Kind::Folder || owner.origin.kind == PackageOrigin::Kind::Repository}});
     if (provider == package)
         return;
     auto violated = requirementsOf(environment, owner);

@@ -83,7 +83,7 @@ struct Finding {
     std::string summary; // one sentence
     std::string fix;
     Strings commands; // each carries out the fix on its own, and is quoted for the target's shell
-    std::size_t guesses = 0; // so many of them, from the first on, let an installer choose a release by metadata alone
+    std::size_t guesses = 0; // so many of them, from the first on, count on a release that only an index can confirm
     bool forWindows = false; // then a command of several steps has a line for each
     Strings notes;    // what else to know or do when running one
     std::string loaderMessage;

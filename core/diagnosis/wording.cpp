@@ -195,9 +195,15 @@ std::optional<Strings> Wording::commandsFor(const Fact& input, std::string_view 
     const auto& environment = m_files->environment();
     if (filter == "reinstall")
         return reinstallCommands(environment, packagesIn(input));
-    if (filter == "rebuild")
-        return rebuildCommands(environment, environment.package(packagesIn(input).front()),
-                               {.againstInstalled = !packages("otherSide").empty(), .linkAsCxx = m_facts.has("isCxxRuntime")});
+    if (filter == "rebuild" || filter == "fromSource") {
+        const auto& package = environment.package(packagesIn(input).front());
+        if (filter == "fromSource" && !seemsBuiltHere(package))
+            return Strings();
+        return rebuildCommands(environment, package,
+                               {.version = filter == "rebuild" ? "" : package.version,
+                                .againstInstalled = !packages("otherSide").empty(),
+                                .linkAsCxx = m_facts.has("isCxxRuntime")});
+    }
     if (filter == "newer" || filter == "another")
         return otherReleaseCommands(environment, packagesIn(input), filter == "newer" ? ">" : "!=", packages("otherSide"));
     if (filter == "install") {

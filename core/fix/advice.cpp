@@ -1,6 +1,5 @@
 #include "core/diagnosis/commands/rebuild.h"
 #include "core/diagnosis/commands/remedy.h"
-#include "core/diagnosis/commands/shell.h"
 #include "core/fix/plan.h"
 
 #include <fmt/format.h>
@@ -54,15 +53,9 @@ std::vector<Advice> adviceFor(const Finding& error, const Analysis& analysis, Re
     if (!error.moves.atFault.empty())
         if (auto build = sourceBuild(error, environment, store))
             all.push_back(*std::move(build));
-    // Once the releases have been listed, the finding's own guesses at a release or a source are known not to work.
-    Strings outdated(error.commands.begin(), error.commands.begin() + static_cast<std::ptrdiff_t>(error.guesses));
-    for (const auto id : error.moves.atFault)
-        if (const auto& package = environment.package(id); isFromIndex(environment, package))
-            outdated.push_back(Shell(environment).inTurn(rebuildCommands(
-                environment, package, {.againstInstalled = !error.moves.otherSide.empty(), .linkAsCxx = error.moves.linkAsCxx})));
-    for (const auto& command : error.commands)
-        if (!store.problems().empty() || !std::ranges::contains(outdated, command))
-            all.push_back({error.fix, error.stepsOf(command), {}, error.notes});
+    // Once the releases have been listed, the finding's own guesses are no longer needed.
+    for (const auto& command : error.commands | std::views::drop(store.problems().empty() ? error.guesses : 0))
+        all.push_back({error.fix, error.stepsOf(command), {}, error.notes});
     return all;
 }
 

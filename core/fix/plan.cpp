@@ -20,12 +20,11 @@ const Package* installedAs(const Environment& environment, const Package& packag
     return id == PackageId::None ? nullptr : &environment.package(id);
 }
 
+// For any change but a move from one version to another.
 std::string inWords(const PackageChange& change)
 {
     if (change.from.empty() || change.to.empty())
         return change.to.empty() ? "remove " + change.package : fmt::format("add {} {}", change.package, change.to);
-    if (change.from != change.to)
-        return fmt::format("move {} from {} to {}", change.package, change.from, change.to);
     return change.fromBuild == change.toBuild ? fmt::format("reinstall {} {}", change.package, change.to)
                                               : fmt::format("take the build {} of {} {}", change.toBuild, change.package, change.to);
 }
@@ -34,8 +33,12 @@ std::string summaryOf(const std::vector<PackageChange>& changes, const Steps& st
 {
     constexpr std::size_t mostNamed = 3;
     Strings parts;
-    for (const auto& change : changes)
-        parts.push_back(inWords(change));
+    bool followsMove = false;
+    for (const auto& change : changes) {
+        const bool isMove = !change.from.empty() && !change.to.empty() && change.from != change.to;
+        parts.push_back(isMove ? fmt::format("{}{} from {} to {}", followsMove ? "" : "move ", change.package, change.from, change.to) : inWords(change));
+        followsMove = isMove;
+    }
     if (parts.size() > mostNamed) {
         parts.resize(mostNamed - 1);
         parts.push_back(fmt::format("change {} more packages", changes.size() - parts.size()));
@@ -47,7 +50,9 @@ std::string summaryOf(const std::vector<PackageChange>& changes, const Steps& st
     Strings sentences;
     if (!parts.empty()) {
         parts.front().front() = static_cast<char>(std::toupper(parts.front().front()));
-        sentences.push_back(listInWords(parts) + ".");
+        const auto last = parts.back();
+        parts.pop_back();
+        sentences.push_back((parts.empty() ? last : join(parts, ", ") + ", and " + last) + ".");
     }
     if (!held.empty())
         sentences.push_back(fmt::format("Keep {}.", listInWords(held)));

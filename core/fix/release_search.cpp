@@ -231,7 +231,7 @@ private:
         hasReason = !hints.likely.empty() || !isInRange(mover.version, range);
         auto candidates = inLikelyOrder(listed, m_environment, hints);
         // The index's wheel is another build than one that was made here.
-        const bool isOtherBuild = wasBuiltFromSource(mover) || mover.origin.kind != PackageOrigin::Kind::Index;
+        const bool isOtherBuild = seemsBuiltHere(mover) || mover.origin.kind != PackageOrigin::Kind::Index;
         std::erase_if(candidates, [&](const Release& one) {
             return keyOf(one) == keyOf({mover}) && (!isOtherBuild || !m_error.moves.toReinstall.empty());
         });

@@ -66,6 +66,16 @@ std::vector<JudgedRelease> inTableOrder(std::vector<JudgedRelease> candidates)
     return candidates;
 }
 
+Block searchIntroduction(const Analysis& analysis)
+{
+    auto errors = errorItems(analysis, false);
+    if (errors.empty())
+        return paragraph({{"No errors, so there is nothing to fix.", Tone::Good}});
+    errors.push_back(paragraph({{"The search asks the environment's own installer for other releases, downloads a few, and checks the "
+                                 "environment with each of them. It changes nothing.", Tone::Muted}}));
+    return group(std::move(errors));
+}
+
 Block planCard(const Plan& plan, std::size_t index)
 {
     const auto title = index == 0 ? "plan 1" : fmt::format("plan {}, an alternative", index + 1);
@@ -105,7 +115,7 @@ Document fixDocument(const Fixes& fixes)
     for (std::size_t i = 0; i < fixes.plans.size(); ++i)
         blocks.push_back(planCard(fixes.plans[i], i));
     const bool isHealthy = countOf(fixes.analysis->findings, Severity::Error) == 0;
-    blocks.push_back(isHealthy ? paragraph({{"No errors, so there is nothing to fix.", Tone::Good}}) : searchRemarks(fixes));
+    blocks.push_back(isHealthy ? searchIntroduction(*fixes.analysis) : searchRemarks(fixes));
     return {std::move(blocks), "ldscope fix: " + environment.label, {}, {environment.home}};
 }
 

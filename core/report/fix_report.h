@@ -12,6 +12,7 @@ Json fixReport(const Fixes& fixes, const Applied* applied = nullptr);
 namespace doc {
 
 Document fixDocument(const Fixes& fixes);
+Block searchIntroduction(const Analysis& analysis); // the errors, and what a search would do about them
 Block planCard(const Plan& plan, std::size_t index);
 // Why the search is incomplete, and what to do about errors that have no plan.
 Block searchRemarks(const Fixes& fixes);

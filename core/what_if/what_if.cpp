@@ -45,7 +45,7 @@ std::vector<FileChange> changesBetween(const Analysis& before, const Analysis& a
         const auto match = earlier.extract(now.path);
         if (!match) {
             changes.push_back({after.display(now.path), std::nullopt, now.verdict,
-                               now.reason.empty() ? "it is now reached" : now.reason});
+                               !now.reason.empty() ? now.reason : before.environment.source->isFile(now.path) ? "it is now reached" : "it is new"});
             continue;
         }
         const BinaryResult& was = *match.mapped();
@@ -61,8 +61,8 @@ std::vector<FileChange> changesBetween(const Analysis& before, const Analysis& a
         if (!earlier.contains(was.path))
             continue;
         const bool gone = !after.environment.source->isFile(was.path);
-        changes.push_back(
-            {before.display(was.path), was.verdict, std::nullopt, gone ? "it is hidden" : "nothing reaches it now"});
+        const auto* whyGone = after.request.withWheels == before.request.withWheels ? "it is hidden" : "it is gone";
+        changes.push_back({before.display(was.path), was.verdict, std::nullopt, gone ? whyGone : "nothing reaches it now"});
     }
     std::ranges::stable_sort(changes, {}, urgencyOf);
     return changes;
@@ -92,7 +92,10 @@ Result<WhatIf> tryWhatIf(const Analysis& original, const Conditions& conditions,
         request.variables[name] = value;
     request.imports = conditions.imports;
     request.hidden = conditions.hidden;
-    return analyze(original.target, request, job).transform([&original](const AnalysisPtr& changed) {
+    request.withWheels.insert(request.withWheels.end(), conditions.packages.begin(), conditions.packages.end());
+    return withPackages(original.target, conditions.packages, request.caller, job)
+        .and_then([&](Target target) { return analyze(std::move(target), request, job); })
+        .transform([&original](const AnalysisPtr& changed) {
         return WhatIf{changed, changesBetween(original, *changed), newFindings(original, *changed),
                       fixedFindings(original, *changed)};
     });

@@ -10,6 +10,7 @@ struct Conditions {
     Variables variables; // an empty value unsets; those not named stay
     Strings imports;
     Strings hidden; // paths as reports give them
+    Strings packages; // files to install, beyond those of --with
     bool operator==(const Conditions&) const = default;
 };
 

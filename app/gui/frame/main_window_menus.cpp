@@ -113,7 +113,9 @@ void MainWindow::addViewMenu(QToolBar* pages)
         QAction* const action = menu->addAction(icon(QString::fromStdString(page.name)), page.title, this,
                                                 [this, &page] { navigate(Location::ofPage(page.name)); });
         action->setCheckable(true);
-        if (digit <= 9)
+        if (!page.shortcut.isEmpty())
+            action->setShortcut(QKeySequence(page.shortcut));
+        else if (digit <= 9)
             action->setShortcut(QKeySequence(QStringLiteral("Ctrl+%1").arg(digit++)));
         addShortcutToTip(action, page.summary);
         group->addAction(action);

@@ -42,6 +42,7 @@ struct PageInfo {
     std::string name; // for --page and Location; its icon is resources/icons/NAME.svg
     QString title;
     QString summary;         // a tooltip
+    QString shortcut;        // by default the next of Ctrl+0 to Ctrl+9
     bool needsTarget = true; // if so, the window shows progress or "open something" in its place until there is one
     Page* (*create)(Workspace&) = nullptr;
 };

@@ -7,6 +7,7 @@ namespace ldscope::gui {
 // Each is defined in app/gui/NAME/NAME_page.cpp.
 PageInfo startPage();
 PageInfo problemsPage();
+PageInfo fixPage();
 PageInfo graphPage();
 PageInfo binaryPage();
 PageInfo symbolsPage();
@@ -18,7 +19,7 @@ PageInfo learnPage();
 
 const std::vector<PageInfo>& allPages()
 {
-    static const std::vector pages{startPage(),  problemsPage(), graphPage(),   binaryPage(), symbolsPage(),
+    static const std::vector pages{startPage(),  problemsPage(), fixPage(), graphPage(),   binaryPage(), symbolsPage(),
                                    whatifPage(), comparePage(),  explainPage(), linkPage(),   learnPage()};
     return pages;
 }

@@ -5,9 +5,11 @@
 
 #include <QBoxLayout>
 #include <QCompleter>
+#include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
 #include <QListWidget>
+#include <QPushButton>
 #include <QShortcut>
 #include <QStringListModel>
 
@@ -31,6 +33,8 @@ ConditionsForm::ConditionsForm(QWidget* parent)
     : QScrollArea(parent)
     , m_variableRows(new QVBoxLayout)
     , m_imports(makeEdit("imports", tr("Import order"), tr("Modules, with commas between")))
+    , m_package(makeEdit("package", tr("Package to install"), tr("A wheel or a conda package")))
+    , m_choosePackage(new QPushButton(tr("Choose…")))
     , m_toHide(makeEdit("hide", tr("File to hide"), tr("Type a library's name")))
     , m_hidden(new QListWidget)
 {
@@ -58,6 +62,11 @@ ConditionsForm::ConditionsForm(QWidget* parent)
     layout->addLayout(m_variableRows);
     addSection(layout, tr("Import order"), tr("These load into one process, in this order."));
     layout->addWidget(m_imports);
+    addSection(layout, tr("Package file"), tr("As if it were installed, without what it requires."));
+    auto* const packageRow = new QHBoxLayout;
+    packageRow->addWidget(m_package, 1);
+    packageRow->addWidget(m_choosePackage);
+    layout->addLayout(packageRow);
     addSection(layout, tr("Hidden files"), tr("The loader acts as if they were gone."));
     layout->addWidget(m_toHide);
     layout->addWidget(m_hidden, 1);
@@ -67,6 +76,18 @@ ConditionsForm::ConditionsForm(QWidget* parent)
     setFrameShape(NoFrame);
 
     connect(m_imports, &QLineEdit::textEdited, this, &ConditionsForm::edited);
+    connect(m_package, &QLineEdit::textChanged, this, [this](const QString& path) {
+        if (path.isEmpty() && m_package->hasFocus())
+            emit edited();
+    });
+    connect(m_package, &QLineEdit::editingFinished, this, &ConditionsForm::edited);
+    connect(m_choosePackage, &QPushButton::clicked, this, [this] {
+        const QString path = QFileDialog::getOpenFileName(this, tr("Try a Package"), {}, tr("Packages (*.whl *.conda *.tar.bz2)"));
+        if (path.isEmpty())
+            return;
+        m_package->setText(path);
+        emit edited();
+    });
     // Queued, as a completer writes its choice into the box after these signals.
     connect(m_toHide, &QLineEdit::returnPressed, this, &ConditionsForm::hideTyped, Qt::QueuedConnection);
     connect(completer, qOverload<const QString&>(&QCompleter::activated), this, &ConditionsForm::hideTyped,
@@ -111,10 +132,12 @@ void ConditionsForm::reset(const AnalysisPtr& analysis)
             setFocusProxy(edit);
         previous = edit;
     }
-    for (QWidget* const next : std::initializer_list<QWidget*>{m_imports, m_toHide, m_hidden})
+    for (QWidget* const next : std::initializer_list<QWidget*>{m_imports, m_package, m_choosePackage, m_toHide, m_hidden})
         setTabOrder(std::exchange(previous, next), next);
 
     m_imports->setText(QString::fromStdString(join(original.imports, ", ")));
+    const QSignalBlocker quiet(m_package);
+    m_package->clear();
     m_toHide->clear();
     m_hidden->clear();
     for (const std::string& path : original.hidden)
@@ -173,6 +196,8 @@ Conditions ConditionsForm::conditions() const
         result.imports.push_back(module.toStdString());
     for (int row = 0; row < m_hidden->count(); ++row)
         result.hidden.push_back(m_hidden->item(row)->data(Qt::UserRole).toByteArray().toStdString());
+    if (const QString path = m_package->text().trimmed(); !path.isEmpty())
+        result.packages = {path.toStdString()};
     return result;
 }
 

@@ -7,10 +7,11 @@
 class QBoxLayout;
 class QLineEdit;
 class QListWidget;
+class QPushButton;
 
 namespace ldscope::gui {
 
-// Edits the conditions of a what-if: loader variables, the order of imports and hidden files.
+// Edits the conditions of a what-if: loader variables, the order of imports, a package to install and hidden files.
 class ConditionsForm : public QScrollArea {
     Q_OBJECT
 public:
@@ -33,6 +34,8 @@ private:
     QBoxLayout* m_variableRows;
     std::map<std::string, QLineEdit*> m_variables;
     QLineEdit* m_imports;
+    QLineEdit* m_package;
+    QPushButton* m_choosePackage;
     QLineEdit* m_toHide;
     QListWidget* m_hidden;
 };

@@ -189,8 +189,8 @@ private:
         if (conditions == conditionsOf(*m_original)) {
             m_task.cancel();
             showMessage(icon("whatif"), tr("What if things were different?"),
-                        tr("Set a loader variable, give an order of imports or hide a library, and see which verdicts "
-                           "change. Nothing on disk is touched."));
+                        tr("Set a loader variable, give an order of imports, try a package or hide a library, and see "
+                           "which verdicts change. Nothing on disk is touched."));
             workspace().leaveVariant();
             return;
         }
@@ -245,7 +245,7 @@ PageInfo whatifPage()
 {
     return {.name = "whatif",
             .title = "What if",
-            .summary = "Try other variables, imports or files",
+            .summary = "Try other variables, imports, packages or files",
             .create = makePage<WhatIfPage>};
 }
 

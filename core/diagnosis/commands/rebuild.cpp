@@ -60,8 +60,8 @@ Strings whatToBuild(const Environment& environment, const Package& package, cons
     const auto path = Shell(environment).path(location);
     if (!package.editableRoot.empty())
         return {"-v", "-e", path};
-    if (kind == PackageOrigin::Kind::Index && (!version.empty() || wasBuiltFromSource(package)))
-        return {"--no-binary", package.name, package.name + "==" + (version.empty() ? package.version : version)};
+    if (kind == PackageOrigin::Kind::Index && !version.empty())
+        return {"--no-binary", package.name, package.name + "==" + version};
     if (location.empty() || location.contains(".whl"))
         return {};
     return {location.starts_with('/') ? path : package.name + " @ " + location};
@@ -69,9 +69,8 @@ Strings whatToBuild(const Environment& environment, const Package& package, cons
 
 } // namespace
 
-bool wasBuiltFromSource(const Package& package)
+bool seemsBuiltHere(const Package& package)
 {
-    // An index takes no wheel with a plain linux_ tag. Before wheels, all was built in place.
     return package.origin.kind == PackageOrigin::Kind::Index && package.installer != Installer::Conda
         && std::ranges::all_of(package.wheelTags, [](const std::string& tag) { return tag.contains("-linux_"); });
 }
