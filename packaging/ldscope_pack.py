@@ -27,6 +27,7 @@ TEXT = re.compile(r"\.(py|pyi|pth|egg-info|egg-link)$|^pyvenv\.cfg$|^\.load-orde
 METADATA_FOLDER = re.compile(r"(\.dist-info|\.egg-info|conda-meta)$")
 PROGRAM_FOLDER = re.compile(r"/(bin|sbin|MacOS)$|/libexec|\.framework")
 URL_SECRET = re.compile(rb'(?<=://)[^/@"\s]+@|(?<=/)t/[\w-]{20,}/')
+CONDA_COMMAND = re.compile(r"# cmd: (?:.*?[/\\])??(micromamba|mamba|conda)(?:\.exe|-[\w.-]+|.__main__\.py)?(?: |$)")
 STORED_PATH = re.compile(rb"(?:@rpath|@loader_path)?/[\x20-\x7e]{2,1000}(?=\0)")
 # The system's own DLLs are only listed. These are not part of Windows, and their versions matter.
 ADDED_TO_WINDOWS = re.compile(r"(msvcp1|vcruntime|vcomp|concrt|libi?omp|libssl|libcrypto|mkl_|zlib)", re.IGNORECASE)
@@ -216,6 +217,18 @@ def add_installation(pack: Pack, prefix: str, with_packages: bool) -> None:
             pack.add_folder(folder, without=() if with_packages else ("site-packages",))
 
 
+def add_managers(pack: Pack, prefix: str) -> None:
+    """Which tool manages the environment, so that commands can be that tool's. None of these files' text is packed."""
+    is_pixi = os.path.basename(os.path.dirname(os.path.dirname(prefix))) == ".pixi"
+    project = os.path.normpath(os.path.join(prefix, "../../.." if is_pixi else ".."))
+    for name in ("uv.lock", "poetry.lock", "pdm.lock", "pixi.toml", "pyproject.toml"):
+        if os.path.isfile(os.path.join(project, name)):
+            pack.put(pack.follow(os.path.join(project, name)), stat.S_IFREG, b"[project]\n")
+    history = os.path.join(prefix, "conda-meta", "history")
+    if tools := [found[1] for found in map(CONDA_COMMAND.match, read_lines(history)) if found]:
+        pack.put(pack.follow(history), stat.S_IFREG, f"# cmd: {tools[-1]}\n".encode())
+
+
 def add_environment(pack: Pack, prefix: str) -> None:
     pairs = (line.partition("=") for line in read_lines(os.path.join(prefix, "pyvenv.cfg")))
     config = {name.strip().lower(): value.strip() for name, _, value in pairs}
@@ -225,6 +238,7 @@ def add_environment(pack: Pack, prefix: str) -> None:
         add_installation(pack, prefix, with_packages=True)
     else:
         pack.add_folder(prefix, without=("pkgs", "envs", "include") if config or is_conda else ())
+    add_managers(pack, prefix)
     if config.get("home"):
         base = config["home"]
         if not os.path.isfile(os.path.join(base, "python.exe")):

@@ -100,7 +100,8 @@ int runCommand(const Command& command, Strings words)
 void printOverview(const std::vector<Command>& commands)
 {
     Terminal terminal;
-    terminal.line("ldscope explains why the native modules of a Python environment fail to load. It never runs them.");
+    terminal.line(
+        "ldscope explains why the native modules of a Python environment fail to load, without running them.");
     terminal.line();
     terminal.line("Usage:", Style::Bold);
     std::vector<std::vector<Span>> rows{

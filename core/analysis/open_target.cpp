@@ -72,8 +72,12 @@ Result<Target> openLocal(const Request& request, const Host& host)
     }
     if (!path)
         return std::unexpected(path.error());
-    Target target{
-        .source = host.files, .path = *std::move(path), .workingDirectory = host.workingDirectory, .home = host.home, .isLocal = true, .isAdministrator = host::isAdministrator()};
+    Target target{.source = host.files,
+                  .path = *std::move(path),
+                  .workingDirectory = host.workingDirectory,
+                  .home = host.home,
+                  .isLocal = true,
+                  .isAdministrator = host::isAdministrator()};
     for (const auto& variable : request.caller)
         if (isLoaderVariable(variable.first))
             target.variables.insert(variable);
@@ -215,13 +219,15 @@ Result<Target> withPackages(Target target, const Strings& typedPaths, const Vari
         return std::unexpected(environment.error());
     std::vector<OpenPackage> packages;
     for (const auto& typed : typedPaths) {
-        auto opened = locate(*host.files, host.absolute(typed), typed).and_then([&](const std::string& path) {
-            return openWith(host, path, *environment, job);
-        });
+        const auto path = locate(*host.files, host.absolute(typed), typed);
+        if (!path)
+            return fail(path.error().kind, "--with " + path.error().message);
+        auto opened = openWith(host, *path, *environment, job);
         if (!opened)
             return std::unexpected(opened.error());
         if (opened->empty())
-            return fail(Error::Kind::Invalid, typed + ": neither a wheel, a conda package nor a folder of them");
+            return fail(Error::Kind::Invalid,
+                        fmt::format("--with {}: neither a wheel, a conda package nor a folder of them", typed));
         std::ranges::move(*opened, std::back_inserter(packages));
     }
     return installInto(std::move(target), *environment, packages);
@@ -243,11 +249,8 @@ Result<Target> openTarget(const Request& request, const Job& job)
     found->label = request.target;
     found->platform = *platform;
     return lookInside(*std::move(found), request, job)
-        .and_then([&](Target target) { 
-            return withPackages(std::move(target), request.withWheels, request.caller, job).transform_error([](const Error& error) {
-                return Error{error.kind, "--with " + error.message};
-            });
-        })
+        .and_then(
+            [&](Target target) { return withPackages(std::move(target), request.withWheels, request.caller, job); })
         .and_then([&](Target target) { return addSdk(std::move(target), request, host); });
 }
 

@@ -54,7 +54,8 @@ void chooseInstall(Undo& undo, const Environment& into, const Package& wanted, c
         return;
     undo.otherBuild = !byConda && wanted.installer == Installer::Conda;
     undo.again = present != nullptr && present->version == wanted.version;
-    undo.install = byConda ? exactly(wanted) : Install{wanted.distribution, hasAddress ? " @ " + location : "==" + wanted.version};
+    undo.install =
+        byConda ? exactly(wanted) : Install{wanted.distribution, hasAddress ? " @ " + location : "==" + wanted.version};
 }
 
 Undo undoPackage(const Comparison& comparison, const PackagePair& pair)
@@ -127,7 +128,8 @@ Undo undoVariable(const Comparison& comparison, const PropertyPair& property)
     Undo undo{.step = value.empty() ? "Unset " + property.name : fmt::format("Set {} to {}", property.name, value),
               .variables = {{property.name, value}}};
     if (const Shell shell(comparison.broken->environment); !shell.isWindows())
-        undo.commands = {shell.line(value.empty() ? Strings{"unset", property.name} : Strings{"export", property.name + "=" + value})};
+        undo.commands = {shell.line(value.empty() ? Strings{"unset", property.name}
+                                                  : Strings{"export", property.name + "=" + value})};
     return undo;
 }
 

@@ -18,7 +18,7 @@ struct Undo {
     std::optional<Install> install;
     bool again = false; // that version is there, with other files
     std::optional<Install> remove;
-    Strings commands; // for what is no Python or conda package
+    Strings commands;        // for what is no Python or conda package
     bool otherBuild = false; // the command installs the same version, but not the files that the edit uses
 
     Strings hidden;

@@ -283,10 +283,12 @@ void adviseMatchingBuilds(Diagnosis& diagnosis, const RuleContext& context, Pack
     const auto& environment = context.environment();
     const auto& owner = environment.package(package);
     const auto project = mainPackageOf(environment, provider);
-    diagnosis.facts.add({{"mismatched", package},
-                         {"mixedBuilds", provider == package},
-                         {"project", project},
-                         {"fromOwnSource", owner.origin.kind == PackageOrigin::Kind::Folder || owner.origin.kind == PackageOrigin::Kind::Repository}});
+    diagnosis.facts.add(
+        {{"mismatched", package},
+         {"mixedBuilds", provider == package},
+         {"project", project},
+         {"fromOwnSource",
+          owner.origin.kind == PackageOrigin::Kind::Folder || owner.origin.kind == PackageOrigin::Kind::Repository}});
     if (provider == package)
         return;
     auto violated = requirementsOf(environment, owner);

@@ -82,10 +82,10 @@ struct Finding {
     Severity severity = Severity::Error;
     std::string summary; // one sentence
     std::string fix;
-    Strings commands; // each carries out the fix on its own, and is quoted for the target's shell
+    Strings commands;        // each carries out the fix on its own, and is quoted for the target's shell
     std::size_t guesses = 0; // so many of them, from the first on, count on a release that only an index can confirm
     bool forWindows = false; // then a command of several steps has a line for each
-    Strings notes;    // what else to know or do when running one
+    Strings notes;           // what else to know or do when running one
     std::string loaderMessage;
     Strings evidence; // a sentence each
     Strings binaries; // the files that it breaks, the one at fault first

@@ -121,11 +121,15 @@ void addMoves(Finding& finding, const Wording& wording, const Environment& envir
     std::vector<Install> changed;
     for (const auto* side : {&moves.atFault, &moves.toReinstall, &moves.otherSide})
         for (const auto id : *side)
-            changed.push_back({environment.package(id).name, "", environment.package(id).installer == Installer::Conda});
+            changed.push_back(
+                {environment.package(id).name, "", environment.package(id).installer == Installer::Conda});
     const auto canMove = [&](PackageId id) { return isFromIndex(environment, environment.package(id)); };
     moves.hasOtherReleases = moves.toReinstall.empty() && std::ranges::any_of(moves.atFault, canMove);
     // A reinstall changes no line of a list of requirements.
-    finding.notes = notesOnChanging(environment, changed, !moves.atFault.empty());
+    finding.notes = notesOnChanging(environment, changed, moves.toReinstall.empty());
+    // If the same release is just as bad, it was published so.
+    if (moves.atFault.empty())
+        moves.atFault = moves.toReinstall;
 }
 
 } // namespace
@@ -205,7 +209,8 @@ std::optional<Strings> Wording::commandsFor(const Fact& input, std::string_view 
                                 .linkAsCxx = m_facts.has("isCxxRuntime")});
     }
     if (filter == "newer" || filter == "another")
-        return otherReleaseCommands(environment, packagesIn(input), filter == "newer" ? ">" : "!=", packages("otherSide"));
+        return otherReleaseCommands(environment, packagesIn(input),
+                                    filter == "newer" ? ">" : "!=", packages("otherSide"));
     if (filter == "install") {
         const auto like = packagesIn(m_facts[argument]);
         return requirementCommands(environment, like.empty() ? PackageId::None : like.front(), names(input));

@@ -20,7 +20,7 @@ public:
     // From every line for the phrase that holds and is complete, without repeats.
     Strings sentences(std::string_view phrase) const;
     std::vector<PackageId> packages(std::string_view phrase) const; // from the first line that applies
-    bool holds(const CatalogueLine& line) const; // by its conditions alone
+    bool holds(const CatalogueLine& line) const;                    // by its conditions alone
     std::string fill(std::string_view text) const { return listInWords(names(expand(text, true))); } // with gaps
 
 private:

@@ -29,7 +29,8 @@ PackageId Environment::findPackage(std::string_view name, bool conda) const
         return (std::isalnum(last) == 0 || std::tolower(last) == wanted.back()) && normalPackageName(other) == wanted;
     };
     const auto counts = [&](const Package& one) {
-        return one.installer != Installer::Dpkg && (conda || !one.distribution.empty() || !one.topLevel.empty());
+        return one.installer != Installer::Dpkg
+            && (conda || one.installer != Installer::Conda || !one.distribution.empty() || !one.topLevel.empty());
     };
     const auto first = conda ? &Package::name : &Package::distribution;
     for (const auto field : {first, conda ? &Package::distribution : &Package::name})

@@ -59,8 +59,8 @@ struct Package {
     std::string channel;      // conda's, without credentials
     std::string subdir;       // conda's platform, known only for a package that is not installed yet
     PackageOrigin origin;
-    std::string installedBy;  // the first word of INSTALLER, in lower case: "pip", "uv-pixi", "poetry", "rpm"
-    std::string builtBy;      // likewise, of the wheel's Generator: "setuptools", "meson"
+    std::string installedBy; // the first word of INSTALLER, in lower case: "pip", "uv-pixi", "poetry", "rpm"
+    std::string builtBy;     // likewise, of the wheel's Generator: "setuptools", "meson"
     std::string requiresPython;
 
     std::string label() const; // "torch 2.5.1"

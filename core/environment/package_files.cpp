@@ -96,7 +96,8 @@ Result<Target> installInto(Target target, const Environment& environment, const 
         labels.insert(labels.begin(), incoming.label());
     }
     for (const auto id : removed)
-        std::ranges::move(uninstall(environment, environment.package(id), environment.root), std::back_inserter(hidden));
+        std::ranges::move(uninstall(environment, environment.package(id), environment.root),
+                          std::back_inserter(hidden));
     target.source = overlay(target.source, std::move(mounts), hidden);
     target.label += " with " + listInWords(labels);
     target.isLocal = false;

@@ -29,9 +29,9 @@ struct Target {
     std::string home;
     std::optional<Platform> platform; // set where a tag or a record overrules the files
     std::string pythonVersion;        // likewise, for a target with no interpreter
-    bool wheels = false;              // `path` holds unpacked wheels or conda packages, maybe without their dependencies
-    bool isLocal = false;             // `source` shows this machine's own files, at their own paths
-    bool isAdministrator = false;     // its user needs no sudo
+    bool wheels = false;          // `path` holds unpacked wheels or conda packages, maybe without their dependencies
+    bool isLocal = false;         // `source` shows this machine's own files, at their own paths
+    bool isAdministrator = false; // its user needs no sudo
 };
 
 // The variables that a loader, Python's start-up or a CUDA build reads. No others are kept.

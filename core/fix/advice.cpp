@@ -18,7 +18,8 @@ std::string firstPortedVersion(const Package& package, const Variables& sources,
     std::erase_if(newer, [&](const std::string& version) {
         return comparePackageVersions(version, package.version) <= 0 || isPreRelease(version);
     });
-    std::ranges::sort(newer, [](const auto& left, const auto& right) { return comparePackageVersions(left, right) < 0; });
+    std::ranges::sort(newer,
+                      [](const auto& left, const auto& right) { return comparePackageVersions(left, right) < 0; });
     if (newer.empty())
         return {};
     const auto ported = std::ranges::find_first_of(newer, store.versionsForWindows(package));
@@ -31,17 +32,27 @@ std::optional<Advice> sourceBuild(const Finding& error, const Environment& envir
     if (package.installer == Installer::Conda || !isFromIndex(environment, package))
         return std::nullopt;
     const auto sources = store.listSources(package);
-    const auto version = error.facts.has("builtForThis") ? firstPortedVersion(package, sources, store) : package.version;
+    const auto version =
+        error.facts.has("builtForThis") ? firstPortedVersion(package, sources, store) : package.version;
     if (!sources.contains(version))
         return std::nullopt;
-    const auto commands = rebuildCommands(environment, package,
-                                          {version, sources.at(version), !error.moves.otherSide.empty(), error.moves.linkAsCxx});
+    // A project would put its locked version back, and its tool builds the new one by itself.
+    const auto commands = environment.installation.project && version != package.version
+        ? installCommands(environment, {{.name = package.name, .range = "==" + version, .file = sources.at(version)}},
+                          InstallMode::Only)
+        : rebuildCommands(environment, package,
+                          {version, sources.at(version), !error.moves.otherSide.empty(), error.moves.linkAsCxx});
     if (commands.empty())
         return std::nullopt;
     auto notes = notesOnChanging(environment, {{package.name, "==" + version}}, version != package.version);
-    notes.emplace(notes.begin(), "A build cannot be proven beforehand. It needs a compiler, and runs the package's build script.");
-    return Advice{fmt::format("Build {} {} from source.", package.name, version), commands,
-                  {{package.name, package.version, version}}, std::move(notes)};
+    notes.emplace(notes.begin(),
+                  "A build cannot be proven beforehand. It needs a compiler, and runs the package's build script.");
+    return Advice{fmt::format("Build {} {} from source.", package.name, version),
+                  commands,
+                  {{package.name, package.version, version}},
+                  std::move(notes),
+                  version == package.version ? Strings()
+                                             : installCommands(environment, {exactly(package)}, InstallMode::Only)};
 }
 
 } // namespace
@@ -50,7 +61,7 @@ std::vector<Advice> adviceFor(const Finding& error, const Analysis& analysis, Re
 {
     const auto& environment = analysis.environment;
     std::vector<Advice> all;
-    if (!error.moves.atFault.empty())
+    if (!error.moves.atFault.empty() && error.kind != FindingKind::CorruptFile && error.kind != FindingKind::StaleFile)
         if (auto build = sourceBuild(error, environment, store))
             all.push_back(*std::move(build));
     // Once the releases have been listed, the finding's own guesses are no longer needed.

@@ -23,7 +23,8 @@ std::vector<PackageChange> changesBetween(const Environment& before, const Envir
         for (const auto& package : side->packages) {
             if (package.installer == Installer::Dpkg)
                 continue;
-            auto& change = byName[(package.installer == Installer::Conda ? "conda " : "") + normalPackageName(package.name)];
+            auto& change =
+                byName[(package.installer == Installer::Conda ? "conda " : "") + normalPackageName(package.name)];
             change.package = package.name;
             (side == &before ? change.from : change.to) = package.version;
             (side == &before ? change.fromBuild : change.toBuild) = package.build;
@@ -45,11 +46,13 @@ Result<std::string> saveSnapshot(const Analysis& analysis, const Job& job)
     if (!now)
         return std::unexpected(now.error());
     if (!changesBetween(analysis.environment, (*now)->environment).empty())
-        return fail(Error::Kind::Invalid, request.target + ": its packages have changed since this plan was made. Search again.");
+        return fail(Error::Kind::Invalid,
+                    request.target + ": its packages have changed since this plan was made. Search again.");
     const auto folder = joinPath(host::knownFolders(request.caller).data, "ldscope/snapshots");
     const auto name = fileName(analysis.environment.root);
     const auto time = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
-    const auto path = fmt::format("{}/{}-{:%Y%m%d-%H%M%S}.ldscope", folder, name.substr(name.starts_with('.') ? 1 : 0), time);
+    const auto path =
+        fmt::format("{}/{}-{:%Y%m%d-%H%M%S}.ldscope", folder, name.substr(name.starts_with('.') ? 1 : 0), time);
     std::ignore = host::makeFolders(folder); // the write says what is wrong
     return makeSnapshot(*target, request, job)
         .and_then([&](const std::string& bytes) { return writeFileAtomically(path, bytes); })
@@ -67,7 +70,8 @@ std::string runStep(const std::string& command, const std::function<void(const s
         return status.error().message;
     if (status->succeeded())
         return {};
-    return fmt::format("it ended with {} {}", status->kind == host::ExitStatus::Kind::Exited ? "exit code" : "signal", status->code);
+    return fmt::format("it ended with {} {}", status->kind == host::ExitStatus::Kind::Exited ? "exit code" : "signal",
+                       status->code);
 }
 
 } // namespace
@@ -87,7 +91,8 @@ Result<Applied> applyPlan(const Analysis& analysis, const Plan& plan,
                           const std::function<void(const std::string&)>& takeLine, const Job& job)
 {
     if (const auto why = whyNotApplicable(analysis); !why.empty())
-        return fail(Error::Kind::Invalid, fmt::format("{}: no plan can be applied, since {}", analysis.environment.label, why));
+        return fail(Error::Kind::Invalid,
+                    fmt::format("{}: no plan can be applied, since {}", analysis.environment.label, why));
     auto snapshot = saveSnapshot(analysis, job);
     if (!snapshot)
         return std::unexpected(snapshot.error());

@@ -25,8 +25,9 @@ std::string inWords(const PackageChange& change)
 {
     if (change.from.empty() || change.to.empty())
         return change.to.empty() ? "remove " + change.package : fmt::format("add {} {}", change.package, change.to);
-    return change.fromBuild == change.toBuild ? fmt::format("reinstall {} {}", change.package, change.to)
-                                              : fmt::format("take the build {} of {} {}", change.toBuild, change.package, change.to);
+    return change.fromBuild == change.toBuild
+        ? fmt::format("reinstall {} {}", change.package, change.to)
+        : fmt::format("take the build {} of {} {}", change.toBuild, change.package, change.to);
 }
 
 std::string summaryOf(const std::vector<PackageChange>& changes, const Steps& steps)
@@ -36,7 +37,9 @@ std::string summaryOf(const std::vector<PackageChange>& changes, const Steps& st
     bool followsMove = false;
     for (const auto& change : changes) {
         const bool isMove = !change.from.empty() && !change.to.empty() && change.from != change.to;
-        parts.push_back(isMove ? fmt::format("{}{} from {} to {}", followsMove ? "" : "move ", change.package, change.from, change.to) : inWords(change));
+        parts.push_back(isMove ? fmt::format("{}{} from {} to {}", followsMove ? "" : "move ", change.package,
+                                             change.from, change.to)
+                               : inWords(change));
         followsMove = isMove;
     }
     if (parts.size() > mostNamed) {
@@ -67,8 +70,11 @@ Strings unlockedPackages(const Environment& environment, const Plan& plan, const
     Strings labels;
     for (const auto& package : environment.packages) {
         const auto locked = lock.find(normalPackageName(package.name));
-        const auto isInstalled = [&](const std::string& version) { return comparePackageVersions(version, package.version) == 0; };
-        if (locked != lock.end() && isFromIndex(environment, package) && std::ranges::none_of(locked->second.versions, isInstalled)
+        const auto isInstalled = [&](const std::string& version) {
+            return comparePackageVersions(version, package.version) == 0;
+        };
+        if (locked != lock.end() && isFromIndex(environment, package)
+            && std::ranges::none_of(locked->second.versions, isInstalled)
             && !std::ranges::contains(plan.changes, package.name, &PackageChange::package))
             labels.push_back(package.label());
     }
@@ -104,8 +110,10 @@ Installs installsOf(Plan& plan, const Steps& steps, const Environment& environme
         auto install = exactly(package);
         install.name = present != nullptr ? present->name : package.name;
         install.file = release.file;
-        install.wheelTag = package.wheelTags.empty() || package.wheelTags.front() == "any" ? "" : package.wheelTags.front();
-        plan.changes.push_back({install.name, present ? present->version : "", package.version, present ? present->build : "", package.build});
+        install.wheelTag =
+            package.wheelTags.empty() || package.wheelTags.front() == "any" ? "" : package.wheelTags.front();
+        plan.changes.push_back({install.name, present ? present->version : "", package.version,
+                                present ? present->build : "", package.build});
         if (present != nullptr && keyOf({*present}) == keyOf(release)) {
             installs.again.push_back(std::move(install));
             continue;
@@ -114,8 +122,10 @@ Installs installsOf(Plan& plan, const Steps& steps, const Environment& environme
             noteWayBack(installs, environment, *present, store);
         else
             installs.added.push_back(install);
-        if (present != nullptr && localVersionOf(present->version) != localVersionOf(package.version) && !localVersionOf(present->version).empty())
-            plan.notes.push_back(fmt::format("{} is of another variant than {}. To keep the variant, set your installer up for the index that it came from.",
+        if (present != nullptr && localVersionOf(present->version) != localVersionOf(package.version)
+            && !localVersionOf(present->version).empty())
+            plan.notes.push_back(fmt::format("{} is of another variant than {}. To keep the variant, set your "
+                                             "installer up for the index that it came from.",
                                              package.label(), present->version));
         installs.changed.push_back(std::move(install));
     }
@@ -135,7 +145,9 @@ Strings undoCommands(const Environment& environment, const Installs& installs)
     extend(commands, reinstallCommands(environment, installs.fromOrigin));
     auto touched = installs.restored;
     touched.insert(touched.end(), installs.added.begin(), installs.added.end());
-    extend(commands, environment.installation.project ? redeclareCommands(environment, touched) : removeCommands(environment, installs.added));
+    extend(commands,
+           environment.installation.project ? redeclareCommands(environment, touched)
+                                            : removeCommands(environment, installs.added));
     return commands;
 }
 
@@ -169,8 +181,8 @@ std::optional<Plan> planOf(const Steps& steps, const Analysis& target, const Rel
     // A release that was not fetched may require what nobody has seen. Then the installer resolves, around the pins.
     auto changed = installs.changed;
     for (const auto& package : steps.isWhole || changed.empty() ? std::vector<Package>() : steps.held)
-        if (!std::ranges::contains(changed, package.name, &Install::name) && changed.front().conda == (package.installer == Installer::Conda)
-            && isFromIndex(environment, package))
+        if (!std::ranges::contains(changed, package.name, &Install::name)
+            && changed.front().conda == (package.installer == Installer::Conda) && isFromIndex(environment, package))
             changed.push_back(exactly(package));
     for (const auto& [packages, mode] : {std::pair{changed, steps.isWhole ? InstallMode::Only : InstallMode::Resolve},
                                          {installs.again, InstallMode::Again}}) {
@@ -187,10 +199,13 @@ std::optional<Plan> planOf(const Steps& steps, const Analysis& target, const Rel
     if (!steps.isWhole && !installs.changed.empty())
         plan.notes.emplace_back("The installer may change more packages than these.");
 
-    if (const auto unlocked = unlockedPackages(environment, plan, store.lock()); !unlocked.empty() && !installs.changed.empty()) {
+    if (const auto unlocked = unlockedPackages(environment, plan, store.lock());
+        !unlocked.empty() && !installs.changed.empty()) {
         plan.proven = false;
-        plan.notes.push_back(fmt::format("The project's lock has other versions of {}, and the command will install those too. "
-                                         "Sync the project, and search again.", listInWords(unlocked)));
+        plan.notes.push_back(
+            fmt::format("The project's lock has other versions of {}, and the command will install those too. "
+                        "Sync the project, and search again.",
+                        listInWords(unlocked)));
     }
     if (!target.request.withWheels.empty())
         plan.notes.emplace_back("The commands take the packages of --with to be installed already.");
@@ -199,6 +214,7 @@ std::optional<Plan> planOf(const Steps& steps, const Analysis& target, const Rel
     for (const auto& advice : steps.advice) {
         extend(plan.commands, advice.commands);
         extend(plan.notes, advice.notes);
+        extend(plan.undo, advice.undo);
         plan.changes.insert(plan.changes.end(), advice.changes.begin(), advice.changes.end());
     }
     for (const auto& summary : steps.remaining)

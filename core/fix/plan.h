@@ -10,6 +10,7 @@ struct Advice {
     Strings commands;
     std::vector<PackageChange> changes;
     Strings notes;
+    Strings undo;
 };
 
 // The cures for a target's errors, one after another.

@@ -32,7 +32,8 @@ Strings variantOf(const Package& package)
 bool isForGpu(const Package& package)
 {
     const auto words = variantOf(package);
-    return std::ranges::any_of(words, [](const std::string& one) { return one == "cuda" || one == "gpu" || one == "rocm"; });
+    return std::ranges::any_of(words,
+                               [](const std::string& one) { return one == "cuda" || one == "gpu" || one == "rocm"; });
 }
 
 // conda says what it needs of the system and of Python as requirements too.
@@ -54,20 +55,25 @@ bool suitsSystem(const Environment& environment, const Package& package)
 bool keepsVariant(const Environment& environment, const Release& release, const Releases& all, const Package* installed)
 {
     if (release.isConda()) {
-        const bool wantsGpu = installed != nullptr && !variantOf(*installed).empty() ? isForGpu(*installed)
-                                                                                     : std::ranges::any_of(environment.packages, isForGpu);
+        const bool wantsGpu = installed != nullptr && !variantOf(*installed).empty()
+            ? isForGpu(*installed)
+            : std::ranges::any_of(environment.packages, isForGpu);
         // A build that does not match what it extends is a fault of its own, so the rest of the environment has a say.
         const auto isOtherGpuBuild = [&](const Package& other) { return &other != installed && isForGpu(other); };
         const bool restHasGpu = std::ranges::any_of(environment.packages, isOtherGpuBuild);
-        return isForGpu(release.package) ? wantsGpu || restHasGpu : variantOf(release.package).empty() || !wantsGpu || !restHasGpu;
+        return isForGpu(release.package) ? wantsGpu || restHasGpu
+                                         : variantOf(release.package).empty() || !wantsGpu || !restHasGpu;
     }
     // +cpu and +cu121 are other products. Where the index has none of the installed kind, only plain ones are tried.
     const auto hasLocal = [&](std::string_view local) {
-        return std::ranges::any_of(all, [&](const Release& one) { return localVersionOf(one.package.version) == local; });
+        return std::ranges::any_of(all,
+                                   [&](const Release& one) { return localVersionOf(one.package.version) == local; });
     };
     const auto own = installed != nullptr ? localVersionOf(installed->version) : "";
     const auto local = localVersionOf(release.package.version);
-    const auto isUsedBy = [&](const Package& other) { return &other != installed && localVersionOf(other.version) == local; };
+    const auto isUsedBy = [&](const Package& other) {
+        return &other != installed && localVersionOf(other.version) == local;
+    };
     return local == own || (local.empty() ? !hasLocal(own) : std::ranges::any_of(environment.packages, isUsedBy));
 }
 
@@ -75,7 +81,9 @@ bool keepsVariant(const Environment& environment, const Release& release, const 
 auto demerits(const Environment& environment, const Release& release, const Package* installed)
 {
     const auto requirements = requirementsOf(environment, release.package);
-    const auto isAbsent = [](const Requirement& one) { return one.kind == Requirement::Kind::Needed && one.installed == PackageId::None; };
+    const auto isAbsent = [](const Requirement& one) {
+        return one.kind == Requirement::Kind::Needed && one.installed == PackageId::None;
+    };
     const bool sameVariant = installed != nullptr && variantOf(*installed) == variantOf(release.package)
         && localVersionOf(installed->version) == localVersionOf(release.package.version);
     return std::tuple(std::ranges::count_if(requirements, &Requirement::violated), !sameVariant,
@@ -86,7 +94,8 @@ auto demerits(const Environment& environment, const Release& release, const Pack
 Releases outwardsFrom(const Releases& sorted, const std::string& centre)
 {
     const auto isAbove = [&](const Release& one) {
-        return !centre.empty() && (inOneSeries(one.package.version, centre) || comparePackageVersions(one.package.version, centre) > 0);
+        return !centre.empty()
+            && (inOneSeries(one.package.version, centre) || comparePackageVersions(one.package.version, centre) > 0);
     };
     Releases ordered;
     for (auto above = std::ranges::find_if(sorted, isAbove), below = above; ordered.size() < sorted.size();) {
@@ -109,7 +118,8 @@ Releases inLikelyOrder(Releases releases, const Environment& environment, const 
 {
     const auto* installed = hints.installed;
     const auto all = releases;
-    const bool takesPreReleases = (installed != nullptr && isPreRelease(installed->version)) || isPreRelease(lowerBoundOf(hints.range));
+    const bool takesPreReleases =
+        (installed != nullptr && isPreRelease(installed->version)) || isPreRelease(lowerBoundOf(hints.range));
     std::erase_if(releases, [&](const Release& one) {
         const auto& package = one.package;
         return (isPreRelease(package.version) && !takesPreReleases) || !isInRange(package.version, hints.range)
@@ -118,7 +128,8 @@ Releases inLikelyOrder(Releases releases, const Environment& environment, const 
     // Each version's best build comes last.
     std::ranges::stable_sort(releases, [&](const Release& left, const Release& right) {
         const auto order = comparePackageVersions(left.package.version, right.package.version);
-        return order != 0 ? order < 0 : demerits(environment, left, installed) > demerits(environment, right, installed);
+        return order != 0 ? order < 0
+                          : demerits(environment, left, installed) > demerits(environment, right, installed);
     });
     Releases likely;
     Releases newest;
@@ -136,7 +147,8 @@ Releases inLikelyOrder(Releases releases, const Environment& environment, const 
     }
     const auto centre = hints.likely.empty() && installed != nullptr ? installed->version : hints.likely;
     // A fault is often mended, or brought in, by the very next patch release, so the centre's own series comes early.
-    const auto near = std::ranges::stable_partition(rest, [&](const Release& one) { return !inOneSeries(one.package.version, centre); });
+    const auto near = std::ranges::stable_partition(
+        rest, [&](const Release& one) { return !inOneSeries(one.package.version, centre); });
     const Releases ownSeries(near.begin(), near.end());
     rest.erase(near.begin(), near.end());
     auto ordered = outwardsFrom(newest, centre);
@@ -161,11 +173,15 @@ std::string likelyPartner(const Environment& environment, const Package& mover, 
     // torchaudio 2.8.0 goes with torch 2.8.0, and PyQt6 6.7 with PyQt6-Qt6 6.7.
     const auto one = normalPackageName(mover.distribution);
     const auto two = normalPackageName(other.distribution);
-    const bool shareNumbers = (one.starts_with(two) || two.starts_with(one)) && split(mover.version, '.').front() == split(other.version, '.').front();
-    if (shareNumbers && std::ranges::any_of(releases, [&](const Release& each) { return inOneSeries(each.package.version, other.version); }))
+    const bool shareNumbers = (one.starts_with(two) || two.starts_with(one))
+        && split(mover.version, '.').front() == split(other.version, '.').front();
+    if (shareNumbers && std::ranges::any_of(releases, [&](const Release& each) {
+            return inOneSeries(each.package.version, other.version);
+        }))
         return other.version;
     // A package usually requires at least the release that it was compiled against.
-    if (auto bound = moverIsAtFault ? "" : lowestAllowed(environment, other, environment.findPackage(mover.name)); !bound.empty())
+    if (auto bound = moverIsAtFault ? "" : lowestAllowed(environment, other, environment.findPackage(mover.name));
+        !bound.empty())
         return bound;
     // Failing that, it was compiled against the newest one of its day.
     const Release* nearest = nullptr;

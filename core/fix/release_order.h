@@ -11,7 +11,8 @@ struct OrderHints {
 };
 
 // The releases that are worth trying, the likeliest first: the newest of each series, outwards from the likely or the
-// installed version, and then the rest. It leaves out pre-releases, other variants, and builds that cannot be installed.
+// installed version, and then the rest. It leaves out pre-releases, other variants, and builds that cannot be
+// installed.
 Releases inLikelyOrder(Releases releases, const Environment& environment, const OrderHints& hints);
 
 // For a module that was compiled against another release of `other`: the release of `mover` that was probably made with

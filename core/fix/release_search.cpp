@@ -41,7 +41,7 @@ public:
         meetRequirements();
         if (!isSolved())
             reinstall();
-        const auto sides = isSolved() ? std::vector<Direction>() : directions();
+        const auto sides = !m_solutions.empty() ? std::vector<Direction>() : directions();
         for (const auto& direction : sides)
             if (!firstOnly || !isSolved())
                 walk(direction);
@@ -65,7 +65,8 @@ private:
         const auto [place, isNew] = m_bytes.try_emplace(mainPackageOf(m_environment, id));
         for (std::size_t i = 0; isNew && i < m_environment.packages.size(); ++i) {
             const auto& part = m_environment.packages[i];
-            if (part.version == m_environment.package(id).version && mainPackageOf(m_environment, static_cast<PackageId>(i)) == place->first)
+            if (part.version == m_environment.package(id).version
+                && mainPackageOf(m_environment, static_cast<PackageId>(i)) == place->first)
                 for (const auto& path : part.nativeFiles)
                     place->second += m_environment.source->status(path).value_or(Status()).size;
         }
@@ -75,7 +76,9 @@ private:
     PackageIds dependentsOf(PackageId id) const
     {
         PackageIds dependents;
-        const auto needsIt = [&](const Requirement& one) { return one.installed == id && one.kind == Requirement::Kind::Needed; };
+        const auto needsIt = [&](const Requirement& one) {
+            return one.installed == id && one.kind == Requirement::Kind::Needed;
+        };
         for (std::size_t i = 0; i < m_environment.packages.size(); ++i)
             if (std::ranges::any_of(requirementsOf(m_environment, m_environment.packages[i]), needsIt))
                 dependents.push_back(static_cast<PackageId>(i));
@@ -113,7 +116,8 @@ private:
             all.push_back({moves.otherSide.front(), moves.atFault, false});
         std::ranges::stable_sort(all, {}, [&](const Direction& direction) {
             const auto* declared = declarationOf(m_environment, m_environment.package(direction.mover).name);
-            const auto range = declared != nullptr ? parseRequirement(m_environment, declared->text, declared->conda).range : "";
+            const auto range =
+                declared != nullptr ? parseRequirement(m_environment, declared->text, declared->conda).range : "";
             return std::pair(range.starts_with("==") && !range.ends_with('*'),
                              (1 + nativeBytes(direction.mover)) * (1 + dependentsOf(direction.mover).size()));
         });
@@ -137,18 +141,21 @@ private:
         m_context.report({candidate.package.name, candidate.package.version, candidate.package.build,
                           outcome.kind == Fits ? Fit::Fits : verdict, reason, m_context.store.sizeOf(candidate)});
         if (outcome.kind == BreaksOther && !m_partial)
-            m_partial = {outcome.trial, outcome.after, "It cures this error, but then there is another: " + outcome.reason, direction.held};
+            m_partial = {outcome.trial, outcome.after,
+                         "It cures this error, but then there is another: " + outcome.reason, direction.held};
         return outcome;
     }
 
     void accept(const Outcome& outcome, const Direction& direction)
     {
-        m_solutions.push_back({outcome.trial, outcome.after, outcome.kind == Outcome::Kind::Fits ? "" : outcome.reason, direction.held});
+        m_solutions.push_back(
+            {outcome.trial, outcome.after, outcome.kind == Outcome::Kind::Fits ? "" : outcome.reason, direction.held});
     }
 
     std::vector<Requirement> wantedRequirements() const
     {
-        const bool conda = m_error.packageIds.empty() || m_error.kind == FindingKind::RuntimeTooOld || m_error.facts.has("conda")
+        const bool conda =
+            m_error.packageIds.empty() || m_error.kind == FindingKind::RuntimeTooOld || m_error.facts.has("conda")
             ? m_environment.kind == TargetKind::Conda
             : m_environment.package(m_error.packageIds.front()).installer == Installer::Conda;
         std::vector<Requirement> wanted;
@@ -161,7 +168,9 @@ private:
     void meetRequirements()
     {
         auto wanted = wantedRequirements();
-        std::erase_if(wanted, [&](const Requirement& one) { return std::ranges::contains(m_error.moves.otherSide, one.installed); });
+        std::erase_if(wanted, [&](const Requirement& one) {
+            return std::ranges::contains(m_error.moves.otherSide, one.installed);
+        });
         const Direction direction{.held = m_error.moves.atFault, .holdsHeavy = false};
         if (wanted.empty())
             return;
@@ -192,10 +201,12 @@ private:
     {
         auto requirements = wantedRequirements();
         for (const auto id : direction.held)
-            std::ranges::move(requirementsOf(m_environment, m_environment.package(id)), std::back_inserter(requirements));
+            std::ranges::move(requirementsOf(m_environment, m_environment.package(id)),
+                              std::back_inserter(requirements));
         Strings clauses;
         for (const auto& one : requirements)
-            if (one.installed == direction.mover && one.kind != Requirement::Kind::Optional && !one.range.empty() && !one.range.contains('|'))
+            if (one.installed == direction.mover && one.kind != Requirement::Kind::Optional && !one.range.empty()
+                && !one.range.contains('|'))
                 addUnique(clauses, one.range);
         return join(clauses, ",");
     }
@@ -215,7 +226,8 @@ private:
         // conda's requirements name the release that a build is for, and pip tells no dates.
         std::int64_t time = 0;
         if (std::ranges::any_of(listed, [](const Release& one) { return one.time > 0 && !one.isConda(); }))
-            for (const auto& release : m_context.store.list(other.name, other.installer == Installer::Conda, &other, "==" + other.version))
+            for (const auto& release :
+                 m_context.store.list(other.name, other.installer == Installer::Conda, &other, "==" + other.version))
                 if (release.package.version == other.version)
                     time = release.time;
         return likelyPartner(m_environment, mover, listed, other, time, direction.isAtFault);
@@ -244,7 +256,8 @@ private:
         const int beyond = outcome.kind == Outcome::Kind::NeedsNewer ? 1 : -1;
         if (outcome.kind == Outcome::Kind::NeedsNewer || outcome.kind == Outcome::Kind::NeedsOlder)
             std::erase_if(candidates, [&](const Release& one) {
-                return comparePackageVersions(one.package.version, outcome.trial.releases.front().package.version) == beyond;
+                return comparePackageVersions(one.package.version, outcome.trial.releases.front().package.version)
+                    == beyond;
             });
     }
 
@@ -253,7 +266,8 @@ private:
         constexpr std::size_t sideBySide = 4;
         const auto limits = limitsOf(direction);
         Releases next;
-        for (const auto& release : candidates | std::views::take(nativeBytes(direction.mover) > heavyPackage / 2 ? 0 : sideBySide))
+        for (const auto& release :
+             candidates | std::views::take(nativeBytes(direction.mover) > heavyPackage / 2 ? 0 : sideBySide))
             if (!release.hasRequirements || !m_solver.isRuledOut(release, limits))
                 next.push_back(release);
         if (!next.empty() && !m_context.store.hasFetched(next.front()))
@@ -266,13 +280,16 @@ private:
         while (isBuildMismatch(direction) && direction.isAtFault && !m_context.job.stopped()) {
             const auto current = best.trial.releases.front().package;
             std::erase_if(candidates, [&](const Release& one) {
-                return comparePackageVersions(one.package.version, current.version) <= 0 || inOneSeries(one.package.version, current.version);
+                return comparePackageVersions(one.package.version, current.version) <= 0
+                    || inOneSeries(one.package.version, current.version);
             });
             // The first in the likely order is the newest of the next series.
             if (candidates.empty() || nativeBytes(direction.mover) > heavyPackage / 2)
                 break;
             auto next = attempt({{candidates.front()}}, direction);
-            const auto boundOf = [&](const Package& package) { return lowestAllowed(m_environment, package, direction.held.front()); };
+            const auto boundOf = [&](const Package& package) {
+                return lowestAllowed(m_environment, package, direction.held.front());
+            };
             if (next.kind != Outcome::Kind::Fits || next.trial.releases.size() > best.trial.releases.size()
                 || comparePackageVersions(boundOf(next.trial.releases.front().package), boundOf(current)) <= 0)
                 break;
@@ -287,13 +304,18 @@ private:
             return;
         bool hasReason = false;
         auto candidates = candidatesOf(direction, hasReason);
-        // Only those count that have to be fetched.
-        for (int left = isSolved() ? 5 : 24; left > 0 && !candidates.empty() && !m_context.job.stopped();) {
+        // A second plan gets less effort than the first.
+        int fetchesLeft = isSolved() ? 5 : 24;
+        auto bytesLeft = isSolved() ? heavyPackage : UINT64_MAX;
+        while (fetchesLeft > 0 && bytesLeft > 0 && !candidates.empty() && !m_context.job.stopped()) {
             prefetch(candidates, direction);
             const Trial trial{{candidates.front()}, direction.removed};
             candidates.erase(candidates.begin());
             const auto outcome = attempt(trial, direction);
-            left -= m_context.store.hasFetched(trial.releases.front()) ? 1 : 0;
+            if (m_context.store.hasFetched(trial.releases.front())) {
+                --fetchesLeft;
+                bytesLeft -= std::min(bytesLeft, m_context.store.sizeOf(trial.releases.front()));
+            }
             if (outcome.kind == Outcome::Kind::Fits)
                 return accept(climb(outcome, candidates, direction), direction);
             if (outcome.kind == Outcome::Kind::NotFetched) {
@@ -309,7 +331,8 @@ private:
     void dropWithDependent(PackageId faulty)
     {
         const auto dependents = dependentsOf(faulty);
-        if (dependents.size() == 1 && !isKept(faulty) && declarationOf(m_environment, m_environment.package(faulty).name) == nullptr)
+        if (dependents.size() == 1 && !isKept(faulty)
+            && declarationOf(m_environment, m_environment.package(faulty).name) == nullptr)
             walk({.mover = dependents.front(), .removed = {faulty}});
     }
 

@@ -7,8 +7,8 @@ namespace ldscope::fixing {
 // A way to cure one error by changing packages.
 struct Solution {
     Trial trial;
-    AnalysisPtr after;   // null if a release was not fetched
-    std::string doubt;   // why it is not proven; empty if it is
+    AnalysisPtr after;           // null if a release was not fetched
+    std::string doubt;           // why it is not proven; empty if it is
     std::vector<PackageId> held; // the other side, which stays
 };
 

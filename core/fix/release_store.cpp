@@ -78,8 +78,9 @@ Result<void> ReleaseStore::open()
         return {};
     m_cache = joinPath(host::knownFolders(m_target->request.caller).cache, "ldscope/releases");
     if (const auto made = host::makeFolders(m_cache); !made)
-        return fail(Error::Kind::Unreadable, fmt::format("{}: the folder for downloads cannot be made: {}. Set XDG_CACHE_HOME to another.",
-                                                         m_cache, made.error().message()));
+        return fail(Error::Kind::Unreadable,
+                    fmt::format("{}: the folder for downloads cannot be made: {}. Set XDG_CACHE_HOME to another.",
+                                m_cache, made.error().message()));
     host::removeEntriesOlderThan(m_cache, std::chrono::days(30));
     return {};
 }
@@ -115,7 +116,8 @@ ReleaseQuery ReleaseStore::queryFor(const std::string& name, bool conda, const P
         for (const auto& package : hasOwn ? std::span(installed, 1) : std::span(environment.packages))
             if (!std::ranges::contains(query.indexes, package.channel) && isChannel(package.channel, *host))
                 query.indexes.push_back(package.channel);
-    } else if (const auto locked = m_lock.find(normalPackageName(name)); locked != m_lock.end() && !locked->second.index.empty()) {
+    } else if (const auto locked = m_lock.find(normalPackageName(name));
+               locked != m_lock.end() && !locked->second.index.empty()) {
         query.indexes = {locked->second.index};
     } else if (project && project->tool == Project::Tool::Pdm) {
         query.indexes = pdmIndexes(*environment.source, *project);
@@ -123,7 +125,8 @@ ReleaseQuery ReleaseStore::queryFor(const std::string& name, bool conda, const P
     return query;
 }
 
-const Releases& ReleaseStore::list(const std::string& name, bool conda, const Package* installed, const std::string& range)
+const Releases& ReleaseStore::list(const std::string& name, bool conda, const Package* installed,
+                                   const std::string& range)
 {
     const auto [place, isNew] = m_listings.try_emplace(fmt::format("{} {} {}", normalPackageName(name), conda, range));
     auto& releases = place->second;
@@ -148,7 +151,8 @@ const Releases& ReleaseStore::list(const std::string& name, bool conda, const Pa
         return releases;
     }
     // A wheel from a file may be private. The index has the same project only if it has that very release too.
-    if (isFromFile && !std::ranges::contains(*listed, installed->version, [](const Release& one) { return one.package.version; }))
+    if (isFromFile
+        && !std::ranges::contains(*listed, installed->version, [](const Release& one) { return one.package.version; }))
         return releases;
     for (auto& release : *listed)
         if (!std::ranges::contains(releases, keyOf(release), keyOf))
@@ -186,7 +190,8 @@ Strings ReleaseStore::versionsForWindows(const Package& installed)
 
 std::string ReleaseStore::fileInFolders(const Package& package) const
 {
-    const auto releases = releasesInFolders(*openFolder(), m_folders, {package.name, package.installer == Installer::Conda}, m_target->environment);
+    const auto releases = releasesInFolders(
+        *openFolder(), m_folders, {package.name, package.installer == Installer::Conda}, m_target->environment);
     const auto same = std::ranges::find(releases, keyOf({package}), keyOf);
     return same == releases.end() ? "" : same->file;
 }
@@ -200,7 +205,7 @@ std::uint64_t ReleaseStore::sizeOf(const Release& release) const
 {
     const std::scoped_lock lock(m_mutex);
     const auto known = m_sizes.find(keyOf(release));
-    return known == m_sizes.end() ? release.size : known->second;
+    return release.size > 0 || known == m_sizes.end() ? release.size : known->second;
 }
 
 bool ReleaseStore::allows(const Release& release, std::uint64_t bytes, bool withConsent)
@@ -218,8 +223,9 @@ bool ReleaseStore::allows(const Release& release, std::uint64_t bytes, bool with
 Result<std::string> ReleaseStore::download(const Release& release, bool withConsent)
 {
     const auto& environment = m_target->environment;
-    const auto identity = fmt::format("{} {} {} {}", keyOf(release), release.address, describe(environment.platform),
-                                      environment.interpreter ? join(environment.interpreter->extensionSuffixes, " ") : "");
+    const auto identity =
+        fmt::format("{} {} {} {}", keyOf(release), release.address, describe(environment.platform),
+                    environment.interpreter ? join(environment.interpreter->extensionSuffixes, " ") : "");
     const auto onlyEntryOf = [](const std::string& folder) {
         const auto entries = host::listFolder(folder).value_or(std::vector<Entry>());
         return entries.size() == 1 ? joinPath(folder, entries.front().name) : "";
@@ -237,16 +243,22 @@ Result<std::string> ReleaseStore::download(const Release& release, bool withCons
     const host::TemporaryFolder work(m_cache);
     const auto& chosen = m_indexes.at(release.isConda() ? 1 : 0);
     const auto* index = chosen ? chosen->get() : nullptr;
-    if (work.path().empty() || index == nullptr)
-        return fail(Error::Kind::Unreadable, fmt::format("{} cannot be fetched into {}.", release.package.label(), m_cache));
+    if (index == nullptr)
+        return fail(Error::Kind::Unreadable, "It was not fetched, since the index has failed.");
+    if (work.path().empty())
+        return fail(Error::Kind::Unreadable,
+                    fmt::format("{} cannot be fetched into {}.", release.package.label(), m_cache));
     const auto check = [&](std::uint64_t bytes) { return release.size > 0 || allows(release, bytes, withConsent); };
-    return index->fetch(release, work.path(), check, m_job).and_then([&](const std::string& path) -> Result<std::string> {
-        // Another run may have been quicker.
-        const auto moved = host::makeFolders(slot).and_then([&] { return host::moveFile(path, joinPath(slot, fileName(path))); });
-        if (auto kept = onlyEntryOf(slot); !kept.empty())
-            return kept;
-        return fail(Error::Kind::Unreadable, fmt::format("{}: {}.", slot, moved ? "not empty" : moved.error().message()));
-    });
+    return index->fetch(release, work.path(), check, m_job)
+        .and_then([&](const std::string& path) -> Result<std::string> {
+            // Another run may have been quicker.
+            const auto moved =
+                host::makeFolders(slot).and_then([&] { return host::moveFile(path, joinPath(slot, fileName(path))); });
+            if (auto kept = onlyEntryOf(slot); !kept.empty())
+                return kept;
+            return fail(Error::Kind::Unreadable,
+                        fmt::format("{}: {}.", slot, moved ? "not empty" : moved.error().message()));
+        });
 }
 
 Result<FetchedPtr> ReleaseStore::load(const Release& release, bool withConsent)
@@ -256,6 +268,7 @@ Result<FetchedPtr> ReleaseStore::load(const Release& release, bool withConsent)
         .transform([&](OpenPackage files) {
             auto whole = release;
             whole.package = files.metadata;
+            whole.package.name = release.package.name;
             whole.package.channel = release.package.channel;
             whole.hasRequirements = true;
             if (const auto name = parseWheelName(fileName(*path))) {
@@ -283,18 +296,26 @@ Result<FetchedPtr> ReleaseStore::fetch(const Release& release, bool mayAsk)
         m_fetched.emplace(key, load(release, false));
     auto& result = m_fetched.at(key);
     // Its own error for an archive that is too large has a message.
-    const auto isDeclined = [&] { return !result && result.error().kind == Error::Kind::TooLarge && result.error().message.empty(); };
+    const auto isDeclined = [&] {
+        return !result && result.error().kind == Error::Kind::TooLarge && result.error().message.empty();
+    };
     if (isDeclined() && mayAsk) {
         if (!m_consent)
-            m_consent = m_options.allowLargeDownloads && m_options.allowLargeDownloads(release.package.label(), sizeOf(release));
+            m_consent = m_options.allowLargeDownloads
+                && m_options.allowLargeDownloads(release.package.label(), sizeOf(release));
         m_skipped = !*m_consent;
         if (*m_consent)
             result = load(release, true);
     }
     if (isDeclined())
-        return fail(Error::Kind::TooLarge, fmt::format("{} was not downloaded ({})", release.package.label(), sizeInWords(sizeOf(release))));
-    if (!result && release.file.empty())
+        return fail(Error::Kind::TooLarge,
+                    fmt::format("{} was not downloaded ({})", release.package.label(), sizeInWords(sizeOf(release))));
+    // One file may be gone or damaged. If a third cannot be fetched either, the rest would only take time.
+    constexpr int mostFailures = 3;
+    if (!result && release.file.empty() && ++m_failures == mostFailures)
         noteProblem(result.error());
+    if (m_failures >= mostFailures)
+        m_indexes.at(release.isConda() ? 1 : 0) = nullptr;
     if (!result && result.error().kind == Error::Kind::TooLarge)
         return fail(Error::Kind::Invalid, result.error().message);
     return result;

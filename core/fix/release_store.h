@@ -24,7 +24,7 @@ public:
     const Releases& list(const std::string& name, bool conda, const Package* installed, const std::string& range = {});
     // The versions from the installed one on that have a source release, each with its file if that is on the disk.
     Variables listSources(const Package& installed);
-    Strings versionsForWindows(const Package& installed); // those with a wheel for the target's Python there
+    Strings versionsForWindows(const Package& installed);    // those with a wheel for the target's Python there
     std::string fileInFolders(const Package& package) const; // of that very release; empty if there is none
 
     // Fetches those that are small, side by side.
@@ -56,6 +56,7 @@ private:
     StringMap<Releases> m_listings;
     StringMap<Result<FetchedPtr>> m_fetched;
     std::optional<bool> m_consent;
+    int m_failures = 0;
     bool m_skipped = false;
     Strings m_problems;
 

@@ -30,13 +30,23 @@ Environment packagesAfter(const Trial& trial, const Environment& environment)
         after.packages.at(static_cast<std::size_t>(id)) = {};
     for (const auto& release : trial.releases) {
         const auto id = environment.findPackage(release.package.name, release.isConda());
-        auto& slot = id == PackageId::None ? after.packages.emplace_back() : after.packages.at(static_cast<std::size_t>(id));
+        auto& slot =
+            id == PackageId::None ? after.packages.emplace_back() : after.packages.at(static_cast<std::size_t>(id));
         const auto distribution = slot.distribution;
         slot = release.package;
         if (slot.distribution.empty())
             slot.distribution = distribution;
     }
     return after;
+}
+
+// Its requirements are the manifest's, which a plan's commands rewrite.
+bool isProjectItself(const Environment& environment, const Package& package)
+{
+    const auto& project = environment.installation.project;
+    return project && package.origin.kind == PackageOrigin::Kind::Folder
+        && environment.source->realPath(package.origin.location)
+        == environment.source->realPath(parentPath(project->manifest)).value_or("");
 }
 
 bool isAbsent(const Requirement& requirement)
@@ -65,7 +75,8 @@ bool isNativeModule(const BinaryResult& file)
 // A file keeps this from one release to the next, while its tags, its folder and its version may change.
 std::string lastingName(const Analysis& analysis, BinaryId id)
 {
-    return fmt::format("{} {}", normalPackageName(analysis.packageName(id)), stemOf(fileName(analysis.binary(id).path)));
+    return fmt::format("{} {}", normalPackageName(analysis.packageName(id)),
+                       stemOf(fileName(analysis.binary(id).path)));
 }
 
 // An error also goes away when the file that failed is gone, or can no longer be judged. Neither is a cure.
@@ -79,8 +90,9 @@ Judgement judgeBrokenFiles(const Analysis& before, const Finding& error, const A
         earlier.insert(lastingName(before, id));
         const auto& file = before.binary(id);
         // An error that names no file is about all the native code of the package that is changed.
-        const bool isInQuestion = error.binaryIds.empty() ? isNativeModule(file) && trial.find(before.packageName(id)) != nullptr
-                                                          : std::ranges::contains(error.binaryIds, id);
+        const bool isInQuestion = error.binaryIds.empty()
+            ? isNativeModule(file) && trial.find(before.packageName(id)) != nullptr
+            : std::ranges::contains(error.binaryIds, id);
         if (isInQuestion && !std::ranges::contains(trial.removed, file.package)) {
             broken.insert(lastingName(before, id));
             owners.insert(normalPackageName(before.packageName(id)));
@@ -112,7 +124,8 @@ Judgement judgeBrokenFiles(const Analysis& before, const Finding& error, const A
         const auto& file = after.binary(id);
         if (!loads(id) && !(anyLoads && (lacksLibrary(id) || error.binaryIds.empty())))
             return {file.verdict == Verdict::Fails ? Remains : Unknown,
-                    fmt::format("{} {}: {}", fileName(file.path), file.verdict == Verdict::Fails ? "fails" : "cannot be judged", file.reason)};
+                    fmt::format("{} {}: {}", fileName(file.path),
+                                file.verdict == Verdict::Fails ? "fails" : "cannot be judged", file.reason)};
     }
     const auto shown = std::ranges::find_if(heirs, loads);
     return {Cured, shown == heirs.end() ? "" : fmt::format("{} loads.", fileName(after.binary(*shown).path))};
@@ -122,7 +135,8 @@ Judgement judgeBrokenFiles(const Analysis& before, const Finding& error, const A
 
 const Release* Trial::find(std::string_view name) const
 {
-    const auto found = std::ranges::find(releases, normalPackageName(name), [](const Release& one) { return normalPackageName(one.package.name); });
+    const auto found = std::ranges::find(releases, normalPackageName(name),
+                                         [](const Release& one) { return normalPackageName(one.package.name); });
     return found == releases.end() ? nullptr : &*found;
 }
 
@@ -147,17 +161,23 @@ std::vector<Unmet> unmetBy(const Trial& trial, const Environment& environment)
         const auto id = static_cast<PackageId>(i);
         const auto& package = after.packages[i];
         const bool isChanged = trial.find(package.name) != nullptr;
-        const auto& lines = package.installer == Installer::Conda ? package.depends : package.requiresDist;
-        if (!isChanged && std::ranges::none_of(lines, mentionsTrial) && std::ranges::none_of(package.constrains, mentionsTrial))
+        if (i < environment.packages.size() && isProjectItself(environment, environment.package(id)))
             continue;
-        const auto earlier = i < environment.packages.size() ? requirementsOf(environment, environment.package(id)) : std::vector<Requirement>();
+        const auto& lines = package.installer == Installer::Conda ? package.depends : package.requiresDist;
+        if (!isChanged && std::ranges::none_of(lines, mentionsTrial)
+            && std::ranges::none_of(package.constrains, mentionsTrial))
+            continue;
+        const auto earlier = i < environment.packages.size() ? requirementsOf(environment, environment.package(id))
+                                                             : std::vector<Requirement>();
         for (auto& requirement : requirementsOf(after, package, isChanged ? extrasWantedOf(after, id) : Strings())) {
             const bool absent = isAbsent(requirement);
             const auto wasUnmet = [&](const Requirement& old) {
-                return normalPackageName(old.name) == normalPackageName(requirement.name) && (absent ? isAbsent(old) : old.violated && !isChanged);
+                return normalPackageName(old.name) == normalPackageName(requirement.name)
+                    && (absent ? isAbsent(old) : old.violated && !isChanged);
             };
             // Packages on their own need not bring what they require.
-            if ((absent ? !environment.complete : !requirement.violated || requirement.kind == Requirement::Kind::Optional)
+            if ((absent ? !environment.complete
+                        : !requirement.violated || requirement.kind == Requirement::Kind::Optional)
                 || std::ranges::any_of(earlier, wasUnmet))
                 continue;
             const auto present = absent ? "" : after.package(requirement.installed).version;
@@ -178,7 +198,8 @@ std::string whyNotInstallable(const Release& release, const Environment& environ
     // A project is locked for every Python that it claims to work with.
     const auto& project = environment.installation.project;
     if (project && !isInRange(lowerBoundOf(project->python), range))
-        return fmt::format("It requires Python {}, and the project allows {}.", package.requiresPython, project->python);
+        return fmt::format("It requires Python {}, and the project allows {}.", package.requiresPython,
+                           project->python);
     if (!package.subdir.empty() && package.subdir != "noarch" && package.subdir != condaSubdir(environment.platform))
         return fmt::format("It is for {}.", package.subdir);
     return {};
@@ -187,7 +208,9 @@ std::string whyNotInstallable(const Release& release, const Environment& environ
 Judgement judge(const Analysis& before, const Finding& error, const Analysis& after, const Trial& trial)
 {
     using enum Judgement::Kind;
-    const auto isSame = [](const Finding& one, const Finding& other) { return one.kind == other.kind && one.key == other.key; };
+    const auto isSame = [](const Finding& one, const Finding& other) {
+        return one.kind == other.kind && one.key == other.key;
+    };
     const auto same = std::ranges::find_if(after.findings, [&](const Finding& one) { return isSame(one, error); });
     if (same != after.findings.end() && same->severity == Severity::Error) {
         // One cause may be shared by several packages, which are then moved one by one.
@@ -195,12 +218,15 @@ Judgement judge(const Analysis& before, const Finding& error, const Analysis& af
         const auto& moves = same->moves;
         const bool isOfOthers = !moves.atFault.empty() && std::ranges::none_of(moves.atFault, isChanged)
             && std::ranges::none_of(moves.otherSide, isChanged)
-            && std::ranges::any_of(error.moves.atFault, [&](PackageId id) { return trial.find(before.environment.package(id).name) != nullptr; });
+            && std::ranges::any_of(error.moves.atFault, [&](PackageId id) {
+                   return trial.find(before.environment.package(id).name) != nullptr;
+               });
         return {isOfOthers ? NewError : Remains, same->summary, &*same};
     }
     for (const auto& gained : newFindings(before, after))
         if (gained.severity == Severity::Error)
-            return {NewError, gained.summary, &*std::ranges::find_if(after.findings, [&](const Finding& one) { return isSame(one, gained); })};
+            return {NewError, gained.summary,
+                    &*std::ranges::find_if(after.findings, [&](const Finding& one) { return isSame(one, gained); })};
     return judgeBrokenFiles(before, error, after, trial);
 }
 

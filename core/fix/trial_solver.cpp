@@ -56,20 +56,27 @@ bool TrialSolver::isRuledOut(const Release& candidate, const Limits& limits) con
 }
 
 // A requirement is beyond help if both of its ends are fixed: held, or chosen already.
-std::optional<Outcome> TrialSolver::conflictIn(const Trial& trial, const std::vector<Unmet>& unmet, const Limits& limits) const
+std::optional<Outcome> TrialSolver::conflictIn(const Trial& trial, const std::vector<Unmet>& unmet,
+                                               const Limits& limits) const
 {
     for (const auto& one : unmet) {
         const auto required = one.requirement.installed;
         const auto requirer = m_environment.findPackage(one.requirer.name, one.requirer.installer == Installer::Conda);
         const auto name = required == PackageId::None ? one.requirement.name : m_environment.package(required).name;
         const bool isChosen = trial.find(name) != nullptr || std::ranges::contains(trial.removed, required);
-        const bool requirerIsFixed = trial.find(one.requirer.name) != nullptr || requirer == PackageId::None || limits.isHeld(requirer);
+        const bool requirerIsFixed =
+            trial.find(one.requirer.name) != nullptr || requirer == PackageId::None || limits.isHeld(requirer);
         if (!requirerIsFixed || (!isChosen && (required == PackageId::None || !limits.isHeld(required))))
             continue;
         auto kind = Conflicts;
         if (!isChosen && trial.releases.size() == 1 && !isInRange(one.present, one.requirement.range))
-            kind = comparePackageVersions(one.present, lowerBoundOf(one.requirement.range)) < 0 ? NeedsNewer : NeedsOlder;
-        return Outcome{kind, isChosen ? inWords(one, trial) + "." : fmt::format("{}, and {} stays.", inWords(one, trial), m_environment.package(required).label()), trial};
+            kind =
+                comparePackageVersions(one.present, lowerBoundOf(one.requirement.range)) < 0 ? NeedsNewer : NeedsOlder;
+        return Outcome{
+            kind,
+            isChosen ? inWords(one, trial) + "."
+                     : fmt::format("{}, and {} stays.", inWords(one, trial), m_environment.package(required).label()),
+            trial};
     }
     return std::nullopt;
 }
@@ -90,7 +97,9 @@ Outcome TrialSolver::step(Trial trial)
     }
     auto unmet = unmetBy(trial, m_environment);
     for (const auto& requirement : m_wanted)
-        if (trial.find(requirement.installed == PackageId::None ? requirement.name : m_environment.package(requirement.installed).name) == nullptr)
+        if (trial.find(requirement.installed == PackageId::None ? requirement.name
+                                                                : m_environment.package(requirement.installed).name)
+            == nullptr)
             unmet.push_back({{}, requirement});
     if (auto conflict = conflictIn(trial, unmet, m_limits))
         return *std::move(conflict);
@@ -100,9 +109,11 @@ Outcome TrialSolver::step(Trial trial)
     // If the error remains with the candidate alone, what it requires need not be fetched. That does not hold if one of
     // those is part of the error, or for conda, which splits a project's binaries into several packages.
     const auto isPartOfError = [&](const Unmet& one) {
-        return std::ranges::contains(m_error.packageIds, one.requirement.installed) || m_error.kind == FindingKind::LibraryMissing;
+        return std::ranges::contains(m_error.packageIds, one.requirement.installed)
+            || m_error.kind == FindingKind::LibraryMissing;
     };
-    if (trial.releases.size() == 1 && m_wanted.empty() && !trial.releases.front().isConda() && std::ranges::none_of(unmet, isPartOfError))
+    if (trial.releases.size() == 1 && m_wanted.empty() && !trial.releases.front().isConda()
+        && std::ranges::none_of(unmet, isPartOfError))
         if (auto alone = analyse(trial, false); alone.kind == Fails)
             return alone;
     return meet(trial, unmet.front());
@@ -114,7 +125,8 @@ Releases TrialSolver::releasesOf(const std::string& name, bool conda, const std:
     const auto* installed = id == PackageId::None ? nullptr : &m_environment.package(id);
     // A wheel may require what conda has installed. And pip's tzdata is not conda's.
     const bool byConda = installed != nullptr ? installed->installer == Installer::Conda : conda;
-    const auto& listed = m_context.store.list(installed != nullptr ? installed->name : name, byConda, installed, byConda ? "" : range);
+    const auto& listed =
+        m_context.store.list(installed != nullptr ? installed->name : name, byConda, installed, byConda ? "" : range);
     auto releases = inLikelyOrder(listed, m_environment, {installed, range});
     if (installed != nullptr)
         std::erase_if(releases, [&](const Release& one) { return keyOf(one) == keyOf({*installed}); });
@@ -127,8 +139,9 @@ Outcome TrialSolver::meet(const Trial& trial, const Unmet& unmet)
     const auto& requirement = unmet.requirement;
     const auto words = inWords(unmet, trial);
     if (!unmet.requirer.name.empty() && trial.find(unmet.requirer.name) == nullptr)
-        return follow(trial, releasesOf(unmet.requirer.name, unmet.requirer.installer == Installer::Conda, ""),
-                      {Conflicts, fmt::format("{}, and no other release of {} would do.", words, unmet.requirer.name), trial});
+        return follow(
+            trial, releasesOf(unmet.requirer.name, unmet.requirer.installer == Installer::Conda, ""),
+            {Conflicts, fmt::format("{}, and no other release of {} would do.", words, unmet.requirer.name), trial});
     auto followers = releasesOf(requirement.name, requirement.conda, requirement.range);
     std::erase_if(followers, [&](const Release& one) { return !requirement.allows(one.package); });
     return follow(trial, std::move(followers), {Conflicts, words + ", and no such release would do.", trial});
@@ -155,7 +168,8 @@ Outcome TrialSolver::follow(const Trial& trial, Releases followers, Outcome othe
 Outcome TrialSolver::analyse(const Trial& trial, bool mayFollow)
 {
     const auto& job = m_context.job;
-    const auto key = join(trial.releases | std::views::transform(keyOf) | std::ranges::to<Strings>(), " ") + std::to_string(trial.removed.size());
+    const auto key = join(trial.releases | std::views::transform(keyOf) | std::ranges::to<Strings>(), " ")
+        + std::to_string(trial.removed.size());
     if (const auto known = m_failed.find(key); known != m_failed.end())
         return known->second;
     if (--m_analysesLeft < 0)
@@ -169,9 +183,10 @@ Outcome TrialSolver::analyse(const Trial& trial, bool mayFollow)
         packages.push_back((*fetched)->files);
     }
     job.report(trial.releases.empty() ? "Judging" : "Judging " + trial.releases.front().package.label());
-    const auto after = installInto(m_before->target, m_environment, packages, trial.removed).and_then([&](Target target) {
-        return analyze(std::move(target), m_before->request, {job.stop});
-    });
+    const auto after =
+        installInto(m_before->target, m_environment, packages, trial.removed).and_then([&](Target target) {
+            return analyze(std::move(target), m_before->request, {job.stop});
+        });
     if (!after)
         return {Unknown, after.error().message + ".", trial};
 
@@ -183,7 +198,8 @@ Outcome TrialSolver::analyse(const Trial& trial, bool mayFollow)
     Outcome outcome{BreaksOther, reason, trial, *after};
     // A candidate that has an error of its own is no better than the release that is installed.
     const auto blames = [&](const Release& release) {
-        return !error->packages.empty() && normalPackageName(error->packages.front().name) == normalPackageName(release.package.name);
+        return !error->packages.empty()
+            && normalPackageName(error->packages.front().name) == normalPackageName(release.package.name);
     };
     if (!mayFollow || error->moves.atFault.empty())
         return outcome;

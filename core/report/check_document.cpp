@@ -96,8 +96,10 @@ Span checkResult(const std::vector<Finding>& findings, std::string_view since)
 std::string searchCommandFor(const Request& request)
 {
     auto line = "ldscope fix " + shellWord(request.target.starts_with('-') ? "./" + request.target : request.target);
-    for (const auto& [name, value] : {std::pair{"--sysroot", request.sysroot}, {"--platform", request.platform},
-                                      {"--sdk", request.sdk}, {"--import", join(request.imports, ",")}})
+    for (const auto& [name, value] : {std::pair{"--sysroot", request.sysroot},
+                                      {"--platform", request.platform},
+                                      {"--sdk", request.sdk},
+                                      {"--import", join(request.imports, ",")}})
         if (!value.empty())
             line += fmt::format(" {} {}", name, shellWord(value));
     for (const auto& [name, value] : request.variables)
@@ -159,7 +161,8 @@ Document checkDocument(const Analysis& analysis, Extent extent, const std::vecto
     const auto result = checkResult(findings, beyondBaseline ? " beyond the baseline" : "");
     blocks.push_back(ranked(Importance::Answer, paragraph({result, {" "}, verdictTally(analysis)})));
     if (std::ranges::any_of(findings, releaseMayFit))
-        blocks.push_back(paragraph({{"To find the releases that fit: "}, {searchCommandFor(analysis.request), Tone::Strong, Face::Code}}));
+        blocks.push_back(paragraph(
+            {{"To find the releases that fit: "}, {searchCommandFor(analysis.request), Tone::Strong, Face::Code}}));
     return {std::move(blocks), "ldscope check: " + environment.label, checkAppendix(analysis), {environment.home}};
 }
 

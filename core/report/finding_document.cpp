@@ -74,7 +74,8 @@ Block fixField(const Finding& finding)
 {
     Blocks advice{paragraph({{finding.fix, Tone::Advice}})};
     if (releaseMayFit(finding))
-        advice.push_back(paragraph({{fmt::format("`ldscope fix` looks for a release that fits, and proves it.{}", finding.guesses == 0 ? "" : " Unproven:")}}));
+        advice.push_back(paragraph({{fmt::format("`ldscope fix` looks for a release that fits, and proves it.{}",
+                                                 finding.guesses == 0 ? "" : " Unproven:")}}));
     for (const auto& alternative : finding.commands) {
         if (&alternative != &finding.commands.front())
             advice.push_back(paragraph({{"or", Tone::Muted}}));

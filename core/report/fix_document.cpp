@@ -31,7 +31,8 @@ Blocks errorItems(const Analysis& analysis, bool withAdvice)
     Blocks items;
     for (const auto& finding : analysis.findings)
         if (finding.severity == Severity::Error)
-            items.push_back(item({{finding.summary}, {withAdvice ? " " + finding.fix : "", Tone::Advice}}, {"error ", Tone::Error}));
+            items.push_back(item({{finding.summary}, {withAdvice ? " " + finding.fix : "", Tone::Advice}},
+                                 {"error ", Tone::Error}));
     return items;
 }
 
@@ -44,11 +45,12 @@ Block candidateList(const std::vector<JudgedRelease>& candidates)
     for (const auto& one : candidates)
         width = std::max(width, nameOfRelease(one).size());
     return section({"Releases tried"}, firstOf(inTableOrder(candidates), SIZE_MAX, [&](const JudgedRelease& one) {
-        const auto size = one.size > 0 ? sizeInWords(one.size) : "";
-        return item({{one.build.empty() ? "" : one.build + ": ", Tone::Muted}, {one.reason}},
-                    {fmt::format("{:<{}}  {:>8}  {:<9}", nameOfRelease(one), width, size, nameOf(one.verdict)),
-                     tones.at(std::to_underlying(one.verdict))});
-    }));
+                       const auto size = one.size > 0 ? sizeInWords(one.size) : "";
+                       return item(
+                           {{one.build.empty() ? "" : one.build + ": ", Tone::Muted}, {one.reason}},
+                           {fmt::format("{:<{}}  {:>8}  {:<9}", nameOfRelease(one), width, size, nameOf(one.verdict)),
+                            tones.at(std::to_underlying(one.verdict))});
+                   }));
 }
 
 } // namespace
@@ -71,8 +73,10 @@ Block searchIntroduction(const Analysis& analysis)
     auto errors = errorItems(analysis, false);
     if (errors.empty())
         return paragraph({{"No errors, so there is nothing to fix.", Tone::Good}});
-    errors.push_back(paragraph({{"The search asks the environment's own installer for other releases, downloads a few, and checks the "
-                                 "environment with each of them. It changes nothing.", Tone::Muted}}));
+    errors.push_back(paragraph(
+        {{"The search asks the environment's own installer for other releases, downloads a few, and checks the "
+          "environment with each of them. It changes nothing.",
+          Tone::Muted}}));
     return group(std::move(errors));
 }
 
@@ -83,7 +87,8 @@ Block planCard(const Plan& plan, std::size_t index)
                 worded(title, "P" + title.substr(1)), plan.summary,
                 {field({"Changes"}, changeItems(plan.changes)),
                  ranked(Importance::Key, field(worded("Run", "Commands"), commandBlocks(plan.commands))),
-                 field({"Notes"}, listOf(plan.notes)), field(worded("Undo", "The way back"), commandBlocks(plan.undo))});
+                 field({"Notes"}, listOf(plan.notes)),
+                 field(worded("Undo", "The way back"), commandBlocks(plan.undo))});
 }
 
 Block searchRemarks(const Fixes& fixes)
@@ -94,12 +99,19 @@ Block searchRemarks(const Fixes& fixes)
     const bool anyProven = std::ranges::any_of(fixes.plans, &Plan::proven);
     const auto isUnknown = [](const JudgedRelease& one) { return one.verdict == Fit::Unknown; };
     if (fixes.skippedLargeDownloads)
-        blocks.push_back(paragraph({worded("The search stopped at a large download. --yes allows it.", "The search stopped at a large download.", Tone::Warning)}));
+        blocks.push_back(paragraph({worded("The search stopped at a large download. --yes allows it.",
+                                           "The search stopped at a large download.", Tone::Warning)}));
     if (anyProven)
-        blocks.push_back(paragraph({{"Proven means that the files load, with no new error and no broken requirement. It says nothing of how a release behaves.", Tone::Muted}}));
+        blocks.push_back(paragraph({{"Proven means that the files load, with no new error and no broken requirement. "
+                                     "It says nothing of how a release behaves.",
+                                     Tone::Muted}}));
     else if (!fixes.candidates.empty() && !fixes.skippedLargeDownloads)
-        blocks.push_back(paragraph({{std::ranges::any_of(fixes.candidates, isUnknown) ? "No release that was tried is proven to fit." : "No release that was tried fits.", Tone::Error}}));
-    else if (fixes.problems.empty() && fixes.candidates.empty() && std::ranges::any_of(fixes.analysis->findings, releaseMayFit))
+        blocks.push_back(
+            paragraph({{std::ranges::any_of(fixes.candidates, isUnknown) ? "No release that was tried is proven to fit."
+                                                                         : "No release that was tried fits.",
+                        Tone::Error}}));
+    else if (fixes.problems.empty() && fixes.candidates.empty()
+             && std::ranges::any_of(fixes.analysis->findings, releaseMayFit))
         blocks.push_back(paragraph({{"No other built release was found for this Python and platform.", Tone::Error}}));
     if (fixes.plans.empty())
         blocks.push_back(section({"No command is known. What to do:"}, errorItems(*fixes.analysis, true)));
@@ -127,12 +139,14 @@ Block appliedSection(const Applied& applied, const Plan& plan)
     if (!applied.after)
         state = "The target can no longer be read: " + applied.unreadable;
     if (!applied.failure.empty())
-        state = fmt::format("The plan stopped at command {} of {}: {}. {}", applied.ran.size() + 1, applied.ran.size() + applied.notRun.size(), applied.failure, state);
+        state = fmt::format("The plan stopped at command {} of {}: {}. {}", applied.ran.size() + 1,
+                            applied.ran.size() + applied.notRun.size(), applied.failure, state);
     auto changes = changeItems(applied.changes);
     if (changes.empty() && applied.after)
         changes.push_back(paragraph({{"No package has another version than before."}}));
     const bool hasChanged = !applied.changes.empty() || !applied.ran.empty();
-    return card(badge(applied.failure.empty() ? "applied" : "stopped", cured && applied.failure.empty() ? Tone::Good : Tone::Error),
+    return card(badge(applied.failure.empty() ? "applied" : "stopped",
+                      cured && applied.failure.empty() ? Tone::Good : Tone::Error),
                 worded("checked again", "Checked again"), state,
                 {field({"Changed"}, std::move(changes)),
                  field({"Errors"}, applied.after ? errorItems(*applied.after, false) : Blocks()),

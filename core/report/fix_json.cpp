@@ -22,22 +22,27 @@ Json fixReport(const Fixes& fixes, const Applied* applied)
 {
     auto report = newReport();
     report["plans"] = arrayOf(fixes.plans, [](const Plan& plan) {
-        return Json{{"summary", plan.summary}, {"proven", plan.proven}, {"changes", changesJson(plan.changes)},
-                    {"commands", plan.commands}, {"undo", plan.undo}, {"notes", plan.notes}};
+        return Json{{"summary", plan.summary},   {"proven", plan.proven}, {"changes", changesJson(plan.changes)},
+                    {"commands", plan.commands}, {"undo", plan.undo},     {"notes", plan.notes}};
     });
     report["candidates"] = arrayOf(doc::inTableOrder(fixes.candidates), [](const JudgedRelease& one) {
-        return Json{{"package", one.package}, {"version", one.version}, {"build", stringOrNull(one.build)},
-                    {"verdict", nameOf(one.verdict)}, {"reason", one.reason}, {"bytes", one.size > 0 ? Json(one.size) : Json()}};
+        return Json{{"package", one.package},
+                    {"version", one.version},
+                    {"build", stringOrNull(one.build)},
+                    {"verdict", nameOf(one.verdict)},
+                    {"reason", one.reason},
+                    {"bytes", one.size > 0 ? Json(one.size) : Json()}};
     });
     report["problems"] = fixes.problems;
     report["findings"] = toJson((applied != nullptr && applied->after ? applied->after : fixes.analysis)->findings);
     if (applied != nullptr)
-        report["applied"] = {{"snapshot", applied->snapshot},
-                             {"ran", applied->ran},
-                             {"not_run", applied->notRun},
-                             {"for_own_shell", applied->forOwnShell},
-                             {"failure", stringOrNull(applied->failure.empty() ? applied->unreadable : applied->failure)},
-                             {"changes", changesJson(applied->changes)}};
+        report["applied"] = {
+            {"snapshot", applied->snapshot},
+            {"ran", applied->ran},
+            {"not_run", applied->notRun},
+            {"for_own_shell", applied->forOwnShell},
+            {"failure", stringOrNull(applied->failure.empty() ? applied->unreadable : applied->failure)},
+            {"changes", changesJson(applied->changes)}};
     return report;
 }
 

@@ -27,12 +27,19 @@ Json toJson(const Finding& finding)
         packages.push_back({{"name", package.name},
                             {"version", stringOrNull(package.version)},
                             {"why_installed", stringOrNull(package.whyInstalled)}});
-    return {{"kind", nameOf(finding.kind)}, {"severity", nameOf(finding.severity)},
-            {"summary", finding.summary},   {"fix", finding.fix},
-            {"commands", finding.commands}, {"loader_message", finding.loaderMessage},
-            {"evidence", finding.evidence}, {"binaries", finding.binaries},
-            {"related", finding.related},   {"symbols", symbols},
-            {"packages", packages}, {"notes", finding.notes}, {"release_may_fit", releaseMayFit(finding)}};
+    return {{"kind", nameOf(finding.kind)},
+            {"severity", nameOf(finding.severity)},
+            {"summary", finding.summary},
+            {"fix", finding.fix},
+            {"commands", finding.commands},
+            {"loader_message", finding.loaderMessage},
+            {"evidence", finding.evidence},
+            {"binaries", finding.binaries},
+            {"related", finding.related},
+            {"symbols", symbols},
+            {"packages", packages},
+            {"notes", finding.notes},
+            {"release_may_fit", releaseMayFit(finding)}};
 }
 
 Json toJson(const std::vector<Finding>& findings)

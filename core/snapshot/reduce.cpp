@@ -92,7 +92,8 @@ std::string directUrl(const Reduction& file)
     const auto package = std::ranges::find(packages, parentPath(file.path), &Package::distributionPath);
     if (package == packages.end())
         return "{}";
-    return writeDirectUrl({package->origin.kind, file.mask.text(package->origin.location)}, !package->editableRoot.empty());
+    return writeDirectUrl({package->origin.kind, file.mask.text(package->origin.location)},
+                          !package->editableRoot.empty());
 }
 
 json condaPathJson(const CondaPath& entry)

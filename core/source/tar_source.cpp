@@ -80,7 +80,8 @@ private:
     static la_ssize_t nextBlock(archive* /*reader*/, void* self, const void** block)
     {
         auto& that = *static_cast<TarReader*>(self);
-        auto bytes = that.m_file.read(that.m_read, std::min<std::uint64_t>(1U << 18U, that.m_file.size() - that.m_read));
+        auto bytes =
+            that.m_file.read(that.m_read, std::min<std::uint64_t>(1U << 18U, that.m_file.size() - that.m_read));
         if (!bytes || that.m_job.stopped())
             return ARCHIVE_FATAL;
         that.m_block = *std::move(bytes);
@@ -92,7 +93,8 @@ private:
     std::unexpected<Error> damaged() const
     {
         const char* why = archive_error_string(m_archive.get());
-        return fail(Error::Kind::Invalid, fmt::format("the archive is damaged or cut short ({})", why ? why : "unreadable"));
+        return fail(Error::Kind::Invalid,
+                    fmt::format("the archive is damaged or cut short ({})", why ? why : "unreadable"));
     }
 
     // Links are never followed here, so no member can be written through one.
@@ -123,15 +125,18 @@ private:
         if (archive_entry_filetype(&entry) != AE_IFREG)
             return TreeNode{.status = {EntryKind::Other}};
         const auto start = m_written;
-        const auto limit = std::clamp(m_file.size() * ZipLimits::ratio, ZipLimits::bytesFreeOfRatio, ZipLimits::expandedBytes);
+        const auto limit =
+            std::clamp(m_file.size() * ZipLimits::ratio, ZipLimits::bytesFreeOfRatio, ZipLimits::expandedBytes);
         for (la_ssize_t got = 0; (got = archive_read_data(m_archive.get(), m_buffer.data(), m_buffer.size())) != 0;) {
             if (got < 0 || m_job.stopped())
                 return damaged();
             m_written += static_cast<std::uint64_t>(got);
             if (m_written > limit)
-                return fail(Error::Kind::TooLarge, fmt::format("it unpacks to more than the limit of {} MiB", limit >> 20U));
+                return fail(Error::Kind::TooLarge,
+                            fmt::format("it unpacks to more than the limit of {} MiB", limit >> 20U));
             if (const auto done = host::append(*m_scratch, {m_buffer.data(), static_cast<std::size_t>(got)}); !done)
-                return fail(Error::Kind::Unreadable, "it cannot be unpacked into the temporary folder: " + done.error().message());
+                return fail(Error::Kind::Unreadable,
+                            "it cannot be unpacked into the temporary folder: " + done.error().message());
         }
         const auto size = m_written - start;
         return TreeNode{.status = {EntryKind::File, size}, .open = [scratch = m_scratch, start, size] {

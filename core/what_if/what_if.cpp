@@ -45,7 +45,9 @@ std::vector<FileChange> changesBetween(const Analysis& before, const Analysis& a
         const auto match = earlier.extract(now.path);
         if (!match) {
             changes.push_back({after.display(now.path), std::nullopt, now.verdict,
-                               !now.reason.empty() ? now.reason : before.environment.source->isFile(now.path) ? "it is now reached" : "it is new"});
+                               !now.reason.empty()                               ? now.reason
+                                   : before.environment.source->isFile(now.path) ? "it is now reached"
+                                                                                 : "it is new"});
             continue;
         }
         const BinaryResult& was = *match.mapped();
@@ -62,7 +64,8 @@ std::vector<FileChange> changesBetween(const Analysis& before, const Analysis& a
             continue;
         const bool gone = !after.environment.source->isFile(was.path);
         const auto* whyGone = after.request.withWheels == before.request.withWheels ? "it is hidden" : "it is gone";
-        changes.push_back({before.display(was.path), was.verdict, std::nullopt, gone ? whyGone : "nothing reaches it now"});
+        changes.push_back(
+            {before.display(was.path), was.verdict, std::nullopt, gone ? whyGone : "nothing reaches it now"});
     }
     std::ranges::stable_sort(changes, {}, urgencyOf);
     return changes;
@@ -96,9 +99,9 @@ Result<WhatIf> tryWhatIf(const Analysis& original, const Conditions& conditions,
     return withPackages(original.target, conditions.packages, request.caller, job)
         .and_then([&](Target target) { return analyze(std::move(target), request, job); })
         .transform([&original](const AnalysisPtr& changed) {
-        return WhatIf{changed, changesBetween(original, *changed), newFindings(original, *changed),
-                      fixedFindings(original, *changed)};
-    });
+            return WhatIf{changed, changesBetween(original, *changed), newFindings(original, *changed),
+                          fixedFindings(original, *changed)};
+        });
 }
 
 } // namespace ldscope

@@ -9,7 +9,7 @@ namespace ldscope {
 struct Conditions {
     Variables variables; // an empty value unsets; those not named stay
     Strings imports;
-    Strings hidden; // paths as reports give them
+    Strings hidden;   // paths as reports give them
     Strings packages; // files to install, beyond those of --with
     bool operator==(const Conditions&) const = default;
 };

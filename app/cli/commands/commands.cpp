@@ -18,8 +18,9 @@ Command treeCommand();
 
 std::vector<Command> allCommands()
 {
-    return {checkCommand(), completionsCommand(), demangleCommand(), diffCommand(),    envsCommand(), explainCommand(), fixCommand(),
-            linkCommand(),  manualCommand(),      snapshotCommand(), symbolsCommand(), treeCommand()};
+    return {checkCommand(),  completionsCommand(), demangleCommand(), diffCommand(),
+            envsCommand(),   explainCommand(),     fixCommand(),      linkCommand(),
+            manualCommand(), snapshotCommand(),    symbolsCommand(),  treeCommand()};
 }
 
 } // namespace ldscope::cli

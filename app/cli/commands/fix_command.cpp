@@ -28,8 +28,9 @@ FixOptions fixOptionsOf(const Arguments& arguments)
     const auto ask = [&arguments](const std::string& release, std::uint64_t bytes) {
         return arguments.has("--yes")
             || (host::isTerminal(host::Stream::Input)
-                && confirm(fmt::format("To go on, ldscope must download {} ({}), and perhaps other large packages. Allow that?",
-                                       release, sizeInWords(bytes))));
+                && confirm(fmt::format(
+                    "To go on, ldscope must download {} ({}), and perhaps other large packages. Allow that?", release,
+                    sizeInWords(bytes))));
     };
     return {arguments.values("--find-links"), arguments.has("--offline"), arguments.values("--keep"), ask};
 }
@@ -41,8 +42,10 @@ Result<const Plan*> planToApply(const Fixes& fixes, const Arguments& arguments)
     if (fixes.plans.empty())
         return nullptr;
     if (number == 0 || number > fixes.plans.size())
-        return fail(Error::Kind::Invalid, fmt::format("--plan {}: there {}", arguments.value("--plan"),
-                                                      fixes.plans.size() == 1 ? "is 1 plan" : fmt::format("are {} plans", fixes.plans.size())));
+        return fail(
+            Error::Kind::Invalid,
+            fmt::format("--plan {}: there {}", arguments.value("--plan"),
+                        fixes.plans.size() == 1 ? "is 1 plan" : fmt::format("are {} plans", fixes.plans.size())));
     const auto& plan = fixes.plans[number - 1];
     if (arguments.has("--yes"))
         return &plan;
@@ -62,15 +65,18 @@ Result<void> checkCall(const Arguments& arguments, const Analysis& analysis)
     if (arguments.has("--plan") && !arguments.has("--apply"))
         return fail(Error::Kind::Invalid, "--plan goes with --apply");
     if (const auto why = whyNotApplicable(analysis); arguments.has("--apply") && !why.empty())
-        return fail(Error::Kind::Invalid, fmt::format("--apply cannot change {}, since {}. Without it, fix prints the commands.",
-                                                      analysis.environment.label, why));
+        return fail(Error::Kind::Invalid,
+                    fmt::format("--apply cannot change {}, since {}. Without it, fix prints the commands.",
+                                analysis.environment.label, why));
     return {};
 }
 
 Result<int> runFix(const Arguments& arguments, Terminal& terminal)
 {
     const auto fixes = analyzeTarget(arguments).and_then([&](const AnalysisPtr& analysis) {
-        return checkCall(arguments, *analysis).and_then([&] { return findFixes(analysis, fixOptionsOf(arguments), arguments.job); });
+        return checkCall(arguments, *analysis).and_then([&] {
+            return findFixes(analysis, fixOptionsOf(arguments), arguments.job);
+        });
     });
     if (!fixes)
         return std::unexpected(fixes.error());
@@ -105,21 +111,22 @@ Result<int> runFix(const Arguments& arguments, Terminal& terminal)
 Command fixCommand()
 {
     using enum Parameter::Kind;
-    return {"fix", "Find the releases that cure the errors, prove them, and give the commands",
-            "It asks the environment's own installer for built releases, lays each over the environment in memory, and\n"
-            "checks the result. Nothing is changed without --apply.\n"
-            "  ldscope fix .venv\n"
-            "  ldscope fix .venv --keep torchrl                  move the other side\n"
-            "  ldscope fix .venv --offline --find-links wheels   try only what is in that folder\n"
-            "  ldscope fix .venv --apply                         run the first plan, and check again",
-            withTargetOptions({targetParameter(),
-                               {"--find-links", Values, "DIR", "Also try the wheels or conda packages in this folder"},
-                               {"--offline", Flag, "", "Ask no index: try only the folders of --find-links"},
-                               {"--keep", Values, "PACKAGE", "Leave this package at its version"},
-                               {"--apply", Flag, "", "Ask, save a snapshot, run the plan's commands, and check again"},
-                               {"--plan", Value, "N", "The plan to apply, if not the first"},
-                               {"--yes", Flag, "", "Do not ask before a large download, or before applying"}}),
-            runFix};
+    return {
+        "fix", "Find the releases that cure the errors, prove them, and give the commands",
+        "It asks the environment's own installer for built releases, lays each over the environment in memory, and\n"
+        "checks the result. Nothing is changed without --apply.\n"
+        "  ldscope fix .venv\n"
+        "  ldscope fix .venv --keep torchrl                  move the other side\n"
+        "  ldscope fix .venv --offline --find-links wheels   try only what is in that folder\n"
+        "  ldscope fix .venv --apply                         run the first plan, and check again",
+        withTargetOptions({targetParameter(),
+                           {"--find-links", Values, "DIR", "Also try the wheels or conda packages in this folder"},
+                           {"--offline", Flag, "", "Ask no index: try only the folders of --find-links"},
+                           {"--keep", Values, "PACKAGE", "Leave this package at its version"},
+                           {"--apply", Flag, "", "Ask, save a snapshot, run the plan's commands, and check again"},
+                           {"--plan", Value, "N", "The plan to apply, if not the first"},
+                           {"--yes", Flag, "", "Do not ask before a large download, or before applying"}}),
+        runFix};
 }
 
 } // namespace ldscope::cli

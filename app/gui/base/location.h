@@ -19,9 +19,9 @@ struct Location {
         Finding, // an index into Analysis::findings
         Lesson,  // nameOf(FindingKind), or a lesson's own name
         Demo,
-        Need, // a name that the link lab should keep
+        Need,   // a name that the link lab should keep
         Search, // for releases that fit, which starts at once
-        Text, // a query for the symbols page, or an error for the explain page
+        Text,   // a query for the symbols page, or an error for the explain page
     };
 
     std::string page; // a --page name
@@ -38,7 +38,7 @@ struct Location {
     static Location ofLesson(FindingKind kind);                                    // on the learn page
     static Location ofDemo();                                                      // on the learn page
     static Location ofNeed(std::string_view name);                                 // on the link page
-    static Location ofSearch(); // on the fix page
+    static Location ofSearch();                                                    // on the fix page
     static Location ofText(std::string_view page, std::string_view text);
     Location on(std::string_view otherPage) const; // the same subject elsewhere: ofFile(path).on("graph")
 

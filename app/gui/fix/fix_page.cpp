@@ -54,7 +54,9 @@ public:
         , m_busy(new QProgressBar)
         , m_plans(new PlansView)
         , m_details(new QStackedWidget)
-        , m_table(new LinkTable(tr("Candidates"), {{tr("Package"), 3}, {tr("Version"), 3}, {tr("Size"), 2}, {tr("Verdict"), 2}, {tr("Why"), 14}}))
+        , m_table(new LinkTable(
+              tr("Candidates"),
+              {{tr("Package"), 3}, {tr("Version"), 3}, {tr("Size"), 2}, {tr("Verdict"), 2}, {tr("Why"), 14}}))
         , m_log(new QPlainTextEdit)
     {
         layOut();
@@ -74,7 +76,8 @@ public:
     {
         const AnalysisPtr earlier = std::exchange(m_analysis, analysis());
         // The rescan that follows an install must not take its report away.
-        const bool keepsReport = m_install.isRunning() || (std::exchange(m_awaitsRescan, false) && earlier->environment.root == m_analysis->environment.root);
+        const bool keepsReport = m_install.isRunning()
+            || (std::exchange(m_awaitsRescan, false) && earlier->environment.root == m_analysis->environment.root);
         if (earlier != m_analysis && !keepsReport)
             reset(hasErrors() ? tr("Find the versions that fit") : tr("Nothing to fix"));
         showState();
@@ -197,7 +200,8 @@ private:
             m_log->appendPlainText(shown(line));
         if (!news.largeRelease.empty())
             ask(tr("Download %1?").arg(shown(news.largeRelease)),
-                tr("It is %1, and may need other large packages. Without it, the search may end with no proof.").arg(shown(sizeInWords(news.largeBytes))),
+                tr("It is %1, and may need other large packages. Without it, the search may end with no proof.")
+                    .arg(shown(sizeInWords(news.largeBytes))),
                 tr("Download"), [feed = m_feed](bool allowed) { feed->answer(allowed); });
     }
 
@@ -209,7 +213,8 @@ private:
         box->setText(question + "\n\n" + details);
         const QPushButton* const accept = box->addButton(yes, QMessageBox::AcceptRole);
         box->setDefaultButton(QMessageBox::Cancel);
-        connect(box, &QDialog::finished, this, [box, accept, reply = std::move(answer)] { reply(box->clickedButton() == accept); });
+        connect(box, &QDialog::finished, this,
+                [box, accept, reply = std::move(answer)] { reply(box->clickedButton() == accept); });
         box->open();
     }
 
@@ -227,7 +232,8 @@ private:
     {
         const Plan plan = *m_plans->currentPlan();
         ask(tr("Change %1?").arg(withTilde(m_analysis->environment.root)),
-            shownLines(join(plan.commands, "\n")) + "\n\n" + (plan.proven ? "" : tr("This plan is not proven. ")) + tr("A snapshot is saved first."),
+            shownLines(join(plan.commands, "\n")) + "\n\n" + (plan.proven ? "" : tr("This plan is not proven. "))
+                + tr("A snapshot is saved first."),
             tr("Apply"), [this, plan, target = m_analysis](bool agreed) {
                 if (agreed)
                     apply(target, plan);
@@ -251,7 +257,8 @@ private:
                     emit workspace().failed(shown(applied.error().message));
                     return;
                 }
-                m_headline->setText(applied->failure.empty() ? tr("The plan was applied") : tr("The plan stopped midway"));
+                m_headline->setText(applied->failure.empty() ? tr("The plan was applied")
+                                                             : tr("The plan stopped midway"));
                 m_plans->showApplied(*applied, plan);
                 m_awaitsRescan = true;
                 workspace().rescan();

@@ -91,10 +91,12 @@ void PlansView::showCurrent()
         blocks.push_back(doc::planCard(*plan, static_cast<std::size_t>(m_tabs->currentIndex())));
         const std::string obstacle = whyNotApplicable(*m_fixes->analysis);
         m_apply->setEnabled(obstacle.empty());
-        m_apply->setToolTip(obstacle.empty() ? tr("Save a snapshot, run the commands, and check again")
-                                             : tr("The target cannot be changed from here, since %1").arg(shown(obstacle)));
+        m_apply->setToolTip(obstacle.empty()
+                                ? tr("Save a snapshot, run the commands, and check again")
+                                : tr("The target cannot be changed from here, since %1").arg(shown(obstacle)));
         m_preview->setEnabled(plan->preview != nullptr);
-        m_preview->setToolTip(plan->preview ? tr("Compare the target with what it would be") : tr("This plan could not be simulated"));
+        m_preview->setToolTip(plan->preview ? tr("Compare the target with what it would be")
+                                            : tr("This plan could not be simulated"));
     }
     blocks.push_back(doc::searchRemarks(*m_fixes));
     m_view->setBlock([block = doc::group(std::move(blocks))](doc::Extent) { return block; });

@@ -37,9 +37,11 @@ SearchForm::SearchForm(QWidget* parent)
     m_offline->setEnabled(false);
     layout->addWidget(m_offline);
 
-    connect(m_folder, &QLineEdit::textChanged, this, [this](const QString& path) { m_offline->setEnabled(!path.isEmpty()); });
+    connect(m_folder, &QLineEdit::textChanged, this,
+            [this](const QString& path) { m_offline->setEnabled(!path.isEmpty()); });
     connect(choose, &QPushButton::clicked, this, [this] {
-        if (const QString folder = QFileDialog::getExistingDirectory(this, tr("A Folder of Packages")); !folder.isEmpty())
+        if (const QString folder = QFileDialog::getExistingDirectory(this, tr("A Folder of Packages"));
+            !folder.isEmpty())
             m_folder->setText(folder);
     });
 }

@@ -185,7 +185,8 @@ void MainWindow::chooseFolder()
 
 void MainWindow::chooseFile()
 {
-    const QString file = QFileDialog::getOpenFileName(this, tr("Open a Package, a Binary, an Interpreter or a Snapshot"));
+    const QString file =
+        QFileDialog::getOpenFileName(this, tr("Open a Package, a Binary, an Interpreter or a Snapshot"));
     if (!file.isEmpty())
         openTargets(file.toStdString());
 }

@@ -19,8 +19,9 @@ PageInfo learnPage();
 
 const std::vector<PageInfo>& allPages()
 {
-    static const std::vector pages{startPage(),  problemsPage(), fixPage(), graphPage(),   binaryPage(), symbolsPage(),
-                                   whatifPage(), comparePage(),  explainPage(), linkPage(),   learnPage()};
+    static const std::vector pages{startPage(),   problemsPage(), fixPage(),    graphPage(),
+                                   binaryPage(),  symbolsPage(),  whatifPage(), comparePage(),
+                                   explainPage(), linkPage(),     learnPage()};
     return pages;
 }
 

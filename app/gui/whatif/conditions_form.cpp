@@ -82,7 +82,8 @@ ConditionsForm::ConditionsForm(QWidget* parent)
     });
     connect(m_package, &QLineEdit::editingFinished, this, &ConditionsForm::edited);
     connect(m_choosePackage, &QPushButton::clicked, this, [this] {
-        const QString path = QFileDialog::getOpenFileName(this, tr("Try a Package"), {}, tr("Packages (*.whl *.conda *.tar.bz2)"));
+        const QString path =
+            QFileDialog::getOpenFileName(this, tr("Try a Package"), {}, tr("Packages (*.whl *.conda *.tar.bz2)"));
         if (path.isEmpty())
             return;
         m_package->setText(path);
@@ -132,7 +133,8 @@ void ConditionsForm::reset(const AnalysisPtr& analysis)
             setFocusProxy(edit);
         previous = edit;
     }
-    for (QWidget* const next : std::initializer_list<QWidget*>{m_imports, m_package, m_choosePackage, m_toHide, m_hidden})
+    for (QWidget* const next :
+         std::initializer_list<QWidget*>{m_imports, m_package, m_choosePackage, m_toHide, m_hidden})
         setTabOrder(std::exchange(previous, next), next);
 
     m_imports->setText(QString::fromStdString(join(original.imports, ", ")));

@@ -19,6 +19,7 @@ struct InstallerCall {
     Strings head;
     Strings arguments;
     Strings tail;
+    Strings prelude; // a command without which this one cannot start
 };
 
 void extend(Strings& words, const Strings& more)
@@ -32,17 +33,22 @@ Strings linesOf(const Environment& environment, const std::vector<InstallerCall>
     for (const auto& call : calls) {
         const auto same = std::ranges::find_if(
             merged, [&](const InstallerCall& other) { return other.head == call.head && other.tail == call.tail; });
-        auto& into = same == merged.end() ? merged.emplace_back(call.head, Strings(), call.tail) : *same;
+        auto& into = same == merged.end() ? merged.emplace_back(call.head, Strings(), call.tail, call.prelude) : *same;
         for (const auto& argument : call.arguments)
             addUnique(into.arguments, argument);
     }
     Strings commands;
-    for (auto& [words, arguments, tail] : merged) {
+    for (auto& [words, arguments, tail, prelude] : merged) {
         if (words.empty())
             return {};
         extend(words, arguments);
         extend(words, tail);
-        commands.push_back(Shell(environment).line(words));
+        const Shell shell(environment);
+        if (!prelude.empty() && shell.isWindows())
+            commands.push_back(shell.line(prelude));
+        commands.push_back(prelude.empty() || shell.isWindows()
+                               ? shell.line(words)
+                               : shell.inTurn({shell.line(prelude), shell.line(words)}));
     }
     return std::ranges::contains(commands, "") ? Strings() : commands;
 }
@@ -56,7 +62,8 @@ const Package* presentPackage(const Environment& environment, const Install& pac
 // A name from metadata must not turn into an option.
 bool areNames(const std::vector<Install>& packages)
 {
-    return std::ranges::none_of(packages, [](const Install& one) { return one.name.empty() || one.name.starts_with('-'); });
+    return std::ranges::none_of(packages,
+                                [](const Install& one) { return one.name.empty() || one.name.starts_with('-'); });
 }
 
 Strings asAdministrator(const Environment& environment)
@@ -92,9 +99,8 @@ Strings targetOptions(const Environment& environment, const std::string& wheelTa
     return options;
 }
 
-// The calls that must come first are added to `calls`. The head is empty for a package that is the system's.
-InstallerCall pipCall(std::vector<InstallerCall>& calls, const Environment& environment, const Package* like,
-                      const std::string& verb)
+// The head is empty for a package that is the system's.
+InstallerCall pipCall(const Environment& environment, const Package* like, const std::string& verb)
 {
     const Shell shell(environment);
     const auto& installation = environment.installation;
@@ -114,7 +120,7 @@ InstallerCall pipCall(std::vector<InstallerCall>& calls, const Environment& envi
         extend(call.head, {"uv", "pip", verb, "--python", python});
     } else if (installation.hasPip || (installation.hasEnsurepip && environment.kind != TargetKind::Python)) {
         if (!installation.hasPip)
-            calls.push_back({{python, "-m", "ensurepip"}});
+            call.prelude = {python, "-m", "ensurepip"};
         extend(call.head, {python, "-m", "pip", verb});
     } else {
         extend(call.head, {"pip", "--python", python, verb});
@@ -151,7 +157,7 @@ void addPipInstall(std::vector<InstallerCall>& calls, const Environment& environ
                    InstallMode mode)
 {
     const auto* present = presentPackage(environment, package);
-    auto call = pipCall(calls, environment, present, "install");
+    auto call = pipCall(environment, present, "install");
     const bool hasTarget = std::ranges::contains(call.head, "--target");
     call.arguments = {package.name + package.range};
     if (!call.head.empty()) {
@@ -196,8 +202,12 @@ InstallerCall condaInstall(const Environment& environment, const Install& packag
         call.head.emplace_back("--force-reinstall");
     if (mode != InstallMode::Resolve)
         call.head.emplace_back("--no-deps");
+    // Even for a file, mamba would first ask its default channels.
+    if (!package.file.empty())
+        call.head.emplace_back("--offline");
     const auto* like = presentPackage(environment, package);
-    like = like != nullptr && like->installer == Installer::Conda ? like : presentPackage(environment, {"python", "", true});
+    like = like != nullptr && like->installer == Installer::Conda ? like
+                                                                  : presentPackage(environment, {"python", "", true});
     const auto channel = package.channel.empty() && like != nullptr ? like->channel : package.channel;
     if (package.file.empty() && !channel.empty())
         extend(call.head, {"--channel", channel});
@@ -214,7 +224,8 @@ InstallerCall projectCall(const Environment& environment, const Project& project
     if (const auto* declared = declarationOf(environment, package.name); declared != nullptr && verb != "reinstall")
         call.tail = declared->options;
     if (project.tool == Pdm && !call.tail.empty())
-        call.tail = call.tail.front() == "--optional" ? Strings{"--group", call.tail.back()} : Strings{"--dev", "--group", call.tail.back()};
+        call.tail = call.tail.front() == "--optional" ? Strings{"--group", call.tail.back()}
+                                                      : Strings{"--dev", "--group", call.tail.back()};
     if (project.tool == Pixi && verb == "reinstall")
         call.tail = {"--environment", project.environment};
     else if (project.tool == Pixi && !package.conda)
@@ -222,11 +233,13 @@ InstallerCall projectCall(const Environment& environment, const Project& project
     if (project.tool == Pixi)
         extend(call.tail, {"--manifest-path", shell.path(project.manifest)});
     else
-        extend(call.tail, {project.tool == Poetry ? "--directory" : "--project", shell.path(parentPath(project.manifest))});
+        extend(call.tail,
+               {project.tool == Poetry ? "--directory" : "--project", shell.path(parentPath(project.manifest))});
     if (verb != "add" || package.file.empty())
         call.arguments = {verb == "add" ? package.name + package.range : package.name};
     else // a project must find the file again at each sync, so the manifest gets its path
-        call.arguments = {project.tool == Pixi && !package.conda ? package.name + " @ " + fileUrlOf(package.file) : package.file};
+        call.arguments = {project.tool == Pixi && !package.conda ? package.name + " @ " + fileUrlOf(package.file)
+                                                                 : package.file};
     return call;
 }
 
@@ -297,7 +310,7 @@ Strings removeCommands(const Environment& environment, const std::vector<Install
         if (project && project->tool == Project::Tool::Pixi)
             continue;
         auto call = package.conda ? condaCall(environment, "remove")
-                                  : pipCall(calls, environment, presentPackage(environment, package), "uninstall");
+                                  : pipCall(environment, presentPackage(environment, package), "uninstall");
         if (std::ranges::contains(call.head, "--target"))
             continue;
         if (package.conda && !call.head.empty())
@@ -312,7 +325,7 @@ Strings redeclareCommands(const Environment& environment, const std::vector<Inst
 {
     const auto& project = environment.installation.project;
     std::vector<InstallerCall> calls;
-    for (const auto& package : project && areNames(packages) ? packages : std::vector<Install>()) {
+    for (const auto& package : project&& areNames(packages) ? packages : std::vector<Install>()) {
         const auto* declared = declarationOf(environment, package.name);
         auto call = projectCall(environment, *project, declared != nullptr ? "add" : "remove", package);
         if (declared != nullptr)
@@ -327,16 +340,14 @@ Strings redeclareCommands(const Environment& environment, const std::vector<Inst
 Strings pipInstallCommands(const Environment& environment, const Package* like, const Strings& arguments,
                            const Strings& variables)
 {
-    std::vector<InstallerCall> calls;
-    auto call = pipCall(calls, environment, like, "install");
+    auto call = pipCall(environment, like, "install");
     if (!call.head.empty() && !variables.empty()) {
         auto settings = variables;
         settings.insert(settings.begin(), "env");
         call.head.insert(call.head.begin() + (call.head.front() == "sudo" ? 1 : 0), settings.begin(), settings.end());
     }
     call.tail = arguments;
-    calls.push_back(std::move(call));
-    return linesOf(environment, calls);
+    return linesOf(environment, {call});
 }
 
 Strings systemInstallCommands(const Environment& environment, const Strings& names)
@@ -350,7 +361,8 @@ Strings systemInstallCommands(const Environment& environment, const Strings& nam
         {SystemInstaller::Homebrew, {"brew", "install"}}};
     const auto& installation = environment.installation;
     const auto head = heads.find(installation.system);
-    if (head == heads.end() || names.empty() || std::ranges::any_of(names, [](auto& name) { return name.starts_with('-'); }))
+    if (head == heads.end() || names.empty()
+        || std::ranges::any_of(names, [](auto& name) { return name.starts_with('-'); }))
         return {};
     const auto call = [&](const Strings& words, const Strings& arguments) {
         // Homebrew refuses to run as root.

@@ -23,8 +23,9 @@ const FactRow* backendNamed(std::string_view name)
 Strings absentBuildTools(const Environment& environment, Strings wanted)
 {
     const auto hasProgram = [&](std::string_view name) {
-        return std::ranges::any_of(std::array{"/usr/bin", "/usr/local/bin", "/opt/homebrew/bin"},
-                                   [&](const char* folder) { return environment.source->isFile(joinPath(folder, name)); });
+        return std::ranges::any_of(
+            std::array{"/usr/bin", "/usr/local/bin", "/opt/homebrew/bin"},
+            [&](const char* folder) { return environment.source->isFile(joinPath(folder, name)); });
     };
     for (const auto& line : Strings(wanted)) {
         const auto* backend = backendNamed(requirementName(line));
@@ -41,7 +42,8 @@ Strings absentBuildTools(const Environment& environment, Strings wanted)
     for (const auto& requirement : requirementsOf(environment, {.requiresDist = wanted})) {
         // What the package is to be built against must stay as it is.
         const bool isOutdatedTool = requirement.violated && backendNamed(requirement.name) != nullptr;
-        if (requirement.kind == Requirement::Kind::Needed && (requirement.installed == PackageId::None || isOutdatedTool))
+        if (requirement.kind == Requirement::Kind::Needed
+            && (requirement.installed == PackageId::None || isOutdatedTool))
             absent.push_back(requirement.text);
     }
     return absent;
@@ -101,8 +103,12 @@ Strings rebuildCommands(const Environment& environment, const Package& package, 
     }
     // setuptools would take what is left in build/ for up to date.
     if (isFolder && package.editableRoot.empty() && (backend == nullptr || backend->at(1) == "setuptools")
-        && source.isDirectory(joinPath(package.origin.location, "build")))
+        && source.isDirectory(joinPath(package.origin.location, "build"))) {
         arguments.emplace_back("--config-settings=--build-option=build_ext --force");
+        // Older pips run setup.py by themselves, and drop the setting.
+        if (!listed && !environment.installation.usesUv)
+            arguments.emplace_back("--use-pep517");
+    }
     arguments.insert(arguments.end(), what.begin(), what.end());
     const auto build = pipInstallCommands(environment, &package, arguments,
                                           how.linkAsCxx ? cxxLinkSettings(environment.platform.os) : Strings());

@@ -20,9 +20,9 @@ Strings reinstallFromOrigin(const Environment& environment, const Package& packa
     const bool isPath = location.starts_with('/');
     if (isPath && !environment.source->isFile(location))
         return {};
-    return pipInstallCommands(
-        environment, &package,
-        {"--force-reinstall", "--no-deps", isPath ? Shell(environment).path(location) : package.name + " @ " + location});
+    return pipInstallCommands(environment, &package,
+                              {"--force-reinstall", "--no-deps",
+                               isPath ? Shell(environment).path(location) : package.name + " @ " + location});
 }
 
 Facts factsOfListedLine(const Environment& environment, const Declared& line, const Install& package)
@@ -83,7 +83,8 @@ Strings otherReleaseCommands(const Environment& environment, const std::vector<P
         const auto version = package.version.substr(0, package.version.find('+'));
         installs.push_back({package.name, std::string(relation) + version, package.installer == Installer::Conda});
         for (const auto& requirement : requirementsOf(environment, package))
-            if (requirement.installed != PackageId::None && isFramework(environment.package(requirement.installed).distribution))
+            if (requirement.installed != PackageId::None
+                && isFramework(environment.package(requirement.installed).distribution))
                 held.push_back(requirement.installed);
     }
     for (const auto id : installs.empty() ? std::vector<PackageId>() : held) {

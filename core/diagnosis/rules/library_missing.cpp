@@ -43,7 +43,7 @@ Found fromSystem(const std::string& name, Severity severity)
                      .facts = {{"debian", system->debianPackage},
                                {"fedora", system->fedoraPackage},
                                {"alpine", "so:" + name},
-{"arch", system->archPackage}},
+                               {"arch", system->archPackage}},
                      .severity = severity};
 }
 

@@ -77,7 +77,7 @@ Found libraryNotOnPath(RuleContext& context, const FailureGroup& group)
                {"copyPath", copy->path},
                {"folder", folder},
                {"link", link},
-{"replacesDefault", context.platform().os == Os::MacOs},
+               {"replacesDefault", context.platform().os == Os::MacOs},
                {"variable", context.platform().traits().searchVariable}});
     return Diagnosis{.cause = copy->rightName ? Cause::LibraryNotOnPath : Cause::LibraryLinkMissing,
                      .key = context.display(copy->rightName ? folder : link),

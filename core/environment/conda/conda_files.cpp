@@ -41,7 +41,8 @@ Result<SourcePtr> openCondaTree(const SourcePtr& source, const std::string& path
     for (const auto& entry : (*zip)->entries("/")) {
         if (!entry.name.ends_with(".tar.zst"))
             continue;
-        const auto part = (*zip)->open("/" + entry.name).and_then([&](const auto& tar) { return openTar(*tar, path, job); });
+        const auto part =
+            (*zip)->open("/" + entry.name).and_then([&](const auto& tar) { return openTar(*tar, path, job); });
         if (!part)
             return part;
         parts.push_back({"/", *part});
@@ -82,11 +83,13 @@ Result<CondaContents> readCondaContents(const SourcePtr& files, const std::strin
 }
 
 // A package for any Python keeps its modules in site-packages/, which the installer moves to the prefix's.
-std::vector<Mount> condaMounts(const CondaContents& contents, const std::string& prefix, const std::string& sitePackages)
+std::vector<Mount> condaMounts(const CondaContents& contents, const std::string& prefix,
+                               const std::string& sitePackages)
 {
     const auto placeOfFile = [&](const std::string& path) {
         if (contents.isNoarchPython && isInside(path, "site-packages"))
-            return std::string(relativeTo(sitePackages, prefix)) + path.substr(std::string_view("site-packages").size());
+            return std::string(relativeTo(sitePackages, prefix))
+                + path.substr(std::string_view("site-packages").size());
         return path.starts_with("python-scripts") ? replaceAll(path, "python-scripts", "bin") : path;
     };
     std::vector<Mount> mounts;
@@ -94,13 +97,15 @@ std::vector<Mount> condaMounts(const CondaContents& contents, const std::string&
         if (entry.name != "info")
             mounts.push_back({joinPath(prefix, placeOfFile(entry.name)), contents.files, "/" + entry.name});
     const auto& index = contents.index;
-    nlohmann::json record{{"name", index.name},       {"version", index.version},       {"build", index.build},
-                          {"subdir", index.subdir},   {"depends", index.depends},       {"constrains", index.constrains},
+    nlohmann::json record{{"name", index.name},       {"version", index.version},
+                          {"build", index.build},     {"subdir", index.subdir},
+                          {"depends", index.depends}, {"constrains", index.constrains},
                           {"files", Strings()},       {"paths_data", {{"paths", contents.paths}}}};
     for (auto& entry : record["paths_data"]["paths"])
         record["files"].push_back(entry["_path"] = placeOfFile(entry["_path"].get<std::string>()));
-    mounts.push_back(mountBytes(fmt::format("{}/conda-meta/{}-{}-{}.json", prefix, index.name, index.version, index.build),
-                                record.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)));
+    mounts.push_back(
+        mountBytes(fmt::format("{}/conda-meta/{}-{}-{}.json", prefix, index.name, index.version, index.build),
+                   record.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)));
     return mounts;
 }
 
@@ -180,7 +185,8 @@ Result<Target> installAlone(const Target& target, const std::vector<CondaFile>& 
             return std::unexpected(opened.error());
         packages.push_back(*std::move(opened));
     }
-    const bool isForWindows = std::ranges::any_of(packages, [](const auto& one) { return one.metadata.subdir.starts_with("win-"); });
+    const bool isForWindows =
+        std::ranges::any_of(packages, [](const auto& one) { return one.metadata.subdir.starts_with("win-"); });
     const auto sitePackages = joinPath(prefix, isForWindows ? "Lib/site-packages" : sitePackagesFor(packages));
     std::vector<Mount> mounts;
     for (const auto& package : packages)

@@ -37,7 +37,7 @@ struct Installation {
     bool hasEnsurepip = false;
     bool externallyManaged = false; // PEP 668
     SystemInstaller system = SystemInstaller::Unknown;
-    bool hasPackageLists = false; // apt's, which container images delete
+    bool hasPackageLists = false; // told by apt's cache of them. Container images delete both
     bool hasSudo = false;
     bool isAdministrator = false;
 };

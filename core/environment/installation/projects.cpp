@@ -92,7 +92,8 @@ std::vector<Declared> dependenciesIn(const toml::table& manifest)
     };
     for (const auto pixi : {TomlView(manifest), manifest["tool"]["pixi"]}) {
         addFeature(pixi, {});
-        forEachKey(pixi["feature"], [&](const std::string& name, TomlView feature) { addFeature(feature, {"--feature", name}); });
+        forEachKey(pixi["feature"],
+                   [&](const std::string& name, TomlView feature) { addFeature(feature, {"--feature", name}); });
     }
     return all;
 }
@@ -183,7 +184,8 @@ bool keepOnlyDependencies(toml::node& node, bool isInsideOne)
         return isInsideOne && node.is_string() && !node.value_or(std::string_view()).contains('/');
     for (auto entry = table->begin(); entry != table->end();) {
         const auto key = entry->first.str();
-        const bool kept = keepOnlyDependencies(entry->second, isInsideOne || key.contains("dependenc") || key.starts_with("requires"));
+        const bool kept = keepOnlyDependencies(entry->second,
+                                               isInsideOne || key.contains("dependenc") || key.starts_with("requires"));
         entry = kept || (key == "project" && entry->second.is_table()) ? std::next(entry) : table->erase(entry);
     }
     return isInsideOne || !table->empty();
@@ -232,7 +234,8 @@ Strings pdmIndexes(const Source& source, const Project& project)
     const auto manifest = readToml(source, project.manifest);
     if (const auto* sources = manifest["tool"]["pdm"]["source"].as_array())
         for (const auto& one : *sources)
-            if (const auto url = TomlView(one)["url"].value<std::string>(); url && !TomlView(one)["type"].value_or(std::string()).starts_with("find"))
+            if (const auto url = TomlView(one)["url"].value<std::string>();
+                url && !TomlView(one)["type"].value_or(std::string()).starts_with("find"))
                 addresses.push_back(*url);
     return addresses;
 }

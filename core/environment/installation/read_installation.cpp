@@ -55,12 +55,6 @@ SystemInstaller systemInstallerOf(const Environment& environment)
     return source.isDirectory("/var/lib/pacman") ? Pacman : Unknown;
 }
 
-bool hasAptLists(const Source& source)
-{
-    return std::ranges::any_of(source.entries("/var/lib/apt/lists"),
-                               [](const Entry& entry) { return entry.name.contains("_Packages"); });
-}
-
 bool standardLibraryHas(const Environment& environment, std::string_view name)
 {
     return std::ranges::any_of(environment.importPath, [&](const std::string& folder) {
@@ -96,7 +90,7 @@ Installation readInstallation(const Target& target, const Environment& environme
                        .listed = findListedRequirements(environment),
                        .condaTool = environment.kind == TargetKind::Conda ? condaToolOf(environment) : "",
                        .isInMemory = target.wheels,
-.hasPip = environment.findPackage("pip") != PackageId::None,
+                       .hasPip = environment.findPackage("pip") != PackageId::None,
                        // Only Linux distributions take it out, and a pack from elsewhere may not show it.
                        .hasEnsurepip = environment.platform.os != Os::Linux
                            || standardLibraryHas(environment, "ensurepip/__init__.py"),
@@ -105,7 +99,7 @@ Installation readInstallation(const Target& target, const Environment& environme
                        .system = systemInstallerOf(environment),
                        .hasSudo = source.isFile("/usr/bin/sudo"),
                        .isAdministrator = target.isAdministrator};
-    found.hasPackageLists = found.system == SystemInstaller::Apt && hasAptLists(source);
+    found.hasPackageLists = found.system == SystemInstaller::Apt && source.isFile("/var/cache/apt/pkgcache.bin");
     const auto byUv = std::ranges::count(packages, Installer::Uv, &Package::installer);
     found.usesUv = found.hasPip ? byUv > std::ranges::count(packages, Installer::Pip, &Package::installer)
                                 : byUv > 0 || wasMadeByUv(environment);

@@ -13,8 +13,8 @@
 namespace ldscope {
 namespace {
 
-constexpr std::array listNames{"requirements.txt", "requirements.in",  "requirements-dev.txt",
-                               "environment.yml",  "environment.yaml"};
+constexpr std::array listNames{"requirements.txt", "requirements.in", "requirements-dev.txt", "environment.yml",
+                               "environment.yaml"};
 
 struct RequirementList {
     std::string environment; // the name that an environment.yml gives
@@ -24,7 +24,9 @@ struct RequirementList {
 // Takes a name and its range. A line that starts otherwise is an option, a path or an address.
 void addListed(RequirementList& list, std::string_view text, std::size_t line, bool conda)
 {
-    static const RE2 form(R"(\s*(?:\S+::)?([A-Za-z0-9][\w.-]*(?:\[[\w, .-]*\])?(?:\s*[<>=!~(\d*][\w<>=!~,|.*+() ]*?)?)\s*(?:[#;@\\].*|\s--.*)?)", RE2::Latin1);
+    static const RE2 form(
+        R"(\s*(?:\S+::)?([A-Za-z0-9][\w.-]*(?:\[[\w, .-]*\])?(?:\s*[<>=!~(\d*][\w<>=!~,|.*+() ]*?)?)\s*(?:[#;@\\].*|\s--.*)?)",
+        RE2::Latin1);
     if (std::string requirement; RE2::FullMatch(text, form, &requirement))
         list.entries.push_back({.text = std::move(requirement), .conda = conda, .line = line});
 }

@@ -114,7 +114,8 @@ private:
 
 std::string channelOf(std::string_view recorded)
 {
-    static const RE2 platformFolder(R"((/(noarch|(linux|osx|win)-(32|64|aarch64|arm64|armv\dl|ppc64le|s390x)))?/*$)", RE2::Latin1);
+    static const RE2 platformFolder(R"((/(noarch|(linux|osx|win)-(32|64|aarch64|arm64|armv\dl|ppc64le|s390x)))?/*$)",
+                                    RE2::Latin1);
     auto channel = withoutCredentials(recorded);
     RE2::Replace(&channel, platformFolder, "");
     return channel.starts_with('<') || channel.starts_with('-') ? "" : channel; // "<unknown>"

@@ -80,7 +80,8 @@ MarkerResult evaluateMarker(const Environment& environment, python::Tokens marke
 
 bool Requirement::allows(const Package& package) const
 {
-    return isInRange(package.version, range) && (build.empty() || package.build.empty() || matchesGlob(build, package.build));
+    return isInRange(package.version, range)
+        && (build.empty() || package.build.empty() || matchesGlob(build, package.build));
 }
 
 // conda would read "libzlib1.2.13" as a name, so there the parts stay apart.
@@ -99,7 +100,7 @@ Requirement parseRequirement(const Environment& environment, std::string_view te
         rest = trim(rest.substr(0, rest.find('[')));
         // The build follows a space, or an = that is no part of an operator.
         static const RE2 withBuild(R"((.*[^<>=!~,| ])[ =]+([^<>=!~,| ]+))", RE2::Latin1);
-        if (rest.find_first_of(" =", 2) != std::string_view::npos)
+        if (rest.contains(' ') || rest.find('=', 2) != std::string_view::npos)
             RE2::FullMatch(rest, withBuild, &rest, &requirement.build);
     } else if (rest.starts_with('[')) {
         const auto end = std::min(rest.find(']'), rest.size() - 1);

@@ -29,7 +29,7 @@ struct Requirement {
 int comparePackageVersions(std::string_view left, std::string_view right);
 bool isPreRelease(std::string_view version);
 std::string_view localVersionOf(std::string_view version); // "cpu" for 2.5.1+cpu
-std::string lowerBoundOf(std::string_view range);           // "2.1" for ">=2.1,<3"; empty if it has none
+std::string lowerBoundOf(std::string_view range);          // "2.1" for ">=2.1,<3"; empty if it has none
 // Takes pip's ranges and conda's: ">=2.1,<2.2.0a0", "==2.1.*", "~=2.1", "1.2|1.3". What cannot be read is met.
 bool isInRange(std::string_view version, std::string_view range);
 

@@ -205,7 +205,8 @@ Result<OpenPackage> openWheel(const SourcePtr& source, const WheelFile& wheel, c
 Result<OpenPackage> openInstalledWheel(const SourcePtr& source, const std::string& prefix)
 {
     const auto site = "/" + sitePackagesIn(*source, prefix);
-    const auto rest = overlay(overlay(nullptr, {{"/", source, prefix}}), {}, {site.starts_with("/Lib") ? site : std::string(parentPath(site)), "/.lock"});
+    const auto rest = overlay(overlay(nullptr, {{"/", source, prefix}}), {},
+                              {site.starts_with("/Lib") ? site : std::string(parentPath(site)), "/.lock"});
     const auto files = overlay(nullptr, {{"/", source, prefix + site}, {"/installed.data/data", rest}});
     return withDistInfo(files, prefix).transform([](const WheelTree& tree) {
         return packageOf(tree, nameFromMetadata(tree));

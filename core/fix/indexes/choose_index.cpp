@@ -32,8 +32,15 @@ Strings pipOptionsFor(const Platform& platform, const std::optional<Interpreter>
 {
     Strings options;
     if (python)
-        options = {"--implementation", "cp", "--python-version", pythonVersionOption(*python),
-                   "--abi", fmt::format("cp3{}{}", python->minor, python->freeThreaded ? "t" : python->minor < 8 ? "m" : "")};
+        options = {"--implementation",
+                   "cp",
+                   "--python-version",
+                   pythonVersionOption(*python),
+                   "--abi",
+                   fmt::format("cp3{}{}", python->minor,
+                               python->freeThreaded    ? "t"
+                                   : python->minor < 8 ? "m"
+                                                       : "")};
     for (const auto& tag : platformTagsOf(platform))
         options.insert(options.end(), {"--platform", tag});
     return options;
@@ -49,7 +56,10 @@ std::string uvPlatformOf(const Platform& platform)
         return cpu + "-unknown-linux-musl";
     const auto parts = split(platform.version, '.');
     const auto minor = parts.size() > 1 ? parseNumber(parts[1]).value_or(28) : 28;
-    return fmt::format("{}-manylinux_2_{}", cpu, minor < 28 ? 17 : minor < 31 ? 28 : std::min<std::uint64_t>(minor, 40));
+    return fmt::format("{}-manylinux_2_{}", cpu,
+                       minor < 28       ? 17
+                           : minor < 31 ? 28
+                                        : std::min<std::uint64_t>(minor, 40));
 }
 
 InstallerProgram uvFor(std::string program, const Platform& platform, const std::optional<Interpreter>& python)
@@ -125,11 +135,13 @@ Result<IndexPtr> chooseCondaIndex(const Analysis& analysis, const std::string& c
         return path.empty() || !host::statusOf(path) || (fileName(path) == "pixi" && !runsHere(analysis));
     });
     if (programs.empty())
-        return fail(Error::Kind::NotFound, "No installer can list conda packages: none of micromamba, mamba and conda "
-                                           "is on PATH. Install one, or pass --find-links with a folder of packages.");
+        return fail(Error::Kind::NotFound,
+                    "No installer can list conda packages: none of micromamba, mamba and conda "
+                    "is on PATH. Install one, or pass --find-links with a folder of packages.");
     InstallerProgram tool{.words = {programs.front()}, .directory = directoryFor(analysis, cache), .cache = cache};
     if (environment.platform.os == Os::MacOs)
-        tool.variables["CONDA_OVERRIDE_OSX"] = environment.platform.version.empty() ? "14.0" : environment.platform.version;
+        tool.variables["CONDA_OVERRIDE_OSX"] =
+            environment.platform.version.empty() ? "14.0" : environment.platform.version;
     return condaIndex(std::move(tool), condaSubdir(environment.platform));
 }
 

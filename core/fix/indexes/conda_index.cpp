@@ -70,7 +70,8 @@ public:
         if (!output)
             return std::unexpected(output.error());
         const auto& package = release.package;
-        const auto unpacked = findUnpacked(packages, fmt::format("{}-{}-{}", package.name, package.version, package.build));
+        const auto unpacked =
+            findUnpacked(packages, fmt::format("{}-{}-{}", package.name, package.version, package.build));
         const auto result = joinPath(folder, "conda");
         if (!output->succeeded || unpacked.empty() || !host::moveFile(unpacked, result))
             return installerFailure(m_name, "fetch " + package.label(), output->lines);
@@ -79,16 +80,17 @@ public:
 
 private:
     // `install` into a prefix that is made here, because `create` would add it to the user's list of environments.
-    Result<InstallerOutput> fetchWithConda(const Release& release, const std::string& folder, const std::string& packages,
-                                           bool bySolver, const Job& job) const
+    Result<InstallerOutput> fetchWithConda(const Release& release, const std::string& folder,
+                                           const std::string& packages, bool bySolver, const Job& job) const
     {
         const auto& package = release.package;
         const auto prefix = joinPath(folder, "prefix");
         const auto list = joinPath(folder, "explicit.txt");
         Strings arguments{"install", "--yes", "--prefix", prefix, "--download-only"};
         if (bySolver)
-            arguments.insert(arguments.end(), {"--no-deps", "--channel", package.channel,
-                                               fmt::format("{}={}={}", package.name, package.version, package.build)});
+            arguments.insert(arguments.end(),
+                             {"--no-deps", "--channel", package.channel,
+                              fmt::format("{}={}={}", package.name, package.version, package.build)});
         else
             arguments.insert(arguments.end(), {"--file", list});
         auto tool = m_tool;
@@ -106,8 +108,8 @@ private:
 
     // pixi fetches only what a lock holds, so it gets a lock with just this package. It runs no script of a package
     // unless its settings say so, and the workspace's own come first.
-    Result<InstallerOutput> fetchWithPixi(const Release& release, const std::string& folder, const std::string& packages,
-                                          const Job& job) const
+    Result<InstallerOutput> fetchWithPixi(const Release& release, const std::string& folder,
+                                          const std::string& packages, const Job& job) const
     {
         const auto url = nlohmann::json(release.address.substr(0, release.address.rfind('#'))).dump();
         const auto manifest = joinPath(folder, "pixi.toml");
@@ -117,7 +119,8 @@ private:
         auto tool = m_tool;
         tool.variables["PIXI_CACHE_DIR"] = packages;
         std::ignore = host::makeFolders(joinPath(folder, ".pixi"));
-        return writeFileAtomically(manifest, fmt::format("[workspace]\nchannels = []\nplatforms = [\"{}\"]\n", m_subdir))
+        return writeFileAtomically(manifest,
+                                   fmt::format("[workspace]\nchannels = []\nplatforms = [\"{}\"]\n", m_subdir))
             .and_then([&] { return writeFileAtomically(joinPath(folder, "pixi.lock"), lock); })
             .and_then([&] {
                 return writeFileAtomically(joinPath(folder, ".pixi/config.toml"),

@@ -73,7 +73,8 @@ void collect(CondaListing& listing, const json& node, std::string_view name, int
 CondaListing readCondaListing(const Strings& lines, std::string_view name)
 {
     const auto first = std::ranges::find_if(lines, [](const std::string& line) { return line.starts_with('{'); });
-    const auto last = std::ranges::find_if(first, lines.end(), [](const std::string& line) { return line.starts_with('}'); });
+    const auto last =
+        std::ranges::find_if(first, lines.end(), [](const std::string& line) { return line.starts_with('}'); });
     const auto end = last == lines.end() ? last : std::next(last);
     CondaListing listing{.messages = {lines.begin(), first}};
     listing.messages.insert(listing.messages.end(), end, lines.end());

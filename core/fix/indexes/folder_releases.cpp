@@ -33,7 +33,8 @@ void addWheelReleases(Releases& releases, const Source& host, const std::string&
         Release release{.package = {.name = query.name, .version = name->version, .installer = Installer::Pip},
                         .file = joinPath(folder, entry.name)};
         // Of two wheels of one release, installers prefer the one that is built for the platform.
-        const auto twin = std::ranges::find(releases, name->version, [](const Release& one) { return one.package.version; });
+        const auto twin =
+            std::ranges::find(releases, name->version, [](const Release& one) { return one.package.version; });
         if (twin == releases.end())
             releases.push_back(std::move(release));
         else if (twin->file.ends_with("-any.whl"))

@@ -9,6 +9,13 @@
 namespace ldscope::fixing {
 namespace {
 
+struct ListedFile {
+    std::string address;
+    std::string version;
+
+    bool isWheel() const { return address.substr(0, address.find_first_of("#?")).ends_with(".whl"); }
+};
+
 class PipIndex final : public ReleaseIndex {
 public:
     PipIndex(InstallerProgram pip, bool projectIndexesComeFirst)
@@ -19,19 +26,32 @@ public:
 
     Result<Releases> list(const ReleaseQuery& query, const Job& job) const override
     {
-        auto options = m_pip.options;
-        options.insert(options.end(), {"--only-binary", ":all:"});
-        return versions(query, options, job);
+        return filesOf(query, job).transform([&](const std::vector<ListedFile>& files) {
+            Releases releases;
+            for (const auto& file : files) {
+                if (!file.isWheel())
+                    continue;
+                auto same =
+                    std::ranges::find(releases, file.version, [](const Release& one) { return one.package.version; });
+                if (same == releases.end())
+                    same = releases.insert(
+                        same,
+                        {.package = {.name = query.name, .version = file.version, .installer = Installer::Pip},
+                         .indexes = query.indexes});
+                same->address += file.address + ' ';
+            }
+            return releases;
+        });
     }
 
     Result<Strings> listSources(const ReleaseQuery& query, const Job& job) const override
     {
-        return versions(query, {"--no-binary", ":all:"}, job).transform([&](const Releases& releases) {
-            Strings found;
-            for (const auto& release : releases)
-                if (comparePackageVersions(release.package.version, query.around) >= 0)
-                    found.push_back(release.package.version);
-            return found;
+        return filesOf(query, job).transform([&](const std::vector<ListedFile>& files) {
+            Strings versions;
+            for (const auto& file : files)
+                if (!file.isWheel() && comparePackageVersions(file.version, query.around) >= 0)
+                    addUnique(versions, file.version);
+            return versions;
         });
     }
 
@@ -43,12 +63,13 @@ public:
                                             "--dest", folder, release.package.name + "===" + release.package.version},
                                            release.indexes);
         arguments.insert(arguments.end(), m_pip.options.begin(), m_pip.options.end());
-        return runInstaller(m_pip, arguments, job, allows).and_then([&](const InstallerOutput& output) -> Result<std::string> {
-            for (const auto& entry : host::listFolder(folder).value_or(std::vector<Entry>()))
-                if (output.succeeded && entry.name.ends_with(".whl"))
-                    return joinPath(folder, entry.name);
-            return installerFailure("pip", "fetch " + release.package.label(), output.lines);
-        });
+        return runInstaller(m_pip, arguments, job, allows)
+            .and_then([&](const InstallerOutput& output) -> Result<std::string> {
+                for (const auto& entry : host::listFolder(folder).value_or(std::vector<Entry>()))
+                    if (output.succeeded && entry.name.ends_with(".whl"))
+                        return joinPath(folder, entry.name);
+                return installerFailure("pip", "fetch " + release.package.label(), output.lines);
+            });
     }
 
 private:
@@ -60,37 +81,31 @@ private:
         return arguments;
     }
 
-    // Only pip's verbose log tells a dead index from a project with no releases, and names each release's file.
-    Result<Releases> versions(const ReleaseQuery& query, const Strings& options, const Job& job) const
+    // pip's plain answer counts source releases in, whatever --only-binary says, and does not tell a dead index from a
+    // project with no releases. Its verbose log names each file that suits the platform and is not yanked.
+    Result<std::vector<ListedFile>> filesOf(const ReleaseQuery& query, const Job& job) const
     {
         static const RE2 foundLink(R"(\s*Found link (\S+).*, version: (\S+))", RE2::Latin1);
-        constexpr std::string_view heading = "Available versions: ";
-        auto arguments = withCommonOptions({"index", "versions", query.name, "-vv"}, query.indexes);
-        arguments.insert(arguments.end(), options.begin(), options.end());
-        if (isPreRelease(query.around))
-            arguments.emplace_back("--pre");
+        auto arguments = withCommonOptions({"index", "versions", query.name, "-vv", "--pre"}, query.indexes);
+        arguments.insert(arguments.end(), m_pip.options.begin(), m_pip.options.end());
         const auto output = runInstaller(m_pip, arguments, job);
         if (!output)
             return std::unexpected(output.error());
-        Releases releases;
-        Variables links;
+        std::vector<ListedFile> files;
         Strings complaints;
         bool hasNone = false;
-        for (const std::string_view line : output->lines) {
-            if (std::string link, version; line.contains("Found link") && RE2::FullMatch(line, foundLink, &link, &version))
-                links[version] += link + ' ';
+        for (const auto& line : output->lines) {
+            if (ListedFile file;
+                line.contains("Found link") && RE2::FullMatch(line, foundLink, &file.address, &file.version))
+                files.push_back(std::move(file));
             if (line.contains("Could not fetch URL") && !line.contains(" 404 "))
-                complaints.emplace_back(line);
+                complaints.push_back(line);
             hasNone = hasNone || line.contains("No matching distribution found");
-            for (const auto version : line.starts_with(heading) ? split(line.substr(heading.size()), ',') : std::vector<std::string_view>())
-                releases.push_back({.package = {.name = query.name, .version = std::string(trim(version)), .installer = Installer::Pip},
-                                    .indexes = query.indexes});
         }
-        if (releases.empty() && (!complaints.empty() || !hasNone))
-            return installerFailure("pip", "list the releases of " + query.name, complaints.empty() ? output->lines : complaints);
-        for (auto& release : releases)
-            release.address = valueOr(links, release.package.version);
-        return releases;
+        if (files.empty() && (!complaints.empty() || !hasNone))
+            return installerFailure("pip", "list the releases of " + query.name,
+                                    complaints.empty() ? output->lines : complaints);
+        return files;
     }
 
     InstallerProgram m_pip;

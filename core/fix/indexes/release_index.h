@@ -50,8 +50,8 @@ using IndexPtr = std::unique_ptr<ReleaseIndex>;
 
 // How to start an installer.
 struct InstallerProgram {
-    Strings words;         // {"/env/bin/python", "-m", "pip"}
-    Strings options;       // that say which Python and platform it is to choose for
+    Strings words;   // {"/env/bin/python", "-m", "pip"}
+    Strings options; // that say which Python and platform it is to choose for
     Variables variables;
     std::string directory; // where it finds the project's settings
     std::string cache;     // a folder of ldscope's that outlives the run

@@ -26,13 +26,16 @@ bool isUnreachable(std::string_view line)
 
 bool isRefusedLogin(std::string_view line)
 {
-    static const RE2 words(R"((?i)\b40[13]\b.{0,30}(unauthori[sz]ed|forbidden|client error)|(HTTP|response:|status) ?\(?40[13]\b)", RE2::Latin1);
+    static const RE2 words(
+        R"((?i)\b40[13]\b.{0,30}(unauthori[sz]ed|forbidden|client error)|(HTTP|response:|status) ?\(?40[13]\b)",
+        RE2::Latin1);
     return RE2::PartialMatch(line, words);
 }
 
 std::optional<std::uint64_t> announcedSize(std::string_view line)
 {
-    static const RE2 announcement(R"(\s*(?:Downloading|Using cached) \S+ \(([\d.]{1,9}) ?([kKMG])(i?)B\).*)", RE2::Latin1);
+    static const RE2 announcement(R"(\s*(?:Downloading|Using cached) \S+ \(([\d.]{1,9}) ?([kKMG])(i?)B\).*)",
+                                  RE2::Latin1);
     double number = 0;
     std::string unit;
     std::string binary;

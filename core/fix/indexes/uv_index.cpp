@@ -29,7 +29,9 @@ std::optional<Release> releaseInLock(const ReleaseQuery& query, const Strings& l
     RE2::PartialMatch(release.address, size, &release.size);
     if (unsigned y = 0, m = 0, d = 0; RE2::PartialMatch(release.address, day, &y, &m, &d)) {
         using namespace std::chrono;
-        release.time = sys_seconds(sys_days(year(static_cast<int>(y)) / month(m) / std::chrono::day(d))).time_since_epoch().count();
+        release.time = sys_seconds(sys_days(year(static_cast<int>(y)) / month(m) / std::chrono::day(d)))
+                           .time_since_epoch()
+                           .count();
     }
     return release;
 }
@@ -81,14 +83,15 @@ public:
                               const Job& job) const override
     {
         const auto prefix = joinPath(folder, "prefix");
-        const auto arguments = withCommonOptions({"pip", "install", "--prefix", prefix, "--only-binary", ":all:",
-                                                  release.package.name + "===" + release.package.version},
+        const auto arguments = withCommonOptions({"pip", "install", "--prefix", prefix, "--only-binary",
+                                                  ":all:", release.package.name + "===" + release.package.version},
                                                  release.indexes);
-        return runInstaller(m_uv, arguments, job, allows).and_then([&](const InstallerOutput& output) -> Result<std::string> {
-            if (output.succeeded)
-                return prefix;
-            return installerFailure("uv", "fetch " + release.package.label(), output.lines);
-        });
+        return runInstaller(m_uv, arguments, job, allows)
+            .and_then([&](const InstallerOutput& output) -> Result<std::string> {
+                if (output.succeeded)
+                    return prefix;
+                return installerFailure("uv", "fetch " + release.package.label(), output.lines);
+            });
     }
 
 private:
@@ -107,9 +110,12 @@ private:
     {
         const host::TemporaryFolder folder;
         const auto input = joinPath(folder.path(), "requirements.in");
-        auto arguments = withCommonOptions({"pip", "compile", input, "--no-header", "--format", "pylock.toml"}, query.indexes);
+        auto arguments =
+            withCommonOptions({"pip", "compile", input, "--no-header", "--format", "pylock.toml"}, query.indexes);
         arguments.insert(arguments.end(), options.begin(), options.end());
-        auto output = writeFileAtomically(input, query.name + range + "\n").and_then([&] { return runInstaller(m_uv, arguments, job); });
+        auto output = writeFileAtomically(input, query.name + range + "\n").and_then([&] {
+            return runInstaller(m_uv, arguments, job);
+        });
         const auto saysNone = [](const std::string& line) { return line.contains("No solution found"); };
         if (output && !output->succeeded
             && (std::ranges::none_of(output->lines, saysNone) || std::ranges::any_of(output->lines, isRefusedLogin)))
@@ -118,7 +124,8 @@ private:
     }
 
     // Downwards, it starts with the release that is installed.
-    Result<Releases> walk(const ReleaseQuery& query, const std::string& relation, std::size_t most, const Job& job) const
+    Result<Releases> walk(const ReleaseQuery& query, const std::string& relation, std::size_t most,
+                          const Job& job) const
     {
         const bool upwards = relation == ">";
         Releases found;
@@ -126,8 +133,9 @@ private:
             const auto from = publicVersion(found.empty() ? query.around : found.back().package.version);
             Strings clauses{query.range, from.empty() ? "" : relation + (found.empty() && !upwards ? "=" : "") + from};
             std::erase(clauses, "");
-            const auto output = compile(query, join(clauses, ","),
-                                        {"--only-binary", ":all:", "--resolution", upwards ? "lowest" : "highest"}, job);
+            const auto output =
+                compile(query, join(clauses, ","),
+                        {"--only-binary", ":all:", "--resolution", upwards ? "lowest" : "highest"}, job);
             if (!output)
                 return std::unexpected(output.error());
             // An override in the project's settings would give the same answer for ever.

@@ -50,6 +50,22 @@ std::string machO(const Workshop& dir, const std::string& name, std::string_view
 class PackTest : public QObject {
     Q_OBJECT
 private slots:
+    void itTellsWhichToolManagesTheEnvironment()
+    {
+        const Workshop dir;
+        dir.write("p/.venv/pyvenv.cfg", "version = 3.11.2\n");
+        dir.write("p/pdm.lock", "private");
+        dir.write("p/pyproject.toml", "private");
+        const auto venv = packed(dir, dir.path("p/.venv"));
+        QCOMPARE(venv->environment.installation.project.value().tool, Project::Tool::Pdm);
+        QVERIFY(!venv->environment.source->readText(dir.path("p/pdm.lock")).value().contains("private"));
+
+        const Workshop other;
+        const auto history = other.write("e/conda-meta/history", "# cmd: /opt/conda/bin/mamba install private\n");
+        const auto prefix = packed(other, other.path("e"));
+        QCOMPARE(prefix->environment.source->readText(history).value(), "# cmd: mamba\n");
+    }
+
     void aWindowsVenvBringsItsBaseAndItsEditableInstalls()
     {
         const Workshop dir;
