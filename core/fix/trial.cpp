@@ -173,18 +173,20 @@ std::vector<Unmet> unmetBy(const Trial& trial, const Environment& environment)
             const bool absent = isAbsent(requirement);
             const auto wasUnmet = [&](const Requirement& old) {
                 return normalPackageName(old.name) == normalPackageName(requirement.name)
-                    && (absent ? isAbsent(old) : old.violated && !isChanged);
+                    && (absent ? isAbsent(old) : old.violated);
             };
             // Packages on their own need not bring what they require.
             if ((absent ? !environment.complete
                         : !requirement.violated || requirement.kind == Requirement::Kind::Optional)
-                || std::ranges::any_of(earlier, wasUnmet))
+                || (!isChanged && std::ranges::any_of(earlier, wasUnmet)))
                 continue;
+            const bool wasAbsent = absent && std::ranges::any_of(earlier, wasUnmet);
             const auto present = absent ? "" : after.package(requirement.installed).version;
             requirement.installed = environment.findPackage(requirement.name, requirement.conda);
-            all.push_back({package, std::move(requirement), present});
+            all.push_back({package, std::move(requirement), present, wasAbsent});
         }
     }
+    std::ranges::stable_partition(all, std::not_fn(&Unmet::wasAbsent));
     return all;
 }
 

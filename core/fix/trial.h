@@ -19,6 +19,7 @@ struct Unmet {
     Package requirer;
     Requirement requirement; // its `installed` is an id of the environment before the trial
     std::string present;     // the version that the trial has; empty for none
+    bool wasAbsent = false;  // the old release did without it too, so it is added only if that is easy
 };
 std::vector<Unmet> unmetBy(const Trial& trial, const Environment& environment);
 // Why no installer would take this release here, whatever else changes. Empty if one would.

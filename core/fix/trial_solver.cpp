@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 namespace ldscope::fixing {
 namespace {
@@ -96,6 +97,9 @@ Outcome TrialSolver::step(Trial trial)
             return {Conflicts, why, trial};
     }
     auto unmet = unmetBy(trial, m_environment);
+    std::erase_if(unmet, [&](const Unmet& one) {
+        return one.wasAbsent && std::ranges::contains(m_doneWithout, one.requirement.name);
+    });
     for (const auto& requirement : m_wanted)
         if (trial.find(requirement.installed == PackageId::None ? requirement.name
                                                                 : m_environment.package(requirement.installed).name)
@@ -116,7 +120,15 @@ Outcome TrialSolver::step(Trial trial)
         && std::ranges::none_of(unmet, isPartOfError))
         if (auto alone = analyse(trial, false); alone.kind == Fails)
             return alone;
-    return meet(trial, unmet.front());
+    if (!unmet.front().wasAbsent)
+        return meet(trial, unmet.front());
+    const bool mayAsk = std::exchange(m_limits.mayAsk, false);
+    auto outcome = meet(trial, unmet.front());
+    m_limits.mayAsk = mayAsk;
+    if (outcome.kind == Fits || outcome.kind == Fails)
+        return outcome;
+    m_doneWithout.push_back(unmet.front().requirement.name);
+    return step(std::move(trial));
 }
 
 Releases TrialSolver::releasesOf(const std::string& name, bool conda, const std::string& range)

@@ -52,6 +52,7 @@ private:
     const SearchContext& m_context;
     Limits m_limits;
     std::vector<Requirement> m_wanted;
+    Strings m_doneWithout; // requirements that were absent before, and could not be added
     int m_stepsLeft = 0;
     int m_analysesLeft = 0;
     StringMap<Outcome> m_failed; // by the releases of the trial

@@ -82,6 +82,17 @@ private slots:
         QVERIFY(!lab.imports("kit") && !lab.imports());
     }
 
+    void aRequirementThatWasAbsentIsAddedIfItCanBe()
+    {
+        const FixLab lab;
+        lab.wheels.geometry("2.0", "long");
+        lab.wheels.shapes("1.0", "int", {"geometry", "helper", "nowhere"});
+        lab.wheels.shapes("2.0", "long", {"geometry", "helper", "nowhere"});
+        lab.wheels.plain("helper", "1.0");
+        lab.makeVenv(drifted);
+        QCOMPARE(changesOf(lab.fixes(offline())["plans"].at(0)), "shapes 1.0>2.0, helper >1.0");
+    }
+
     void aReleaseThatBreaksARequirementDoesNotFit()
     {
         const FixLab lab;
