@@ -55,11 +55,28 @@ std::optional<Advice> sourceBuild(const Finding& error, const Environment& envir
                                              : installCommands(environment, {exactly(package)}, InstallMode::Only)};
 }
 
+// A command leaves a package alone if it does not name it, or asks for a range that the installed release is in.
+bool changesPackage(const Environment& environment, const Advice& advice, const std::string& name)
+{
+    const auto id = environment.findPackage(name);
+    for (const auto& command : advice.commands) {
+        for (const auto& word :
+             split(replaceAll(replaceAll(command, "'", ""), "\"", ""), ' ') | std::ranges::to<Strings>()) {
+            const auto wanted =
+                parseRequirement(environment, word, environment.package(id).installer == Installer::Conda);
+            if (wanted.installed == id && (wanted.violated || wanted.range.empty()))
+                return true;
+        }
+    }
+    return false;
+}
+
 } // namespace
 
-std::vector<Advice> adviceFor(const Finding& error, const Analysis& analysis, ReleaseStore& store)
+std::vector<Advice> adviceFor(const Finding& error, const Analysis& analysis, const SearchContext& context)
 {
     const auto& environment = analysis.environment;
+    auto& store = context.store;
     std::vector<Advice> all;
     if (!error.moves.atFault.empty() && error.kind != FindingKind::CorruptFile && error.kind != FindingKind::StaleFile)
         if (auto build = sourceBuild(error, environment, store))
@@ -67,6 +84,12 @@ std::vector<Advice> adviceFor(const Finding& error, const Analysis& analysis, Re
     // Once the releases have been listed, the finding's own guesses are no longer needed.
     for (const auto& command : error.commands | std::views::drop(store.problems().empty() ? error.guesses : 0))
         all.push_back({error.fix, error.stepsOf(command), {}, error.notes});
+    for (const auto& kept : context.options.keep)
+        std::erase_if(all, [&](const Advice& advice) {
+            // A build of the very release that is installed keeps it.
+            const auto isRebuild = !advice.changes.empty() && advice.changes.front().from == advice.changes.front().to;
+            return !isRebuild && changesPackage(environment, advice, kept);
+        });
     return all;
 }
 

@@ -4,6 +4,7 @@
 #include "core/base/paths.h"
 #include "core/environment/installation/read_installation.h"
 #include "core/fix/indexes/release_index.h"
+#include "core/fix/plan.h"
 #include "core/host/atomic_file.h"
 #include "core/host/child_process.h"
 #include "core/host/known_folders.h"
@@ -113,6 +114,14 @@ Result<Applied> applyPlan(const Analysis& analysis, const Plan& plan,
     } else {
         applied.unreadable = after.error().message;
     }
+    const auto wasForeseen = [&](const PackageChange& change) {
+        return std::ranges::contains(plan.changes, normalPackageName(change.package),
+                                     [](const PackageChange& one) { return normalPackageName(one.package); });
+    };
+    if (!std::ranges::all_of(applied.changes, wasForeseen))
+        applied.undo = fixing::undoCommands(analysis.environment, applied.after->environment, applied.changes);
+    else if (!applied.changes.empty() || !applied.ran.empty())
+        applied.undo = plan.undo;
     return applied;
 }
 

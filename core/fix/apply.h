@@ -12,6 +12,7 @@ struct Applied {
     Strings notRun;                     // that one, and those after it
     Strings forOwnShell;                // these set variables, which no program can do for the shell that started it
     std::vector<PackageChange> changes; // as the files show them afterwards
+    Strings undo;                       // the plan's, or where it changed more than it said, made from `changes`
     AnalysisPtr after;                  // null if the target can no longer be read
     std::string unreadable;             // then, why
 };

@@ -61,7 +61,7 @@ private:
             cures.emplace_back(steps).add(solution);
         if (!solutions.empty() && solutions.front().doubt.empty())
             return cures;
-        for (auto& advice : adviceFor(error, *steps.reached, m_context.store))
+        for (auto& advice : adviceFor(error, *steps.reached, m_context))
             cures.emplace_back(steps).advice.push_back(std::move(advice));
         return cures;
     }

@@ -1,6 +1,7 @@
 #include "core/fix/plan.h"
 
 #include "core/diagnosis/commands/remedy.h"
+#include "core/environment/installation/read_installation.h"
 
 #include <fmt/format.h>
 
@@ -139,9 +140,11 @@ Installs installsOf(Plan& plan, const Steps& steps, const Environment& environme
     return installs;
 }
 
-Strings undoCommands(const Environment& environment, const Installs& installs)
+Strings undoCommands(const Environment& environment, const Environment& changed, const Installs& installs)
 {
-    auto commands = installCommands(environment, installs.restored, InstallMode::Only);
+    // In a --target folder, the commands must remove the records that the plan has added.
+    auto commands =
+        installCommands(isTargetFolder(environment) ? changed : environment, installs.restored, InstallMode::Only);
     extend(commands, reinstallCommands(environment, installs.fromOrigin));
     auto touched = installs.restored;
     touched.insert(touched.end(), installs.added.begin(), installs.added.end());
@@ -152,6 +155,22 @@ Strings undoCommands(const Environment& environment, const Installs& installs)
 }
 
 } // namespace
+
+Strings undoCommands(const Environment& before, const Environment& now, const std::vector<PackageChange>& changes)
+{
+    Installs installs;
+    for (const auto& change : changes) {
+        const bool conda = !change.fromBuild.empty() || !change.toBuild.empty();
+        const auto id = before.findPackage(change.package, conda);
+        if (id == PackageId::None)
+            installs.added.push_back({.name = change.package, .conda = conda});
+        else if (isFromIndex(before, before.package(id)))
+            installs.restored.push_back(exactly(before.package(id)));
+        else
+            installs.fromOrigin.push_back(id);
+    }
+    return undoCommands(before, now, installs);
+}
 
 void Steps::add(const Solution& solution)
 {
@@ -193,7 +212,7 @@ std::optional<Plan> planOf(const Steps& steps, const Analysis& target, const Rel
     }
     extend(plan.commands, removeCommands(environment, installs.removed));
     plan.summary = summaryOf(plan.changes, steps);
-    plan.undo = undoCommands(environment, installs);
+    plan.undo = undoCommands(environment, steps.reached->environment, installs);
     if (steps.isWhole && !plan.changes.empty())
         plan.preview = steps.reached;
     if (!steps.isWhole && !installs.changed.empty())

@@ -31,7 +31,10 @@ struct Steps {
 // Nothing if no command can make these changes.
 std::optional<Plan> planOf(const Steps& steps, const Analysis& target, const ReleaseStore& store);
 
+// What takes `now` back to `before`, for changes that no plan foresaw.
+Strings undoCommands(const Environment& before, const Environment& now, const std::vector<PackageChange>& changes);
+
 // What is left for an error that no built release is proven to cure: a source release, or the finding's own commands.
-std::vector<Advice> adviceFor(const Finding& error, const Analysis& analysis, ReleaseStore& store);
+std::vector<Advice> adviceFor(const Finding& error, const Analysis& analysis, const SearchContext& context);
 
 } // namespace ldscope::fixing

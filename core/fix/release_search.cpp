@@ -14,6 +14,7 @@ namespace ldscope::fixing {
 namespace {
 
 using PackageIds = std::vector<PackageId>;
+using Cost = std::pair<int, std::uint64_t>; // of a change: the pins that it breaks, then its weight
 
 constexpr std::uint64_t heavyPackage = 100'000'000; // bytes of native code
 
@@ -52,7 +53,9 @@ public:
             dropWithDependent(m_error.moves.atFault.front());
         if (m_solutions.empty() && m_partial)
             m_solutions.push_back(*m_partial);
-        std::ranges::stable_partition(m_solutions, [](const Solution& one) { return one.doubt.empty(); });
+        std::ranges::stable_sort(m_solutions, {}, [&](const Solution& one) {
+            return std::pair(!one.doubt.empty(), one.doubt.empty() ? costOf(one.trial) : Cost());
+        });
         return std::move(m_solutions);
     }
 
@@ -106,6 +109,27 @@ private:
     }
 
     // What a project's manifest pins, the user has chosen. Beyond that, the heavy and much-required side stays.
+    Cost costOf(PackageId id)
+    {
+        const auto* declared = declarationOf(m_environment, m_environment.package(id).name);
+        const auto range = declared != nullptr
+            ? parseRequirement(m_environment, split(declared->text, ';').front(), declared->conda).range
+            : "";
+        return {range.starts_with("==") && !range.ends_with('*') ? 1 : 0,
+                (1 + nativeBytes(id)) * (1 + dependentsOf(id).size())};
+    }
+
+    Cost costOf(const Trial& trial)
+    {
+        Cost sum;
+        for (const auto& release : trial.releases) {
+            const auto id = m_environment.findPackage(release.package.name, release.isConda());
+            const auto [pins, weight] = id == PackageId::None ? Cost() : costOf(id);
+            sum = {sum.first + pins, sum.second + weight};
+        }
+        return sum;
+    }
+
     std::vector<Direction> directions()
     {
         const auto& moves = m_error.moves;
@@ -114,13 +138,7 @@ private:
         std::vector<Direction> all{{moves.atFault.front(), moves.otherSide}};
         if (!moves.otherSide.empty())
             all.push_back({moves.otherSide.front(), moves.atFault, false});
-        std::ranges::stable_sort(all, {}, [&](const Direction& direction) {
-            const auto* declared = declarationOf(m_environment, m_environment.package(direction.mover).name);
-            const auto range =
-                declared != nullptr ? parseRequirement(m_environment, declared->text, declared->conda).range : "";
-            return std::pair(range.starts_with("==") && !range.ends_with('*'),
-                             (1 + nativeBytes(direction.mover)) * (1 + dependentsOf(direction.mover).size()));
-        });
+        std::ranges::stable_sort(all, {}, [&](const Direction& direction) { return costOf(direction.mover); });
         return all;
     }
 
@@ -268,7 +286,7 @@ private:
         Releases next;
         for (const auto& release :
              candidates | std::views::take(nativeBytes(direction.mover) > heavyPackage / 2 ? 0 : sideBySide))
-            if (!release.hasRequirements || !m_solver.isRuledOut(release, limits))
+            if (!m_solver.isRuledOut(release, limits))
                 next.push_back(release);
         if (!next.empty() && !m_context.store.hasFetched(next.front()))
             m_context.store.prefetch(next);

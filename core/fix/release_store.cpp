@@ -3,8 +3,8 @@
 #include "core/base/paths.h"
 #include "core/diagnosis/commands/remedy.h"
 #include "core/environment/conda/conda_files.h"
+#include "core/environment/installation/requirement_lists.h"
 #include "core/environment/packages/direct_url.h"
-#include "core/environment/packages/requirements.h"
 #include "core/environment/wheels/wheels.h"
 #include "core/host/known_folders.h"
 #include "core/source/folder_source.h"
@@ -95,13 +95,33 @@ const ReleaseIndex* ReleaseStore::indexFor(bool conda)
 {
     auto& index = m_indexes.at(conda ? 1 : 0);
     if (!index && !m_options.offline) {
-        auto chosen = conda ? chooseCondaIndex(*m_target, m_cache)
-                            : chooseWheelIndex(*m_target, m_target->environment.platform, m_cache);
+        auto chosen =
+            conda ? chooseCondaIndex(*m_target, m_cache) : chooseWheelIndex(*m_target, m_target->environment.platform);
         if (!chosen)
             noteProblem(chosen.error());
         index = std::move(chosen).value_or(nullptr);
+        if (*index)
+            readConstraints(**index);
     }
     return index ? index->get() : nullptr;
+}
+
+void ReleaseStore::readConstraints(const ReleaseIndex& index)
+{
+    for (const auto& path : index.constraintFiles(m_job)) {
+        const auto text = openFolder()->readText(joinPath(host::workingDirectory(), path)).value_or("");
+        for (auto& one : requirementsOf(m_target->environment, {.requiresDist = requirementLines(text)}))
+            m_constraints.emplace_back(path, std::move(one));
+    }
+}
+
+std::string ReleaseStore::whyExcluded(const Release& release) const
+{
+    for (const auto& [path, constraint] : m_constraints)
+        if (!release.isConda() && normalPackageName(constraint.name) == normalPackageName(release.package.name)
+            && !constraint.allows(release.package))
+            return fmt::format("pip is set up to obey {}, which says {}.", printable(path), constraint.text);
+    return {};
 }
 
 // A conda package stays with its channel. A new one may come from any that the environment uses.
@@ -178,7 +198,7 @@ Strings ReleaseStore::versionsForWindows(const Package& installed)
 {
     if (indexFor(false) == nullptr || !isFromIndex(m_target->environment, installed))
         return {};
-    const auto listed = chooseWheelIndex(*m_target, {.os = Os::Windows, .machine = Machine::X86_64}, m_cache)
+    const auto listed = chooseWheelIndex(*m_target, {.os = Os::Windows, .machine = Machine::X86_64})
                             .and_then([&](const IndexPtr& index) {
                                 return index->list(queryFor(installed.name, false, &installed), m_job);
                             });

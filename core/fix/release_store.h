@@ -2,6 +2,7 @@
 
 #include "core/environment/installation/projects.h"
 #include "core/environment/package_files.h"
+#include "core/environment/packages/requirements.h"
 #include "core/fix/fix.h"
 #include "core/fix/indexes/release_index.h"
 
@@ -38,7 +39,11 @@ public:
     const Strings& problems() const { return m_problems; }
     bool skippedLargeDownloads() const { return m_skipped; }
 
+    // Why the user's settings forbid this release. Empty if they do not.
+    std::string whyExcluded(const Release& release) const;
+
 private:
+    void readConstraints(const ReleaseIndex& index);
     ReleaseQuery queryFor(const std::string& name, bool conda, const Package* installed) const;
     const ReleaseIndex* indexFor(bool conda);
     bool allows(const Release& release, std::uint64_t bytes, bool withConsent);
@@ -53,6 +58,7 @@ private:
     std::string m_cache;
     StringMap<Locked> m_lock;
     std::array<std::optional<IndexPtr>, 2> m_indexes; // for wheels and for conda; null where there is no installer
+    std::vector<std::pair<std::string, Requirement>> m_constraints; // each with its file
     StringMap<Releases> m_listings;
     StringMap<Result<FetchedPtr>> m_fetched;
     std::optional<bool> m_consent;

@@ -80,36 +80,20 @@ std::string lastingName(const Analysis& analysis, BinaryId id)
 }
 
 // An error also goes away when the file that failed is gone, or can no longer be judged. Neither is a cure.
-Judgement judgeBrokenFiles(const Analysis& before, const Finding& error, const Analysis& after, const Trial& trial)
+Judgement judgeHeirs(const std::string& owner, const std::set<std::string>& broken,
+                     const std::set<std::string>& earlier, const Finding& error, const Analysis& after)
 {
     using enum Judgement::Kind;
-    std::set<std::string> broken;
-    std::set<std::string> earlier;
-    std::set<std::string> owners;
-    for (const auto id : before.ids()) {
-        earlier.insert(lastingName(before, id));
-        const auto& file = before.binary(id);
-        // An error that names no file is about all the native code of the package that is changed.
-        const bool isInQuestion = error.binaryIds.empty()
-            ? isNativeModule(file) && trial.find(before.packageName(id)) != nullptr
-            : std::ranges::contains(error.binaryIds, id);
-        if (isInQuestion && !std::ranges::contains(trial.removed, file.package)) {
-            broken.insert(lastingName(before, id));
-            owners.insert(normalPackageName(before.packageName(id)));
-        }
-    }
     std::vector<BinaryId> same;
     std::vector<BinaryId> renamed;
     for (const auto id : after.ids()) {
         if (broken.contains(lastingName(after, id)))
             same.push_back(id);
         else if (isNativeModule(after.binary(id)) && !earlier.contains(lastingName(after, id))
-                 && owners.contains(normalPackageName(after.packageName(id))))
+                 && normalPackageName(after.packageName(id)) == owner)
             renamed.push_back(id);
     }
     const auto& heirs = same.empty() ? renamed : same;
-    if (broken.empty())
-        return {};
     if (heirs.empty())
         return {Remains, fmt::format("It lacks the native module {}.", split(*broken.begin(), ' ').back())};
 
@@ -129,6 +113,33 @@ Judgement judgeBrokenFiles(const Analysis& before, const Finding& error, const A
     }
     const auto shown = std::ranges::find_if(heirs, loads);
     return {Cured, shown == heirs.end() ? "" : fmt::format("{} loads.", fileName(after.binary(*shown).path))};
+}
+
+Judgement judgeBrokenFiles(const Analysis& before, const Finding& error, const Analysis& after, const Trial& trial)
+{
+    std::map<std::string, std::set<std::string>> brokenByOwner;
+    std::set<std::string> earlier;
+    for (const auto id : before.ids()) {
+        earlier.insert(lastingName(before, id));
+        const auto& file = before.binary(id);
+        // An error that names no file is about all the native code of the package that is changed.
+        const bool isInQuestion = error.binaryIds.empty()
+            ? isNativeModule(file) && trial.find(before.packageName(id)) != nullptr
+            : std::ranges::contains(error.binaryIds, id);
+        if (isInQuestion && !std::ranges::contains(trial.removed, file.package))
+            brokenByOwner[normalPackageName(before.packageName(id))].insert(lastingName(before, id));
+    }
+    Judgement cured;
+    for (const auto& [owner, broken] : brokenByOwner) {
+        auto judged = judgeHeirs(owner, broken, earlier, error, after);
+        if (judged.kind != Judgement::Kind::Cured) {
+            judged.blamed = {owner};
+            return judged;
+        }
+        if (cured.reason.empty() || trial.find(owner) == trial.releases.data())
+            cured = std::move(judged);
+    }
+    return cured;
 }
 
 } // namespace
@@ -223,7 +234,10 @@ Judgement judge(const Analysis& before, const Finding& error, const Analysis& af
             && std::ranges::any_of(error.moves.atFault, [&](PackageId id) {
                    return trial.find(before.environment.package(id).name) != nullptr;
                });
-        return {isOfOthers ? NewError : Remains, same->summary, &*same};
+        Judgement judged{isOfOthers ? NewError : Remains, same->summary, &*same};
+        for (const auto id : moves.atFault)
+            judged.blamed.push_back(normalPackageName(after.environment.package(id).name));
+        return judged;
     }
     for (const auto& gained : newFindings(before, after))
         if (gained.severity == Severity::Error)

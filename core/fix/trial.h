@@ -36,6 +36,7 @@ struct Judgement {
     Kind kind = Kind::Cured;
     std::string reason;
     const Finding* error = nullptr; // of `after`
+    Strings blamed;                 // the packages at fault if the error remains, by normalised name
 };
 Judgement judge(const Analysis& before, const Finding& error, const Analysis& after, const Trial& trial);
 

@@ -53,7 +53,8 @@ Outcome TrialSolver::solve(const Trial& trial, const Limits& limits, const std::
 bool TrialSolver::isRuledOut(const Release& candidate, const Limits& limits) const
 {
     const Trial trial{{candidate}};
-    return conflictIn(trial, unmetBy(trial, m_environment), limits).has_value();
+    return !m_context.store.whyExcluded(candidate).empty()
+        || (candidate.hasRequirements && conflictIn(trial, unmetBy(trial, m_environment), limits));
 }
 
 // A requirement is beyond help if both of its ends are fixed: held, or chosen already.
@@ -87,6 +88,8 @@ Outcome TrialSolver::step(Trial trial)
     if (m_context.job.stopped() || --m_stepsLeft < 0)
         return {Unknown, "It needs too many other changes to follow.", trial};
     for (auto& release : trial.releases) {
+        if (const auto why = m_context.store.whyExcluded(release); !why.empty())
+            return {Conflicts, why, trial};
         if (!release.hasRequirements) {
             const auto fetched = m_context.store.fetch(release, m_limits.mayAsk);
             if (!fetched)
@@ -140,8 +143,9 @@ Releases TrialSolver::releasesOf(const std::string& name, bool conda, const std:
     const auto& listed =
         m_context.store.list(installed != nullptr ? installed->name : name, byConda, installed, byConda ? "" : range);
     auto releases = inLikelyOrder(listed, m_environment, {installed, range});
-    if (installed != nullptr)
-        std::erase_if(releases, [&](const Release& one) { return keyOf(one) == keyOf({*installed}); });
+    std::erase_if(releases, [&](const Release& one) {
+        return (installed != nullptr && keyOf(one) == keyOf({*installed})) || !m_context.store.whyExcluded(one).empty();
+    });
     return releases;
 }
 
@@ -167,7 +171,11 @@ Outcome TrialSolver::follow(const Trial& trial, Releases followers, Outcome othe
         if (more.releases.back().hasRequirements && conflictIn(more, unmetBy(more, m_environment), m_limits))
             continue;
         auto outcome = step(more);
-        if (outcome.kind == Fits || outcome.kind == Fails || outcome.kind == NotFetched || outcome.kind == Unknown)
+        const bool isFollowersFault = !trial.releases.empty() && !outcome.blamed.empty()
+            && outcome.blamed.front() == normalPackageName(more.releases.back().package.name)
+            && !std::ranges::contains(outcome.blamed, normalPackageName(trial.releases.front().package.name));
+        if (outcome.kind == Fits || (outcome.kind == Fails && !isFollowersFault) || outcome.kind == NotFetched
+            || outcome.kind == Unknown)
             return outcome;
         if (outcome.kind == BreaksOther && otherwise.kind != BreaksOther)
             otherwise = std::move(outcome);
@@ -202,11 +210,11 @@ Outcome TrialSolver::analyse(const Trial& trial, bool mayFollow)
     if (!after)
         return {Unknown, after.error().message + ".", trial};
 
-    const auto [kind, reason, error] = judge(*m_before, m_error, **after, trial);
+    const auto [kind, reason, error, blamed] = judge(*m_before, m_error, **after, trial);
     if (kind == Judgement::Kind::Cured)
         return {Fits, reason, trial, *after};
     if (kind != Judgement::Kind::NewError)
-        return m_failed[key] = {kind == Judgement::Kind::Remains ? Fails : Unknown, reason, trial};
+        return m_failed[key] = {kind == Judgement::Kind::Remains ? Fails : Unknown, reason, trial, nullptr, blamed};
     Outcome outcome{BreaksOther, reason, trial, *after};
     // A candidate that has an error of its own is no better than the release that is installed.
     const auto blames = [&](const Release& release) {

@@ -25,6 +25,7 @@ struct Outcome {
     std::string reason;
     Trial trial;
     AnalysisPtr after;
+    Strings blamed; // as in Judgement
 };
 
 // Completes a trial and judges it. A candidate may need other packages to move with it: those that it requires, those

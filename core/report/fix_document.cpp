@@ -131,7 +131,7 @@ Document fixDocument(const Fixes& fixes)
     return {std::move(blocks), "ldscope fix: " + environment.label, {}, {environment.home}};
 }
 
-Block appliedSection(const Applied& applied, const Plan& plan)
+Block appliedSection(const Applied& applied)
 {
     const auto errors = applied.after ? countOf(applied.after->findings, Severity::Error) : 0;
     const bool cured = applied.after && errors == 0;
@@ -144,7 +144,6 @@ Block appliedSection(const Applied& applied, const Plan& plan)
     auto changes = changeItems(applied.changes);
     if (changes.empty() && applied.after)
         changes.push_back(paragraph({{"No package has another version than before."}}));
-    const bool hasChanged = !applied.changes.empty() || !applied.ran.empty();
     return card(badge(applied.failure.empty() ? "applied" : "stopped",
                       cured && applied.failure.empty() ? Tone::Good : Tone::Error),
                 worded("checked again", "Checked again"), state,
@@ -153,7 +152,7 @@ Block appliedSection(const Applied& applied, const Plan& plan)
                  field({"Not done"}, commandBlocks(applied.notRun)),
                  field(worded("Your turn", "To run in your own shell"), commandBlocks(applied.forOwnShell)),
                  field({"Snapshot"}, {paragraph({{applied.snapshot}})}),
-                 field(worded("Undo", "The way back"), commandBlocks(hasChanged ? plan.undo : Strings()))});
+                 field(worded("Undo", "The way back"), commandBlocks(applied.undo))});
 }
 
 } // namespace ldscope::doc

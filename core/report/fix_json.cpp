@@ -42,7 +42,8 @@ Json fixReport(const Fixes& fixes, const Applied* applied)
             {"not_run", applied->notRun},
             {"for_own_shell", applied->forOwnShell},
             {"failure", stringOrNull(applied->failure.empty() ? applied->unreadable : applied->failure)},
-            {"changes", changesJson(applied->changes)}};
+            {"changes", changesJson(applied->changes)},
+            {"undo", applied->undo}};
     return report;
 }
 

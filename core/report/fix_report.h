@@ -16,7 +16,7 @@ Block searchIntroduction(const Analysis& analysis); // the errors, and what a se
 Block planCard(const Plan& plan, std::size_t index);
 // Why the search is incomplete, and what to do about errors that have no plan.
 Block searchRemarks(const Fixes& fixes);
-Block appliedSection(const Applied& applied, const Plan& plan);
+Block appliedSection(const Applied& applied);
 
 std::vector<JudgedRelease> inTableOrder(std::vector<JudgedRelease> candidates); // by package, newest first
 

@@ -165,4 +165,22 @@ std::string textOf(const Finding& finding)
     return join({finding.summary, join(finding.evidence, "\n"), finding.fix, join(finding.commands, "\n")}, "\n");
 }
 
+std::string numpyUserCode(const Strings& modules)
+{
+    std::string source = R"(
+        void *PyImport_ImportModule(const char*), *PyObject_GetAttrString(void*, const char*), *PyModuleDef_Init(void*);
+        void PyErr_Clear(void), PyErr_SetString(void*, const char*);
+        extern void* PyExc_ImportError;
+        static struct { long count; void* base[4]; const char* name; void* rest[8]; } definition = {1, {0}, "_fast"};
+        void* PyInit__fast(void) { void* numpy;)";
+    for (const auto& module : modules)
+        source +=
+            fmt::format(R"(if ((numpy = PyImport_ImportModule("{}")) && PyObject_GetAttrString(numpy, "_ARRAY_API"))
+                                     return PyModuleDef_Init(&definition);
+                                 PyErr_Clear();)",
+                        module);
+    source += R"(PyErr_SetString(PyExc_ImportError, "numpy.core.multiarray failed to import"); return 0; })";
+    return source;
+}
+
 } // namespace ldscope::test

@@ -41,4 +41,7 @@ std::string ownerOf(const Analysis& analysis, std::string_view name);
 // All the words of a finding, to look for what it must mention.
 std::string textOf(const Finding& finding);
 
+// The C source of a module _fast. As import_array() does, it takes _ARRAY_API from the first of `modules` that has it.
+std::string numpyUserCode(const Strings& modules);
+
 } // namespace ldscope::test

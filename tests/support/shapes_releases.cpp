@@ -73,6 +73,30 @@ std::string ShapesReleases::shapes(const std::string& version, const std::string
         requirements);
 }
 
+void ShapesReleases::numpy(const std::string& version) const
+{
+    const Workshop scratch;
+    const std::string core = version.starts_with('2') ? "numpy/_core/" : "numpy/core/";
+    pack("numpy", version,
+         {{"numpy/__init__.py", ""},
+          {core + "__init__.py", "from . import _multiarray_umath\n_multiarray_umath._ARRAY_API = 1"},
+          {core + "_multiarray_umath.abi3.so",
+           scratch.read(scratch.library("m.so", initFunction("_multiarray_umath")))}},
+         {});
+}
+
+void ShapesReleases::numpyUser(const std::string& name, const std::string& version, int builtFor) const
+{
+    const Workshop scratch;
+    Strings modules{"numpy.core._multiarray_umath"};
+    if (builtFor == 2)
+        modules.emplace_back("numpy._core._multiarray_umath");
+    pack(name, version,
+         {{name + "/__init__.py", "from . import _fast\n"},
+          {name + "/_fast.abi3.so", scratch.read(scratch.library("m.so", numpyUserCode(modules)))}},
+         {"numpy"});
+}
+
 std::string ShapesReleases::plain(const std::string& name, const std::string& version,
                                   const Strings& requirements) const
 {

@@ -19,6 +19,8 @@ public:
     // With no `parameter`, the release has no native module. `name` makes another package of the same kind.
     std::string shapes(const std::string& version, const std::string& parameter,
                        const Strings& requirements = {"geometry"}, const std::string& name = "shapes") const;
+    void numpy(const std::string& version) const;
+    void numpyUser(const std::string& name, const std::string& version, int builtFor) const; // NumPy 1 or 2
     std::string plain(const std::string& name, const std::string& version, const Strings& requirements = {}) const;
 
     // geometry 1.0 and 2.0, and shapes 1.0 for the first. Of the later shapes, 1.1 has no native module, 2.0 fits

@@ -101,7 +101,7 @@ Result<int> runFix(const Arguments& arguments, Terminal& terminal)
         terminal.json(fixReport(*fixes, &*applied));
     } else {
         terminal.line();
-        printDocument(terminal, {{doc::appliedSection(*applied, **plan)}}, arguments);
+        printDocument(terminal, {{doc::appliedSection(*applied)}}, arguments);
     }
     return applied->after && applied->failure.empty() ? exitCodeOf(*applied->after) : exitErrorsFound;
 }

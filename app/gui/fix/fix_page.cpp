@@ -221,7 +221,8 @@ private:
     void preview()
     {
         const AnalysisPtr planned = m_plans->currentPlan()->preview;
-        workspace().loadOther(shown(planned->environment.label), [planned](const Job&) { return planned; });
+        workspace().loadOther(shown(planned->environment.label),
+                              [planned](const Job&) { return AnalysisPtr(planned); });
         // The plan's result is the good side.
         if (workspace().good() == analysis())
             workspace().swapGoodAndBroken();
@@ -250,7 +251,7 @@ private:
             [target, plan, feed = m_feed](const Job& job) {
                 return applyPlan(*target, plan, [&](const std::string& line) { feed->add(line); }, job);
             },
-            [this, plan](const Result<Applied>& applied) {
+            [this](const Result<Applied>& applied) {
                 readFeed();
                 if (!applied) {
                     m_headline->setText(tr("Nothing was changed"));
@@ -259,7 +260,7 @@ private:
                 }
                 m_headline->setText(applied->failure.empty() ? tr("The plan was applied")
                                                              : tr("The plan stopped midway"));
-                m_plans->showApplied(*applied, plan);
+                m_plans->showApplied(*applied);
                 m_awaitsRescan = true;
                 workspace().rescan();
             });

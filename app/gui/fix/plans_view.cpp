@@ -77,9 +77,9 @@ void PlansView::showPlans(std::shared_ptr<const Fixes> fixes)
     showCurrent();
 }
 
-void PlansView::showApplied(const Applied& applied, const Plan& plan)
+void PlansView::showApplied(const Applied& applied)
 {
-    auto card = doc::appliedSection(applied, plan);
+    auto card = doc::appliedSection(applied);
     setFixes(nullptr);
     m_view->setBlock([block = std::move(card)](doc::Extent) { return block; });
 }

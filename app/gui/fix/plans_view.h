@@ -19,7 +19,7 @@ public:
 
     void showErrors(const AnalysisPtr& analysis); // while there is no result
     void showPlans(std::shared_ptr<const Fixes> fixes);
-    void showApplied(const Applied& applied, const Plan& plan);
+    void showApplied(const Applied& applied);
     const Plan* currentPlan() const; // null if none is shown
 
 signals:

@@ -148,7 +148,8 @@ void mendTargetFolder(std::vector<InstallerCall>& calls, InstallerCall& call, co
     calls.push_back(shell.isWindows() ? InstallerCall{{"cmd", "/c", "rmdir", "/s", "/q"}, {record}}
                                       : InstallerCall{{"rm", "-r", "--"}, {record}});
     for (const auto& other : environment.packages)
-        if (&other != &present && parentPath(other.distributionPath) == parentPath(present.distributionPath)
+        if (normalPackageName(other.name) != normalPackageName(present.name)
+            && parentPath(other.distributionPath) == parentPath(present.distributionPath)
             && std::ranges::find_first_of(other.topLevel, present.topLevel) != other.topLevel.end())
             call.arguments.push_back(other.name + "==" + other.version);
 }
@@ -216,12 +217,12 @@ InstallerCall condaInstall(const Environment& environment, const Install& packag
 
 // `add`, `remove` or pixi's `reinstall`, for the group that the manifest has the package in.
 InstallerCall projectCall(const Environment& environment, const Project& project, const std::string& verb,
-                          const Install& package)
+                          const Install& package, const Declared* declared)
 {
     using enum Project::Tool;
     const Shell shell(environment);
     InstallerCall call{{std::string(nameOf(project.tool)), verb}};
-    if (const auto* declared = declarationOf(environment, package.name); declared != nullptr && verb != "reinstall")
+    if (declared != nullptr)
         call.tail = declared->options;
     if (project.tool == Pdm && !call.tail.empty())
         call.tail = call.tail.front() == "--optional" ? Strings{"--group", call.tail.back()}
@@ -243,6 +244,47 @@ InstallerCall projectCall(const Environment& environment, const Project& project
     return call;
 }
 
+// Those lines of the manifest that hold for this platform and Python.
+std::vector<const Declared*> declarationsOf(const Environment& environment, std::string_view name)
+{
+    const auto& project = environment.installation.project;
+    std::vector<const Declared*> all;
+    for (const auto& one : project ? std::span(project->dependencies) : std::span<const Declared>())
+        if (normalPackageName(requirementName(one.text)) == normalPackageName(name)
+            && !requirementsOf(environment, {.requiresDist = {one.text}}).empty())
+            all.push_back(&one);
+    return all;
+}
+
+// `add` replaces a line of the manifest, so that line's extras and marker must be said again. And it solves the whole
+// project, which fails while another line of the same package still asks for the old release.
+void addProjectInstall(std::vector<InstallerCall>& calls, const Environment& environment, const Project& project,
+                       const Install& package)
+{
+    const auto declarations = declarationsOf(environment, package.name);
+    if (declarations.empty())
+        calls.push_back(projectCall(environment, project, "add", package, nullptr));
+    for (const auto* declared : declarations) {
+        const std::string_view line = declared->text;
+        const auto marker = line.substr(std::min(line.find(';'), line.size()));
+        const auto extras = parseRequirement(environment, line.substr(0, line.find(';')), false).extras;
+        auto again = package;
+        if (!extras.empty() && !package.conda && !package.range.starts_with('['))
+            again.range.insert(0, "[" + join(extras, ",") + "]");
+        again.range += marker;
+        auto call = projectCall(environment, project, "add", again, declared);
+        if (declared == declarations.front()) {
+            calls.push_back(std::move(call));
+        } else if (project.tool == Project::Tool::Uv) {
+            call.head.emplace_back("--frozen");
+            calls.insert(calls.begin(), std::move(call));
+        } else {
+            calls.insert(calls.begin(), projectCall(environment, project, "remove", package, declared));
+            calls.push_back(std::move(call));
+        }
+    }
+}
+
 // pixi's `add` and `remove` bring only the default environment up to date.
 void addPixiSync(std::vector<InstallerCall>& calls, const Environment& environment)
 {
@@ -256,36 +298,30 @@ void addPixiSync(std::vector<InstallerCall>& calls, const Environment& environme
 
 Install exactly(const Package& package)
 {
-    if (package.installer != Installer::Conda)
-        return {package.name, package.version.empty() ? "" : "==" + package.version};
-    return {package.name, fmt::format("={}={}", package.version, package.build), true, package.channel};
+    if (package.installer == Installer::Conda)
+        return {package.name, fmt::format("={}={}", package.version, package.build), true, package.channel};
+    // Some wheels were only renamed for the index, and still say linux_ inside.
+    const std::string tag(package.wheelTags.empty() ? "any" : split(package.wheelTags.front(), '-').back());
+    return {.name = package.name,
+            .range = package.version.empty() ? "" : "==" + package.version,
+            .wheelTag = tag == "any" || tag.starts_with("linux_") ? "" : tag};
 }
 
 const Declared* declarationOf(const Environment& environment, std::string_view name)
 {
-    const auto& project = environment.installation.project;
-    if (!project)
-        return nullptr;
-    const auto found = std::ranges::find(project->dependencies, normalPackageName(name), [](const Declared& one) {
-        return normalPackageName(requirementName(one.text));
-    });
-    return found == project->dependencies.end() ? nullptr : &*found;
+    const auto all = declarationsOf(environment, name);
+    return all.empty() ? nullptr : all.front();
 }
 
 Strings installCommands(const Environment& environment, const std::vector<Install>& packages, InstallMode mode)
 {
     const auto& project = environment.installation.project;
     std::vector<InstallerCall> calls;
-    for (auto package : areNames(packages) ? packages : std::vector<Install>()) {
+    for (const auto& package : areNames(packages) ? packages : std::vector<Install>()) {
         if (project && mode != InstallMode::Again) {
-            // The manifest's line is replaced, so its extras must be said again.
-            const auto* declared = declarationOf(environment, package.name);
-            const auto extras = declared ? parseRequirement(environment, declared->text, false).extras : Strings();
-            if (!extras.empty() && !package.conda && !package.range.starts_with('['))
-                package.range.insert(0, "[" + join(extras, ",") + "]");
-            calls.push_back(projectCall(environment, *project, "add", package));
+            addProjectInstall(calls, environment, *project, package);
         } else if (project && project->tool == Project::Tool::Pixi) {
-            calls.push_back(projectCall(environment, *project, "reinstall", package));
+            calls.push_back(projectCall(environment, *project, "reinstall", package, nullptr));
         } else if (package.conda) {
             calls.push_back(condaInstall(environment, package, mode));
         } else {
@@ -302,8 +338,10 @@ Strings removeCommands(const Environment& environment, const std::vector<Install
     const auto& project = environment.installation.project;
     std::vector<InstallerCall> calls;
     for (const auto& package : areNames(packages) ? packages : std::vector<Install>()) {
-        if (project && declarationOf(environment, package.name) != nullptr) {
-            calls.push_back(projectCall(environment, *project, "remove", package));
+        const auto declarations = declarationsOf(environment, package.name);
+        if (project && !declarations.empty()) {
+            for (const auto* declared : declarations)
+                calls.push_back(projectCall(environment, *project, "remove", package, declared));
             continue;
         }
         // pixi removes by itself what nothing requires, and pip cannot uninstall from a folder.
@@ -326,12 +364,15 @@ Strings redeclareCommands(const Environment& environment, const std::vector<Inst
     const auto& project = environment.installation.project;
     std::vector<InstallerCall> calls;
     for (const auto& package : project&& areNames(packages) ? packages : std::vector<Install>()) {
-        const auto* declared = declarationOf(environment, package.name);
-        auto call = projectCall(environment, *project, declared != nullptr ? "add" : "remove", package);
-        if (declared != nullptr)
-            call.arguments = {declared->text};
-        if (declared == nullptr || declared->text != package.name + package.range)
-            calls.push_back(std::move(call));
+        const auto declarations = declarationsOf(environment, package.name);
+        if (declarations.empty())
+            calls.push_back(projectCall(environment, *project, "remove", package, nullptr));
+        for (const auto* declared : declarations) {
+            if (declared->text.substr(0, declared->text.find(';')) == package.name + package.range)
+                continue;
+            calls.push_back(projectCall(environment, *project, "add", package, declared));
+            calls.back().arguments = {declared->text};
+        }
     }
     addPixiSync(calls, environment);
     return linesOf(environment, calls);

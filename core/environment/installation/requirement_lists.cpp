@@ -97,6 +97,22 @@ std::vector<Declared> findListedRequirements(const Environment& environment)
     return all;
 }
 
+Strings requirementLines(std::string_view bytes)
+{
+    static const RE2 marker(R"([^#]*?(;[^#\\]*?)\s*(?:[#\\].*|\s--.*)?)", RE2::Latin1);
+    const auto text = decodeText(bytes).value_or("");
+    RequirementList list;
+    Strings all;
+    for (const auto line : lines(text)) {
+        addListed(list, line, 0, false);
+        std::string condition;
+        RE2::FullMatch(line, marker, &condition);
+        if (list.entries.size() > all.size())
+            all.push_back(list.entries.back().text + condition);
+    }
+    return all;
+}
+
 // YAML's flow style lets each entry stay on its line, whatever stood around it.
 std::string requirementListInBrief(const std::string& path, std::string_view bytes)
 {

@@ -8,6 +8,8 @@ namespace ldscope {
 
 bool isRequirementList(std::string_view fileName);
 std::vector<Declared> findListedRequirements(const Environment& environment);
+// The requirements in a requirements.txt, each with its marker.
+Strings requirementLines(std::string_view bytes);
 // A file that reads the same, line for line, with no comments, options or addresses.
 std::string requirementListInBrief(const std::string& path, std::string_view bytes);
 

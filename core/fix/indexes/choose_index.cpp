@@ -16,11 +16,12 @@ std::string onPath(const Analysis& analysis, std::string_view program)
     return host::findProgram(program, valueOr(analysis.request.caller, "PATH"));
 }
 
-// A project's settings lie in its folder. Elsewhere, nothing in the working directory may pass for a module of pip's.
-std::string directoryFor(const Analysis& analysis, const std::string& cache)
+// The installer must find the settings that it will find when the user pastes a command: the project's, or those of
+// the working directory.
+std::string directoryFor(const Analysis& analysis)
 {
     const auto& project = analysis.environment.installation.project;
-    return project && analysis.target.isLocal ? std::string(parentPath(project->manifest)) : cache;
+    return project && analysis.target.isLocal ? std::string(parentPath(project->manifest)) : "";
 }
 
 std::string pythonVersionOption(const Interpreter& python)
@@ -88,7 +89,7 @@ bool runsHere(const Analysis& analysis)
         && environment.interpreter && !environment.interpreter->path.empty();
 }
 
-Result<IndexPtr> chooseWheelIndex(const Analysis& analysis, const Platform& platform, const std::string& cache)
+Result<IndexPtr> chooseWheelIndex(const Analysis& analysis, const Platform& platform)
 {
     const auto& environment = analysis.environment;
     const auto& project = environment.installation.project;
@@ -98,21 +99,24 @@ Result<IndexPtr> chooseWheelIndex(const Analysis& analysis, const Platform& plat
     const auto uv = onPath(analysis, "uv");
     // A module that is broken enough to be here must not keep pip from starting.
     const Variables withoutExtras{{"PYTHONPATH", ""}};
+    // With -m, a file in the working directory could pass for a module of pip's.
+    const auto* startPip = "import sys; sys.path[:] = filter(None, sys.path); "
+                           "import runpy; runpy.run_module('pip', run_name='__main__', alter_sys=True)";
     if (isOwn && !uv.empty() && (prefersUv || !hasUsablePip(environment)))
-        return uvIndex({{uv}, {"--python", environment.interpreter->path}, {}, directoryFor(analysis, cache)});
+        return uvIndex({{uv}, {"--python", environment.interpreter->path}, {}, directoryFor(analysis)});
     if (isOwn && hasUsablePip(environment))
-        return pipIndex({{environment.interpreter->path, "-m", "pip"}, {}, withoutExtras, cache}, isPoetry);
+        return pipIndex({{environment.interpreter->path, "-c", startPip}, {}, withoutExtras}, isPoetry);
     // pip can be told every tag, and uv only a few systems.
     for (const auto* name : {"pip3", "pip"})
         if (const auto pip = onPath(analysis, name); !pip.empty())
-            return pipIndex({{pip}, pipOptionsFor(platform, environment.interpreter), withoutExtras, cache}, isPoetry);
+            return pipIndex({{pip}, pipOptionsFor(platform, environment.interpreter), withoutExtras}, isPoetry);
     if (uv.empty())
         return fail(Error::Kind::NotFound,
                     fmt::format("No installer can list releases: {}neither pip nor uv is on PATH. Install one, or pass "
                                 "--find-links with a folder of wheels.",
                                 isOwn ? "the environment has no pip 21.2 or later, and " : ""));
     auto program = uvFor(uv, platform, environment.interpreter);
-    program.directory = directoryFor(analysis, cache);
+    program.directory = directoryFor(analysis);
     return uvIndex(std::move(program));
 }
 
@@ -138,7 +142,7 @@ Result<IndexPtr> chooseCondaIndex(const Analysis& analysis, const std::string& c
         return fail(Error::Kind::NotFound,
                     "No installer can list conda packages: none of micromamba, mamba and conda "
                     "is on PATH. Install one, or pass --find-links with a folder of packages.");
-    InstallerProgram tool{.words = {programs.front()}, .directory = directoryFor(analysis, cache), .cache = cache};
+    InstallerProgram tool{.words = {programs.front()}, .directory = directoryFor(analysis), .cache = cache};
     if (environment.platform.os == Os::MacOs)
         tool.variables["CONDA_OVERRIDE_OSX"] =
             environment.platform.version.empty() ? "14.0" : environment.platform.version;

@@ -5,6 +5,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace ldscope::fixing {
 namespace {
@@ -22,6 +23,8 @@ public:
         : m_pip(std::move(pip))
         , m_indexOption(projectIndexesComeFirst ? "--index-url" : "--extra-index-url")
     {
+        // What pip prints is read here, so the user's setting must not shorten it.
+        m_pip.variables["PIP_QUIET"] = "0";
     }
 
     Result<Releases> list(const ReleaseQuery& query, const Job& job) const override
@@ -53,6 +56,19 @@ public:
                     addUnique(versions, file.version);
             return versions;
         });
+    }
+
+    Strings constraintFiles(const Job& job) const override
+    {
+        static const RE2 setting(R"((global|install|:env:)\.constraint='(.*)')", RE2::Latin1);
+        Variables bySection;
+        for (const auto& line : runInstaller(m_pip, {"config", "list"}, job).value_or(InstallerOutput()).lines)
+            if (std::string section, value; RE2::FullMatch(line, setting, &section, &value))
+                bySection[section] = replaceAll(value, "\\n", " ");
+        for (const auto* section : {":env:", "install", "global"})
+            if (bySection.contains(section))
+                return split(bySection[section], ' ') | std::ranges::to<Strings>();
+        return {};
     }
 
     Result<std::string> fetch(const Release& release, const std::string& folder, const SizeCheck& allows,

@@ -41,6 +41,8 @@ public:
     virtual Result<Releases> list(const ReleaseQuery& query, const Job& job) const = 0;
     // The versions from `around` on that have a source release. No build script is run to learn that.
     virtual Result<Strings> listSources(const ReleaseQuery& /*query*/, const Job& /*job*/) const { return {}; }
+    // Files of constraints that the installer is set up to obey, and that `list` does not.
+    virtual Strings constraintFiles(const Job& /*job*/) const { return {}; }
     // Into the empty `folder`. Returns the path of a wheel, of a prefix that one was installed into, or of an unpacked
     // conda package. Fails with Error::Kind::TooLarge if `allows` says no.
     virtual Result<std::string> fetch(const Release& release, const std::string& folder, const SizeCheck& allows,
@@ -50,7 +52,7 @@ using IndexPtr = std::unique_ptr<ReleaseIndex>;
 
 // How to start an installer.
 struct InstallerProgram {
-    Strings words;   // {"/env/bin/python", "-m", "pip"}
+    Strings words;   // {"/usr/bin/pip"}
     Strings options; // that say which Python and platform it is to choose for
     Variables variables;
     std::string directory; // where it finds the project's settings
@@ -61,7 +63,7 @@ IndexPtr uvIndex(InstallerProgram uv);
 IndexPtr condaIndex(InstallerProgram tool, std::string subdir);
 
 // The environment's own installer if it can run here, else one on PATH. `platform` is normally the target's.
-Result<IndexPtr> chooseWheelIndex(const Analysis& analysis, const Platform& platform, const std::string& cache);
+Result<IndexPtr> chooseWheelIndex(const Analysis& analysis, const Platform& platform);
 Result<IndexPtr> chooseCondaIndex(const Analysis& analysis, const std::string& cache);
 
 // Whether the target's own programs can be started on this machine, as they lie on its disk.

@@ -148,6 +148,39 @@ private slots:
         expectWorks(lab, plan, "shapes, solids");
     }
 
+    void packagesThatShareAnErrorAreEachCured()
+    {
+        const FixLab lab;
+        lab.wheels.numpy("2.0");
+        for (const auto* name : {"arrays", "tables"}) {
+            lab.wheels.numpyUser(name, "1.0", 1);
+            lab.wheels.numpyUser(name, "1.1", 1);
+            lab.wheels.plain(name, "1.2");
+            lab.wheels.numpyUser(name, "2.0", 2);
+        }
+        lab.makeVenv({"numpy", "arrays==1.0", "tables==1.0"});
+        const auto plan = lab.fixes(offline({"--keep", "numpy"}))["plans"].at(0);
+        QCOMPARE(changesOf(plan), "arrays 1.0>2.0, tables 1.0>2.0");
+        expectWorks(lab, plan, "arrays._fast, tables._fast");
+    }
+
+    void adviceHeedsKeepAndHasAWayBack()
+    {
+        FixLab lab;
+        lab.wheels.numpy("2.0");
+        lab.wheels.numpy("1.26");
+        lab.wheels.numpyUser("arrays", "1.0", 1);
+        lab.makeVenv({"numpy==2.0", "arrays"});
+        lab.variables["PIP_FIND_LINKS"] = lab.path("wheels");
+        lab.variables["PIP_NO_INDEX"] = "1";
+        QVERIFY(!lab.fixes({"--offline", "--keep", "numpy"})["plans"].dump().contains("numpy<2"));
+        const auto applied = lab.fixes({"--offline", "--keep", "arrays", "--apply", "--yes"})["applied"];
+        QCOMPARE(changesOf(applied), "numpy 2.0>1.26");
+        QVERIFY(lab.imports("arrays"));
+        lab.runAll(applied["undo"]);
+        QVERIFY(!lab.imports("arrays"));
+    }
+
     void aDamagedPackageIsReinstalled()
     {
         const FixLab lab;

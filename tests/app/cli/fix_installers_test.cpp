@@ -102,6 +102,48 @@ private slots:
         QVERIFY(!lab.read("my project/pyproject.toml").contains("geometry"));
     }
 
+    void everyLineOfTheManifestIsChanged()
+    {
+        FixLab lab;
+        lab.wheels.usualOnes();
+        const IndexServer index(lab);
+        lab.useIndex(index.url());
+        const std::string manifest = "[project]\nname = \"p\"\nversion = \"1\"\nrequires-python = \">=3.9\"\n"
+                                     "dependencies = [\"shapes==1.0; sys_platform == 'linux'\", "
+                                     "\"shapes==1.1; sys_platform == 'win32'\"]\n\n"
+                                     "[dependency-groups]\ndev = [\"shapes<2; sys_platform != 'win32'\"]\n";
+        lab.write("pyproject.toml", manifest);
+        lab.sh("uv sync -q --python /usr/bin/python3");
+        lab.target = lab.path(".venv");
+        expectCure(lab, lab.fixes({"--keep", "geometry"}), "shapes 1.0>2.0", "uv add --frozen");
+        const auto after = lab.read("pyproject.toml");
+        QVERIFY2(after.contains("shapes==1.1") && after.contains("shapes<2") && !after.contains("==2.0"),
+                 after.c_str());
+    }
+
+    void theSearchHasTheSettingsThatTheCommandWillHave()
+    {
+        FixLab lab;
+        lab.wheels.usualOnes();
+        lab.makeVenv(drifted);
+        lab.write("pip.py", "raise SystemExit('not pip')");
+        lab.write("limits.txt", "shapes<2  # ours\ngeometry>1; sys_platform == 'win32'\n");
+        lab.variables.insert({{"PIP_FIND_LINKS", "wheels"}, {"PIP_QUIET", "1"}});
+        lab.variables["PIP_NO_INDEX"] = "1";
+        QCOMPARE(changesOf(lab.fixes()["plans"].at(0)), "shapes 1.0>2.0");
+        lab.variables["PIP_CONSTRAINT"] = "limits.txt";
+        const auto report = lab.fixes();
+        QCOMPARE(reasonFor(report, "shapes 2.0"), "pip is set up to obey limits.txt, which says shapes<2.");
+        lab.sh("rm pip.py");
+        expectCure(lab, report, "geometry 2.0>1.0", "geometry==1.0");
+
+        lab.write("uv.toml", "no-index = true\nfind-links = [\"wheels\"]\n");
+        lab.sh(
+            "uv venv -q --python /usr/bin/python3 other && uv pip install -q --python other shapes==1.0 geometry==2.0");
+        lab.target = lab.path("other");
+        expectCure(lab, lab.fixes(), "shapes 1.0>2.0", "uv pip install");
+    }
+
     void aProjectThatDiffersFromItsLockGetsNoProof()
     {
         FixLab lab;
@@ -147,6 +189,8 @@ private slots:
         lab.runAll(plan["commands"]);
         lab.sh("cd task && python -c 'import shapes' && test ! -e shapes-1.0.dist-info && test ! -e "
                "../env/lib/*/site-packages/shapes");
+        lab.runAll(plan["undo"]);
+        lab.sh("test -e task/shapes-1.0.dist-info && test ! -e task/shapes-2.0.dist-info");
     }
 
     void aSnapshotUsesAnInstallerOnThePath()

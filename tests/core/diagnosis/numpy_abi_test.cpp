@@ -1,7 +1,6 @@
 #include "tests/support/python_env.h"
 
 #include <QTest>
-#include <fmt/format.h>
 
 #include <filesystem>
 
@@ -10,24 +9,10 @@ using namespace ldscope::test;
 
 namespace {
 
-// As import_array() does: takes _ARRAY_API from the first of these modules that has it.
 void addUser(const PythonEnv& env, const Strings& modules, const Strings& requirements = {})
 {
-    std::string source = R"(
-        void *PyImport_ImportModule(const char*), *PyObject_GetAttrString(void*, const char*), *PyModuleDef_Init(void*);
-        void PyErr_Clear(void), PyErr_SetString(void*, const char*);
-        extern void* PyExc_ImportError;
-        static struct { long count; void* base[4]; const char* name; void* rest[8]; } definition = {1, {0}, "_fast"};
-        void* PyInit__fast(void) { void* numpy;)";
-    for (const auto& module : modules)
-        source +=
-            fmt::format(R"(if ((numpy = PyImport_ImportModule("{}")) && PyObject_GetAttrString(numpy, "_ARRAY_API"))
-                                     return PyModuleDef_Init(&definition);
-                                 PyErr_Clear();)",
-                        module);
-    source += R"(PyErr_SetString(PyExc_ImportError, "numpy.core.multiarray failed to import"); return 0; })";
     env.package("arrays", "from . import _fast");
-    env.library(env.site("arrays/_fast" + env.suffix()), source);
+    env.library(env.site("arrays/_fast" + env.suffix()), numpyUserCode(modules));
     env.install("arrays", "1.0", requirements);
 }
 
