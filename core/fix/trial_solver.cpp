@@ -18,7 +18,7 @@ constexpr int mostSteps = 150;
 constexpr int mostAnalyses = 8;
 constexpr std::size_t mostFollowers = 8;
 
-std::string inWords(const Unmet& unmet, const Trial& trial)
+std::string requirementInWords(const Unmet& unmet, const Trial& trial)
 {
     const bool isCandidate = !trial.releases.empty() && trial.find(unmet.requirer.name) == &trial.releases.front();
     const auto who = isCandidate || unmet.requirer.name.empty() ? "It" : unmet.requirer.label();
@@ -74,11 +74,11 @@ std::optional<Outcome> TrialSolver::conflictIn(const Trial& trial, const std::ve
         if (!isChosen && trial.releases.size() == 1 && !isInRange(one.present, one.requirement.range))
             kind =
                 comparePackageVersions(one.present, lowerBoundOf(one.requirement.range)) < 0 ? NeedsNewer : NeedsOlder;
-        return Outcome{
-            kind,
-            isChosen ? inWords(one, trial) + "."
-                     : fmt::format("{}, and {} stays.", inWords(one, trial), m_environment.package(required).label()),
-            trial};
+        return Outcome{kind,
+                       isChosen ? requirementInWords(one, trial) + "."
+                                : fmt::format("{}, and {} stays.", requirementInWords(one, trial),
+                                              m_environment.package(required).label()),
+                       trial};
     }
     return std::nullopt;
 }
@@ -153,7 +153,7 @@ Releases TrialSolver::releasesOf(const std::string& name, bool conda, const std:
 Outcome TrialSolver::meet(const Trial& trial, const Unmet& unmet)
 {
     const auto& requirement = unmet.requirement;
-    const auto words = inWords(unmet, trial);
+    const auto words = requirementInWords(unmet, trial);
     if (!unmet.requirer.name.empty() && trial.find(unmet.requirer.name) == nullptr)
         return follow(
             trial, releasesOf(unmet.requirer.name, unmet.requirer.installer == Installer::Conda, ""),
