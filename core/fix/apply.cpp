@@ -52,8 +52,7 @@ Result<std::string> saveSnapshot(const Analysis& analysis, const Job& job)
     const auto folder = joinPath(host::knownFolders(request.caller).data, "ldscope/snapshots");
     const auto name = fileName(analysis.environment.root);
     const auto time = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
-    const auto path =
-        fmt::format("{}/{}-{:%Y%m%d-%H%M%S}.ldscope", folder, name.substr(name.starts_with('.') ? 1 : 0), time);
+    auto path = fmt::format("{}/{}-{:%Y%m%d-%H%M%S}.ldscope", folder, name.substr(name.starts_with('.') ? 1 : 0), time);
     std::ignore = host::makeFolders(folder); // the write says what is wrong
     return makeSnapshot(*target, request, job)
         .and_then([&](const std::string& bytes) { return writeFileAtomically(path, bytes); })

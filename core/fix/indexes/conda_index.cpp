@@ -72,7 +72,7 @@ public:
         const auto& package = release.package;
         const auto unpacked =
             findUnpacked(packages, fmt::format("{}-{}-{}", package.name, package.version, package.build));
-        const auto result = joinPath(folder, "conda");
+        auto result = joinPath(folder, "conda");
         if (!output->succeeded || unpacked.empty() || !host::moveFile(unpacked, result))
             return installerFailure(m_name, "fetch " + package.label(), output->lines);
         return result;
