@@ -42,16 +42,6 @@ private:
         std::size_t next = 0; // among the target's findings
     };
 
-    // An earlier cure may have taken this error with it.
-    static const Finding* stillAnError(const Steps& steps, const Finding& original)
-    {
-        const auto& findings = steps.reached->findings;
-        const auto same = std::ranges::find_if(findings, [&](const Finding& one) {
-            return one.severity == Severity::Error && one.kind == original.kind && one.key == original.key;
-        });
-        return same == findings.end() ? nullptr : &*same;
-    }
-
     // Each way to go on from `steps` with one error, the best first.
     std::vector<Steps> curesOf(const Steps& steps, const Finding& error, bool withAlternatives)
     {
@@ -71,7 +61,8 @@ private:
         auto& steps = branch.steps;
         for (auto i = branch.next; i < m_target->findings.size() && !m_context.job.stopped(); ++i) {
             const auto& original = m_target->findings[i];
-            const auto* error = original.severity == Severity::Error ? stillAnError(steps, original) : nullptr;
+            // An earlier cure may have taken this error with it.
+            const auto* error = original.severity == Severity::Error ? sameErrorIn(*steps.reached, original) : nullptr;
             if (error == nullptr)
                 continue;
             auto cures = curesOf(steps, *error, withAlternatives);

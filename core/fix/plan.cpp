@@ -15,12 +15,6 @@ void extend(Strings& all, const Strings& more)
     all.insert(all.end(), more.begin(), more.end());
 }
 
-const Package* installedAs(const Environment& environment, const Package& package)
-{
-    const auto id = environment.findPackage(package.name, package.installer == Installer::Conda);
-    return id == PackageId::None ? nullptr : &environment.package(id);
-}
-
 // For any change but a move from one version to another.
 std::string inWords(const PackageChange& change)
 {
@@ -107,8 +101,8 @@ Installs installsOf(Plan& plan, const Steps& steps, const Environment& environme
     Installs installs;
     for (const auto& release : steps.releases) {
         const auto& package = release.package;
-        const auto* present = installedAs(environment, package);
         auto install = exactly(package);
+        const auto* present = presentPackage(environment, install);
         install.name = present != nullptr ? present->name : package.name;
         install.file = release.file;
         install.wheelTag =
@@ -131,7 +125,7 @@ Installs installsOf(Plan& plan, const Steps& steps, const Environment& environme
         installs.changed.push_back(std::move(install));
     }
     for (const auto& name : steps.removed) {
-        if (const auto* present = installedAs(environment, {.name = name, .installer = Installer::Conda})) {
+        if (const auto* present = presentPackage(environment, {.name = name, .conda = true})) {
             plan.changes.push_back({present->name, present->version, "", present->build});
             installs.removed.push_back({.name = present->name, .conda = present->installer == Installer::Conda});
             noteWayBack(installs, environment, *present, store);

@@ -81,13 +81,10 @@ bool keepsVariant(const Environment& environment, const Release& release, const 
 auto demerits(const Environment& environment, const Release& release, const Package* installed)
 {
     const auto requirements = requirementsOf(environment, release.package);
-    const auto isAbsent = [](const Requirement& one) {
-        return one.kind == Requirement::Kind::Needed && one.installed == PackageId::None;
-    };
     const bool sameVariant = installed != nullptr && variantOf(*installed) == variantOf(release.package)
         && localVersionOf(installed->version) == localVersionOf(release.package.version);
     return std::tuple(std::ranges::count_if(requirements, &Requirement::violated), !sameVariant,
-                      std::ranges::count_if(requirements, isAbsent), UINT64_MAX - release.buildNumber);
+                      std::ranges::count_if(requirements, &Requirement::isAbsent), UINT64_MAX - release.buildNumber);
 }
 
 // `sorted` is in ascending order. It takes one from above and one from below in turn.

@@ -49,11 +49,6 @@ bool isProjectItself(const Environment& environment, const Package& package)
         == environment.source->realPath(parentPath(project->manifest)).value_or("");
 }
 
-bool isAbsent(const Requirement& requirement)
-{
-    return requirement.kind == Requirement::Kind::Needed && requirement.installed == PackageId::None;
-}
-
 // The extras that any package asks of this one.
 Strings extrasWantedOf(const Environment& environment, PackageId id)
 {
@@ -181,10 +176,10 @@ std::vector<Unmet> unmetBy(const Trial& trial, const Environment& environment)
         const auto earlier = i < environment.packages.size() ? requirementsOf(environment, environment.package(id))
                                                              : std::vector<Requirement>();
         for (auto& requirement : requirementsOf(after, package, isChanged ? extrasWantedOf(after, id) : Strings())) {
-            const bool absent = isAbsent(requirement);
+            const bool absent = requirement.isAbsent();
             const auto wasUnmet = [&](const Requirement& old) {
                 return normalPackageName(old.name) == normalPackageName(requirement.name)
-                    && (absent ? isAbsent(old) : old.violated);
+                    && (absent ? old.isAbsent() : old.violated);
             };
             // Packages on their own need not bring what they require.
             if ((absent ? !environment.complete
@@ -218,14 +213,18 @@ std::string whyNotInstallable(const Release& release, const Environment& environ
     return {};
 }
 
+const Finding* sameErrorIn(const Analysis& analysis, const Finding& error)
+{
+    const auto same = std::ranges::find_if(analysis.findings, [&](const Finding& one) {
+        return one.severity == Severity::Error && one.kind == error.kind && one.key == error.key;
+    });
+    return same == analysis.findings.end() ? nullptr : &*same;
+}
+
 Judgement judge(const Analysis& before, const Finding& error, const Analysis& after, const Trial& trial)
 {
     using enum Judgement::Kind;
-    const auto isSame = [](const Finding& one, const Finding& other) {
-        return one.kind == other.kind && one.key == other.key;
-    };
-    const auto same = std::ranges::find_if(after.findings, [&](const Finding& one) { return isSame(one, error); });
-    if (same != after.findings.end() && same->severity == Severity::Error) {
+    if (const auto* same = sameErrorIn(after, error)) {
         // One cause may be shared by several packages, which are then moved one by one.
         const auto isChanged = [&](PackageId id) { return trial.find(after.environment.package(id).name) != nullptr; };
         const auto& moves = same->moves;
@@ -234,15 +233,14 @@ Judgement judge(const Analysis& before, const Finding& error, const Analysis& af
             && std::ranges::any_of(error.moves.atFault, [&](PackageId id) {
                    return trial.find(before.environment.package(id).name) != nullptr;
                });
-        Judgement judged{isOfOthers ? NewError : Remains, same->summary, &*same};
+        Judgement judged{isOfOthers ? NewError : Remains, same->summary, same};
         for (const auto id : moves.atFault)
             judged.blamed.push_back(normalPackageName(after.environment.package(id).name));
         return judged;
     }
     for (const auto& gained : newFindings(before, after))
         if (gained.severity == Severity::Error)
-            return {NewError, gained.summary,
-                    &*std::ranges::find_if(after.findings, [&](const Finding& one) { return isSame(one, gained); })};
+            return {NewError, gained.summary, sameErrorIn(after, gained)};
     return judgeBrokenFiles(before, error, after, trial);
 }
 

@@ -97,6 +97,16 @@ private:
     reproc::process m_process;
 };
 
+Result<ExitStatus> finishInTime(ChildProcess& child, const Command& command, const Wait& wait)
+{
+    const auto status = child.finish(wait);
+    if (wait.over() == Transfer::Cancelled)
+        return cancelled();
+    if (wait.over())
+        return fail(Error::Kind::Unreadable, command.words.front() + " did not finish in time");
+    return status;
+}
+
 } // namespace
 
 Result<std::unique_ptr<ChildProcess>> ChildProcess::start(const Command& command)
@@ -132,17 +142,14 @@ Result<CommandResult> runCommand(const Command& command, const Wait& wait)
     if (!child)
         return std::unexpected(child.error());
     (*child)->closeInput();
-    CommandResult result;
-    auto transfer = (*child)->read(result.output, mostOutput, wait);
+    std::string output;
+    auto transfer = (*child)->read(output, mostOutput, wait);
     // The rest must still be read, or the child would block on a full pipe.
     for (std::string rest; transfer == Transfer::Done; rest.clear())
         transfer = (*child)->read(rest, mostOutput, wait);
-    result.status = (*child)->finish(wait);
-    if (wait.over() == Transfer::Cancelled)
-        return cancelled();
-    if (wait.over())
-        return fail(Error::Kind::Unreadable, command.words.front() + " did not finish in time");
-    return result;
+    return finishInTime(**child, command, wait).transform([&](ExitStatus status) {
+        return CommandResult{status, std::move(output)};
+    });
 }
 
 Result<ExitStatus> streamCommand(const Command& command, const Wait& wait,
@@ -164,12 +171,7 @@ Result<ExitStatus> streamCommand(const Command& command, const Wait& wait,
             return (*child)->kill();
         pending.erase(0, whole);
     }
-    const auto status = (*child)->finish(wait);
-    if (wait.over() == Transfer::Cancelled)
-        return cancelled();
-    if (wait.over())
-        return fail(Error::Kind::Unreadable, command.words.front() + " did not finish in time");
-    return status;
+    return finishInTime(**child, command, wait);
 }
 
 Command shellCommand(const std::string& line)

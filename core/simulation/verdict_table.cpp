@@ -132,7 +132,7 @@ std::optional<std::string> VerdictTable::doubtAbout(const Attempt& attempt)
         return std::nullopt;
     Strings absent;
     for (const auto& requirement : requirementsOf(environment, environment.package(owner)))
-        if (requirement.kind == Requirement::Kind::Needed && requirement.installed == PackageId::None)
+        if (requirement.isAbsent())
             absent.push_back(requirement.name);
     if (absent.empty())
         return std::nullopt;

@@ -53,12 +53,6 @@ Strings linesOf(const Environment& environment, const std::vector<InstallerCall>
     return std::ranges::contains(commands, "") ? Strings() : commands;
 }
 
-const Package* presentPackage(const Environment& environment, const Install& package)
-{
-    const auto id = environment.findPackage(package.name, package.conda);
-    return id == PackageId::None ? nullptr : &environment.package(id);
-}
-
 // A name from metadata must not turn into an option.
 bool areNames(const std::vector<Install>& packages)
 {
@@ -307,6 +301,12 @@ Install exactly(const Package& package)
             .wheelTag = tag == "any" || tag.starts_with("linux_") ? "" : tag};
 }
 
+const Package* presentPackage(const Environment& environment, const Install& package)
+{
+    const auto id = environment.findPackage(package.name, package.conda);
+    return id == PackageId::None ? nullptr : &environment.package(id);
+}
+
 const Declared* declarationOf(const Environment& environment, std::string_view name)
 {
     const auto all = declarationsOf(environment, name);
@@ -362,8 +362,10 @@ Strings removeCommands(const Environment& environment, const std::vector<Install
 Strings redeclareCommands(const Environment& environment, const std::vector<Install>& packages)
 {
     const auto& project = environment.installation.project;
+    if (!project || !areNames(packages))
+        return {};
     std::vector<InstallerCall> calls;
-    for (const auto& package : project&& areNames(packages) ? packages : std::vector<Install>()) {
+    for (const auto& package : packages) {
         const auto declarations = declarationsOf(environment, package.name);
         if (declarations.empty())
             calls.push_back(projectCall(environment, *project, "remove", package, nullptr));

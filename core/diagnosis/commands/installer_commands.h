@@ -15,6 +15,7 @@ struct Install {
     std::string wheelTag; // the platform tag of the wheel that is meant, if known
 };
 Install exactly(const Package& package); // that very release, and for conda that build, from its channel
+const Package* presentPackage(const Environment& environment, const Install& package); // null if it is not installed
 
 enum class InstallMode : std::uint8_t {
     Resolve, // with whatever they require

@@ -80,7 +80,7 @@ Strings otherReleaseCommands(const Environment& environment, const std::vector<P
         // In a folder, pip would take the newest release whatever the others are, and leave the old one's record.
         if (!isFromIndex(environment, package) || placeOf(environment, package) == Place::TargetFolder)
             return {};
-        const auto version = package.version.substr(0, package.version.find('+'));
+        const auto version = publicVersionOf(package.version);
         installs.push_back({package.name, std::string(relation) + version, package.installer == Installer::Conda});
         for (const auto& requirement : requirementsOf(environment, package))
             if (requirement.installed != PackageId::None

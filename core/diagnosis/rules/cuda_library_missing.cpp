@@ -29,8 +29,7 @@ Facts absentCudaPackages(const Environment& environment, PackageId package)
     if (package == PackageId::None)
         return facts;
     for (const auto& requirement : requirementsOf(environment, environment.package(package))) {
-        if (requirement.kind == Requirement::Kind::Needed && requirement.installed == PackageId::None
-            && isCudaPackage(normalPackageName(requirement.name))) {
+        if (requirement.isAbsent() && isCudaPackage(normalPackageName(requirement.name))) {
             facts.add("violations", factsOfViolation(package, requirement));
             facts.add("absent", requirement.conda ? requirement.specification() : requirement.text);
         }

@@ -21,6 +21,7 @@ struct Requirement {
     PackageId installed = PackageId::None;
     bool violated = false; // installed, in a version outside the range
 
+    bool isAbsent() const { return kind == Kind::Needed && installed == PackageId::None; }
     bool allows(const Package& package) const;
     std::string specification() const; // as its installer's command line takes it
 };
@@ -29,6 +30,7 @@ struct Requirement {
 int comparePackageVersions(std::string_view left, std::string_view right);
 bool isPreRelease(std::string_view version);
 std::string_view localVersionOf(std::string_view version); // "cpu" for 2.5.1+cpu
+std::string publicVersionOf(std::string_view version);     // "2.5.1" for the same
 std::string lowerBoundOf(std::string_view range);          // "2.1" for ">=2.1,<3"; empty if it has none
 // Takes pip's ranges and conda's: ">=2.1,<2.2.0a0", "==2.1.*", "~=2.1", "1.2|1.3". What cannot be read is met.
 bool isInRange(std::string_view version, std::string_view range);

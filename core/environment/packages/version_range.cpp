@@ -126,6 +126,11 @@ std::string_view localVersionOf(std::string_view version)
     return version.contains('+') ? version.substr(version.find('+') + 1) : "";
 }
 
+std::string publicVersionOf(std::string_view version)
+{
+    return std::string(version.substr(0, version.find('+')));
+}
+
 std::string lowerBoundOf(std::string_view range)
 {
     for (const auto clause : split(split(range, '|').front(), ',')) {

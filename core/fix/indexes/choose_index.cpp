@@ -130,11 +130,9 @@ Result<IndexPtr> chooseCondaIndex(const Analysis& analysis, const std::string& c
     // In a shell, conda and mamba are often functions, which find their programs through these.
     for (const auto* variable : {"MAMBA_EXE", "CONDA_EXE"})
         programs.push_back(valueOr(analysis.request.caller, variable));
-    for (const auto* name : {"micromamba", "mamba", "conda"})
+    for (const auto* name : {"micromamba", "mamba", "conda", "pixi"})
         programs.push_back(onPath(analysis, name));
     // pixi installs what it fetches, which it can do only for this machine.
-    if (runsHere(analysis))
-        programs.push_back(onPath(analysis, "pixi"));
     std::erase_if(programs, [&](const std::string& path) {
         return path.empty() || !host::statusOf(path) || (fileName(path) == "pixi" && !runsHere(analysis));
     });

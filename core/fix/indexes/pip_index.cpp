@@ -75,10 +75,10 @@ public:
                               const Job& job) const override
     {
         // With ==, 2.1.0 would also mean 2.1.0+cpu.
-        auto arguments = withCommonOptions({"download", "--no-deps", "--only-binary", ":all:", "--progress-bar", "off",
-                                            "--dest", folder, release.package.name + "===" + release.package.version},
-                                           release.indexes);
-        arguments.insert(arguments.end(), m_pip.options.begin(), m_pip.options.end());
+        const auto arguments =
+            withCommonOptions({"download", "--no-deps", "--only-binary", ":all:", "--progress-bar", "off", "--dest",
+                               folder, release.package.name + "===" + release.package.version},
+                              release.indexes);
         return runInstaller(m_pip, arguments, job, allows)
             .and_then([&](const InstallerOutput& output) -> Result<std::string> {
                 for (const auto& entry : host::listFolder(folder).value_or(std::vector<Entry>()))
@@ -94,6 +94,7 @@ private:
         arguments.insert(arguments.end(), {"--no-input", "--disable-pip-version-check", "--retries", "1"});
         for (const auto& index : indexes)
             arguments.insert(arguments.end(), {m_indexOption, index});
+        arguments.insert(arguments.end(), m_pip.options.begin(), m_pip.options.end());
         return arguments;
     }
 
@@ -102,8 +103,7 @@ private:
     Result<std::vector<ListedFile>> filesOf(const ReleaseQuery& query, const Job& job) const
     {
         static const RE2 foundLink(R"(\s*Found link (\S+).*, version: (\S+))", RE2::Latin1);
-        auto arguments = withCommonOptions({"index", "versions", query.name, "-vv", "--pre"}, query.indexes);
-        arguments.insert(arguments.end(), m_pip.options.begin(), m_pip.options.end());
+        const auto arguments = withCommonOptions({"index", "versions", query.name, "-vv", "--pre"}, query.indexes);
         const auto output = runInstaller(m_pip, arguments, job);
         if (!output)
             return std::unexpected(output.error());

@@ -36,11 +36,6 @@ std::optional<Release> releaseInLock(const ReleaseQuery& query, const Strings& l
     return release;
 }
 
-std::string publicVersion(std::string_view version)
-{
-    return std::string(version.substr(0, version.find('+')));
-}
-
 class UvIndex final : public ReleaseIndex {
 public:
     explicit UvIndex(InstallerProgram uv)
@@ -69,7 +64,7 @@ public:
         static const RE2 withSource(R"([>=]=([\w.!+]+)\S* (?:has|have) no usable wheels)", RE2::Latin1);
         Strings versions;
         for (const auto* relation : {"==", ">"}) {
-            const auto output = compile(query, relation + publicVersion(query.around),
+            const auto output = compile(query, relation + publicVersionOf(query.around),
                                         {"--no-binary", query.name, "--only-binary", query.name}, job);
             if (!output)
                 return std::unexpected(output.error());
@@ -130,7 +125,7 @@ private:
         const bool upwards = relation == ">";
         Releases found;
         while (found.size() < most) {
-            const auto from = publicVersion(found.empty() ? query.around : found.back().package.version);
+            const auto from = publicVersionOf(found.empty() ? query.around : found.back().package.version);
             Strings clauses{query.range, from.empty() ? "" : relation + (found.empty() && !upwards ? "=" : "") + from};
             std::erase(clauses, "");
             const auto output =
