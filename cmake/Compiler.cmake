@@ -26,7 +26,14 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
   # ccache can share a precompiled header only if it holds no time stamps.
   add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
 endif()
+set(LDSCOPE_LIBRARY_TYPE STATIC)
 if(LDSCOPE_SANITIZERS)
+  # Instrumented code is ten times as large. With a copy in each test program, the build would fill many gigabytes.
+  set(LDSCOPE_LIBRARY_TYPE SHARED)
+  set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  list(APPEND CMAKE_INSTALL_RPATH ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+  # Otherwise each start looks up some hundred thousand of the libraries' own functions by name.
+  string(APPEND CMAKE_SHARED_LINKER_FLAGS " -Wl,-Bsymbolic-functions")
   add_compile_options(-fsanitize=${LDSCOPE_SANITIZERS} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${LDSCOPE_SANITIZERS})
   # Without the build folder's path in them, ccache's objects serve a checkout in another folder.

@@ -17,6 +17,14 @@ ldscope_row(report)
 ldscope_row(link_report)
 
 # The whole engine, for the programs.
-add_library(ldscope_core INTERFACE)
-target_link_libraries(ldscope_core INTERFACE ldscope_report ldscope_snapshot ldscope_link_report
-  ldscope_step_through ldscope_what_if ldscope_usage)
+list(TRANSFORM LDSCOPE_EARLIER_LAYERS PREPEND ldscope_ OUTPUT_VARIABLE layers)
+if(LDSCOPE_LIBRARY_TYPE STREQUAL "SHARED")
+  list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
+  add_library(ldscope_core SHARED ${objects})
+  # A program that linked the layers' archives too would get a second copy of them.
+  target_link_libraries(ldscope_core PRIVATE ${layers} INTERFACE $<COMPILE_ONLY:ldscope_base> ldscope_common)
+  target_link_options(ldscope_core PRIVATE LINKER:--exclude-libs,ALL)
+else()
+  add_library(ldscope_core INTERFACE)
+  target_link_libraries(ldscope_core INTERFACE ${layers})
+endif()

@@ -17,6 +17,10 @@ set_source_files_properties(support/locations.cpp PROPERTIES SKIP_PRECOMPILE_HEA
 target_compile_options(ldscope_test_support PUBLIC -O0 -fPIC)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
+# ThreadSanitizer cannot see the locks inside RE2, OpenSSL and glibc, and would take their own accesses for races.
+set(test_variables QT_QPA_PLATFORM=offscreen TSAN_OPTIONS=ignore_noninstrumented_modules=1
+  LSAN_OPTIONS=print_suppressions=0:suppressions=${PROJECT_SOURCE_DIR}/tests/leaks.supp)
+
 # Each NAME_test.cpp is one Qt Test program, and ends with #include "NAME_test.moc".
 function(ldscope_add_tests library)
   foreach(source IN LISTS ARGN)
@@ -29,8 +33,7 @@ function(ldscope_add_tests library)
     set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
     target_precompile_headers(${name} REUSE_FROM ${library})
     add_test(NAME ${name} COMMAND ${name})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 1800 ENVIRONMENT
-      "QT_QPA_PLATFORM=offscreen;LSAN_OPTIONS=print_suppressions=0:suppressions=${PROJECT_SOURCE_DIR}/tests/leaks.supp")
+    set_tests_properties(${name} PROPERTIES TIMEOUT 1800 ENVIRONMENT "${test_variables}")
   endforeach()
 endfunction()
 
@@ -59,6 +62,7 @@ foreach(source IN LISTS fuzzers)
   if(LDSCOPE_SANITIZERS MATCHES "address" AND CMAKE_CXX_COMPILER_ID MATCHES "Clang")
     string(REGEX REPLACE "_fuzzer$" "" subject ${name})
     add_executable(${name} ${source})
+    target_compile_options(${name} PRIVATE -fsanitize=fuzzer)
     target_link_options(${name} PRIVATE -fsanitize=fuzzer)
     file(GLOB seeds CONFIGURE_DEPENDS fuzz/seeds/${subject}/*)
     add_test(NAME ${name} COMMAND ${name} -runs=1 ${seeds})

@@ -7,7 +7,7 @@ find_package(KF6SyntaxHighlighting QUIET)
 include(../Folders.cmake)
 
 # A header with Q_OBJECT needs nothing more. A .cpp file with it ends with #include "NAME.moc".
-add_library(ldscope_gui STATIC)
+add_library(ldscope_gui ${LDSCOPE_LIBRARY_TYPE})
 ldscope_order_folders(ldscope_gui
   base          # colours, style, settings, background work, and places to link to
   widgets       # the parts that pages are made of

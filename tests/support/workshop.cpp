@@ -84,6 +84,8 @@ Ran Workshop::run(const Strings& command, const Variables& variables, std::strin
     QProcessEnvironment environment;
     environment.insert("PATH", "/usr/bin:/bin");
     environment.insert("HOME", QString::fromStdString(m_path));
+    if (qEnvironmentVariableIsSet("TSAN_OPTIONS"))
+        environment.insert("TSAN_OPTIONS", qEnvironmentVariable("TSAN_OPTIONS"));
     for (const auto& [name, value] : variables)
         environment.insert(QString::fromStdString(name), QString::fromStdString(value));
     QStringList words;
