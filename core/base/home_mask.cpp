@@ -1,5 +1,6 @@
 #include "core/base/home_mask.h"
 
+#include "core/base/paths.h"
 #include "core/base/text.h"
 
 #include <cctype>
@@ -12,13 +13,16 @@ bool isNameCharacter(char c)
     return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '-';
 }
 
-std::string replaceFolder(std::string_view text, std::string_view folder, std::string_view mask)
+std::string replaceFolder(std::string_view text, std::string_view folder, std::string_view mask, bool ignoresCase)
 {
+    const auto folded = ignoresCase ? lowercase(text) : "";
+    const auto searched = ignoresCase ? std::string_view(folded) : text;
+    const auto wanted = ignoresCase ? lowercase(folder) : std::string(folder);
     // "/home/me" gives its owner away wherever it stands, but "/root" may be the end of any path.
     const bool distinctive = folder.find_first_of("/\\", 1) != std::string_view::npos;
     std::string result;
     std::size_t copied = 0;
-    for (auto at = text.find(folder); at != std::string_view::npos; at = text.find(folder, at + 1)) {
+    for (auto at = searched.find(wanted); at != std::string_view::npos; at = searched.find(wanted, at + 1)) {
         auto rest = text.substr(at + folder.size());
         if (rest.starts_with('.')) // ends a sentence, or goes on as in "/home/me.old"
             rest.remove_prefix(1);
@@ -39,23 +43,27 @@ std::string maskHome(std::string_view text, std::string_view home, std::string_v
         home.remove_suffix(1);
     if (home.empty())
         return std::string(text);
-    auto masked = replaceFolder(text, home, mask);
-    if (home.contains('\''))
-        masked = replaceFolder(masked, replaceAll(home, "'", "'\\''"), mask); // as it stands within a shell's quotes
+    // On Windows and macOS, a folder answers to its name in any letter case.
+    const bool ignoresCase = isOnDrive(home) || home.starts_with("/Users/");
+    auto masked = replaceFolder(text, home, mask, ignoresCase);
+    if (home.contains('\'')) // as it stands within a shell's quotes
+        masked = replaceFolder(masked, replaceAll(home, "'", "'\\''"), mask, ignoresCase);
+    // Windows writes "/C:/Users/me" as "C:\Users\me", and takes "C:/Users/me" too.
+    if (isOnDrive(home))
+        masked = replaceFolder(masked, home.substr(1), mask, ignoresCase);
     if (!masked.contains('\\'))
         return masked;
-    // Windows writes "/C:/Users/me" as "C:\Users\me".
     const auto forWindows = [](std::string_view path) {
-        return replaceAll(path.size() > 2 && path[0] == '/' && path[2] == ':' ? path.substr(1) : path, "/", "\\");
+        return replaceAll(isOnDrive(path) ? path.substr(1) : path, "/", "\\");
     };
-    return replaceFolder(masked, forWindows(home), forWindows(mask));
+    return replaceFolder(masked, forWindows(home), forWindows(mask), ignoresCase);
 }
 
 std::string maskHomeInCommand(std::string_view command, std::string_view home)
 {
     // No printable text holds this character, so it can mark the places.
     const auto pieces = maskHome(printable(command), home, "\x01");
-    const bool isWindows = home.size() > 2 && home[2] == ':';
+    const bool isWindows = isOnDrive(home);
     std::string result;
     bool isQuoted = false;
     for (std::size_t at = 0; at < pieces.size(); ++at) {

@@ -62,4 +62,9 @@ std::string_view relativeTo(std::string_view path, std::string_view folder)
     return path.substr(folder.size() + (folder.ends_with('/') ? 0 : 1));
 }
 
+bool isOnDrive(std::string_view path)
+{
+    return matchesGlob("/[A-Za-z]:", path.substr(0, 3)) && (path.size() == 3 || path[3] == '/');
+}
+
 } // namespace ldscope

@@ -13,5 +13,6 @@ std::string joinPath(std::string_view folder, std::string_view name);        // 
 std::string normalPath(std::string_view path);                               // folds ".", ".." and "//"
 bool isInside(std::string_view path, std::string_view folder);               // or equal to it
 std::string_view relativeTo(std::string_view path, std::string_view folder); // unchanged when outside
+bool isOnDrive(std::string_view path);                                       // of Windows: "/C:" or "/C:/Python"
 
 } // namespace ldscope

@@ -9,11 +9,6 @@
 namespace ldscope::host {
 namespace {
 
-bool isOnDrive(std::string_view path)
-{
-    return matchesGlob("/[A-Za-z]:", path.substr(0, 3)) && (path.size() == 3 || path[3] == '/');
-}
-
 bool isOnShare(std::string_view path)
 {
     return path.starts_with("/UNC/");

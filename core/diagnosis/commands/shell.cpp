@@ -37,7 +37,7 @@ Shell::Shell(const Environment& environment)
 std::string Shell::path(std::string_view inSource) const
 {
     std::string native(inSource);
-    if (m_isWindows && matchesGlob("/[A-Za-z]:*", inSource))
+    if (m_isWindows && isOnDrive(inSource))
         native.erase(0, 1);
     else if (m_isWindows && matchesGlob("/mnt/[a-z]/*", inSource)) // a drive as WSL shows it
         native.replace(0, 6, {static_cast<char>(std::toupper(inSource[5])), ':'});

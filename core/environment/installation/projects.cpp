@@ -99,8 +99,8 @@ std::vector<Declared> dependenciesIn(const toml::table& manifest)
 // Poetry names an environment PROJECT-HASH-pyX.Y, by the first six bytes of the SHA-256 of the project's folder.
 bool isPoetrysNameFor(std::string_view name, const std::string& folder)
 {
-    const bool hasDrive = matchesGlob("/?:/*", folder);
-    const auto hex = sha256Of(MemoryFile(hasDrive ? replaceAll(lowercase(folder.substr(1)), "/", "\\") : folder));
+    const auto hex =
+        sha256Of(MemoryFile(isOnDrive(folder) ? replaceAll(lowercase(folder.substr(1)), "/", "\\") : folder));
     std::array<char, 6> bytes{};
     for (std::size_t i = 0; hex && i < bytes.size(); ++i) {
         unsigned char byte = 0;

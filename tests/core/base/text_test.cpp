@@ -1,3 +1,4 @@
+#include "core/base/home_mask.h"
 #include "core/base/paths.h"
 #include "core/base/text.h"
 
@@ -26,6 +27,14 @@ private slots:
         QCOMPARE(shellWord("A=/~/lib:/opt/~/x"), R"(A="$HOME"'/lib:/opt/~/x')");
     }
 
+    void aHomeIsMaskedInEveryCaseThatItsSystemTakes()
+    {
+        QCOMPARE(maskHome(R"(c:\users\ADA\Env C:/Users/ada/Env /c:/Users/Ada/Env C:\Users\Adam)", "/C:/Users/Ada"),
+                 R"(~\Env ~/Env ~/Env C:\Users\Adam)");
+        QCOMPARE(maskHome("/users/Ada/Env", "/Users/ada"), "~/Env");
+        QCOMPARE(maskHome("/home/Ada/Env", "/home/ada"), "/home/Ada/Env");
+    }
+
     void versionsCompareByValue()
     {
         QVERIFY(compareVersions("GLIBCXX_3.4.9", "GLIBCXX_3.4.21") < 0);
@@ -46,6 +55,8 @@ private slots:
         QCOMPARE(normalPath("../a/../b"), "../b");
         QVERIFY(!isInside("/env2/lib", "/env"));
         QCOMPARE(relativeTo("/env/lib", "/env"), "lib");
+        QVERIFY(isOnDrive("/C:") && isOnDrive("/d:/Python"));
+        QVERIFY(!isOnDrive("/C:name") && !isOnDrive("/1:/Python") && !isOnDrive("C:/") && !isOnDrive(""));
     }
 };
 
