@@ -4,10 +4,28 @@
 #include "core/base/paths.h"
 #include "core/environment/layout.h"
 #include "core/environment/stored/stored.h"
+#include "core/host/same_file.h"
 
 #include <fmt/format.h>
 
 namespace ldscope {
+namespace {
+
+// The host cannot compare every two files, as on some network drives. Equal paths need no such question.
+bool isSame(const std::string& one, const std::string& other)
+{
+    return one == other || host::isSameFile(one, other);
+}
+
+bool liesIn(const std::string& path, const std::string& folder)
+{
+    for (auto above = parentPath(path); above.size() > 1; above = parentPath(above))
+        if (isSame(std::string(above), folder))
+            return true;
+    return folder == "/";
+}
+
+} // namespace
 
 Result<void> protectInputs(const std::string& output, const Strings& inputs)
 {
@@ -18,10 +36,10 @@ Result<void> protectInputs(const std::string& output, const Strings& inputs)
         return {};
     for (const auto& typed : inputs) {
         const auto input = typed.empty() ? "" : paths.real(typed).value_or("");
-        if (input == path)
+        if (isSame(input, path))
             return fail(Error::Kind::Invalid,
                         fmt::format("{} is an input, and is left as it is: choose another name", output));
-        if (!input.empty() && isInside(path, input) && !isSnapshot(**old))
+        if (liesIn(path, input) && !isSnapshot(**old))
             return fail(Error::Kind::Invalid,
                         fmt::format("{} is a file of {}, and is left as it is: choose another name", output, typed));
     }

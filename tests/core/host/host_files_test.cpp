@@ -1,5 +1,6 @@
 #include "core/host/atomic_file.h"
 #include "core/host/native_paths.h"
+#include "core/host/same_file.h"
 #include "core/host/this_process.h"
 #include "tests/support/scratch_folder.h"
 
@@ -37,6 +38,17 @@ private slots:
         QCOMPARE(dir.read("out/file"), "new\n");
         QCOMPARE(dir.read("before"), "old");
         QCOMPARE(namesIn(dir.path("out")), "file");
+    }
+
+    void aFileIsTheSameUnderEverySpellingThatOpensIt()
+    {
+        const ScratchFolder dir;
+        const auto file = dir.write("env/file", "bytes");
+        QVERIFY(isSameFile(dir.path("env/../env"), dir.path("env")));
+        QCOMPARE(isSameFile(file, dir.path("ENV/File")), fs::exists(dir.native("ENV/File")));
+        QVERIFY(!isSameFile(file, dir.write("env/copy", "bytes")));
+        QVERIFY(!isSameFile(file, ""));
+        QVERIFY(!isSameFile(dir.path("absent"), dir.path("absent")));
     }
 
     void aFailedWriteNamesTheFileAndTheCause()
