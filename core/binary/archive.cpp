@@ -3,6 +3,7 @@
 #include "core/base/paths.h"
 #include "core/binary/facts_codec.h"
 #include "core/binary/macho/load_commands.h"
+#include "core/source/open_following.h"
 
 #include <fmt/format.h>
 
@@ -45,11 +46,6 @@ private:
     std::shared_ptr<const File> m_file;
     FileRange m_range;
 };
-
-Result<std::unique_ptr<File>> openFollowing(const Source& source, const std::string& path)
-{
-    return source.realPath(path).and_then([&](const std::string& real) { return source.open(real); });
-}
 
 // The whole file, or the best slice of a fat one.
 FileRange archiveRange(const File& file, Machine wanted)

@@ -2,6 +2,7 @@
 
 #include "core/facts/gpu.h"
 #include "core/facts/table.h"
+#include "core/source/open_following.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -24,8 +25,7 @@ std::string toldByDriver(const Source& source, std::string_view what, std::strin
     constexpr std::uint64_t longest = 4096;
     std::string value;
     for (const auto& row : driverFilesFor(what)) {
-        const auto real = source.realPath(replaceAll(row.at(1), "{}", address));
-        const auto file = real.and_then([&](const std::string& path) { return source.open(path); });
+        const auto file = openFollowing(source, replaceAll(row.at(1), "{}", address));
         if (file && RE2::PartialMatch((*file)->readUpTo(longest).value_or(""), factPattern(row.at(2)), &value))
             break;
     }

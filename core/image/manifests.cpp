@@ -2,6 +2,7 @@
 
 #include "core/base/paths.h"
 #include "core/image/build_steps.h"
+#include "core/source/open_following.h"
 #include "core/source/sha256.h"
 
 #include <fmt/format.h>
@@ -83,9 +84,8 @@ public:
 private:
     Result<json> parse(const std::string& path) const
     {
-        const auto text = m_archive.realPath(path)
-                              .and_then([&](const std::string& real) { return m_archive.open(real); })
-                              .and_then([](const auto& file) { return file->readAll(largestManifest); });
+        const auto text =
+            openFollowing(m_archive, path).and_then([](const auto& file) { return file->readAll(largestManifest); });
         if (!text)
             return fail(Error::Kind::Invalid,
                         fmt::format("{} cannot be read ({})", path.substr(1), text.error().message));

@@ -2,6 +2,7 @@
 
 #include "core/base/paths.h"
 #include "core/names/demangle.h"
+#include "core/source/open_following.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -171,7 +172,7 @@ bool namesOnlyArchives(const Source& source, const Strings& words, const std::st
 {
     return !words.empty() && std::ranges::all_of(words, [&](const std::string& word) {
         const auto path = joinPath(directory, word);
-        const auto file = source.realPath(path).and_then([&](const std::string& real) { return source.open(real); });
+        const auto file = openFollowing(source, path);
         const bool byName = (word.ends_with(".a") || word.ends_with(".lib")) && !word.contains(' ');
         return byName || (file && looksLikeArchive(**file));
     });

@@ -1,6 +1,7 @@
 #include "core/simulation/scans.h"
 
 #include "core/base/paths.h"
+#include "core/source/open_following.h"
 
 #include <ranges>
 
@@ -68,7 +69,7 @@ Result<std::unique_ptr<File>> Scans::open(const std::string& path) const
         return source.open(joinPath(folder, fileName(path)));
     });
     if (!file)
-        file = source.realPath(path).and_then([&](const std::string& real) { return source.open(real); });
+        file = openFollowing(source, path);
     return file;
 }
 

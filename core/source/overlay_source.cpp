@@ -4,7 +4,6 @@
 #include "core/source/tree.h"
 
 #include <algorithm>
-#include <map>
 #include <set>
 #include <unordered_set>
 
@@ -18,6 +17,8 @@ public:
         , m_mounts(std::move(mounts))
         , m_hidden(hidden.begin(), hidden.end())
     {
+        for (const auto& path : hidden)
+            m_hiddenIn.emplace(parentPath(path));
         m_leadsToMount["/"];
         for (std::size_t index = 0; index < m_mounts.size(); ++index) {
             const std::string_view at = m_mounts[index].at = normalPath(joinPath("/", m_mounts[index].at));
@@ -31,7 +32,10 @@ public:
     {
         if (m_leadsToMount.contains(path))
             return Status{EntryKind::Directory, 0, 0};
-        return top(path).and_then([](const Place& place) { return place.source->status(place.path); });
+        for (const auto& place : layers(path))
+            if (auto found = place.source->status(place.path); found || found.error().kind != Error::Kind::NotFound)
+                return found;
+        return noSuchFile(path);
     }
 
     Result<std::string> readLink(const std::string& path) const override
@@ -51,32 +55,32 @@ public:
 
     Result<std::vector<Entry>> list(const std::string& path) const override
     {
-        std::map<std::string, EntryKind> merged;
+        std::vector<Entry> all;
         bool isFolder = false;
         if (const auto mounted = m_leadsToMount.find(path); mounted != m_leadsToMount.end()) {
             isFolder = true;
             for (const auto& name : mounted->second)
                 if (const auto found = status(joinPath(path, name)))
-                    merged.emplace(name, found->kind);
+                    all.push_back({name, found->kind});
         }
+        const bool hidesEntries = m_hiddenIn.contains(path);
         for (const auto& place : layers(path)) {
-            const auto found = place.source->status(place.path);
-            if (!found || found->kind != EntryKind::Directory)
+            if (!place.source->isDirectory(place.path) || place.source->realPath(place.path).value_or("") != place.path)
                 continue;
             const auto& listed = place.source->listing(place.path);
             if (!listed)
                 return listed;
             isFolder = true;
-            for (const auto& entry : *listed)
-                if (!place.isBase || !m_hidden.contains(joinPath(path, entry.name)))
-                    merged.emplace(entry.name, entry.kind);
+            const auto above = std::ssize(all);
+            std::ranges::copy_if(*listed, std::back_inserter(all), [&](const Entry& entry) {
+                return !place.isBase || !hidesEntries || !m_hidden.contains(joinPath(path, entry.name));
+            });
+            std::ranges::inplace_merge(all, all.begin() + above, {}, &Entry::name);
         }
         if (!isFolder)
             return noSuchFile(path);
-        std::vector<Entry> all;
-        all.reserve(merged.size());
-        for (const auto& [name, kind] : merged)
-            all.push_back({name, kind});
+        // The merge is stable, so of the entries with one name the uppermost stays.
+        all.erase(std::ranges::unique(all, {}, &Entry::name).begin(), all.end());
         return all;
     }
 
@@ -133,6 +137,7 @@ private:
     SourcePtr m_base;
     std::vector<Mount> m_mounts;
     std::unordered_set<std::string, StringHash, std::equal_to<>> m_hidden;
+    std::unordered_set<std::string> m_hiddenIn; // their folders
     StringMap<std::vector<std::size_t>> m_mountsAt;
     StringMap<std::set<std::string>> m_leadsToMount; // a folder, and its entries on the way to a mount
 };

@@ -1,6 +1,7 @@
 #include "core/source/source.h"
 
 #include "core/base/paths.h"
+#include "core/source/open_following.h"
 #include "core/source/sha256.h"
 
 #include <fmt/format.h>
@@ -10,6 +11,13 @@ namespace ldscope {
 std::unexpected<Error> noSuchFile(std::string_view path)
 {
     return fail(Error::Kind::NotFound, std::string(path) + ": no such file or folder");
+}
+
+Result<std::string> wholeText(const File& file, std::string_view path)
+{
+    return file.readAll(Source::textLimit).transform_error([&](const Error& error) {
+        return Error{error.kind, fmt::format("{}: {}", path, error.message)};
+    });
 }
 
 Result<std::string> File::readAll(std::uint64_t limit) const
@@ -44,6 +52,11 @@ Result<std::string> Source::sha256(const std::string& path) const
 
 Result<std::string> Source::realPath(std::string_view path) const
 {
+    return resolve(path).transform([](Resolved&& found) { return std::move(found).path; });
+}
+
+Result<Source::Resolved> Source::resolve(std::string_view path) const
+{
     constexpr std::size_t longestPath = 4096;
     if (!path.starts_with('/') || path.size() > longestPath || path.contains('\0'))
         return noSuchFile(path);
@@ -53,14 +66,15 @@ Result<std::string> Source::realPath(std::string_view path) const
 
 // Walks the path a name at a time, as the kernel does, so ".." after a link leads to the parent of the link's target.
 // Every folder on the way is remembered, and a walk starts at the deepest one known: most cost one status() call.
-Result<std::string> Source::resolve(std::string_view path, int& linksLeft) const
+Result<Source::Resolved> Source::resolve(std::string_view path, int& linksLeft) const
 {
     std::string real = "/";
+    std::optional<Status> last;
     std::size_t start = 0;
     {
         const std::scoped_lock lock(m_mutex);
         if (const auto known = m_realFolders.find(path); known != m_realFolders.end())
-            return known->second;
+            return Resolved{known->second};
         for (auto folder = parentPath(path); folder.size() > 1; folder = parentPath(folder)) {
             if (const auto known = m_realFolders.find(folder); known != m_realFolders.end()) {
                 real = known->second;
@@ -84,8 +98,8 @@ Result<std::string> Source::resolve(std::string_view path, int& linksLeft) const
                 [&](const std::string& link) { return resolve(joinPath(parentPath(real), link), linksLeft); });
             if (!target)
                 return target;
-            real = *std::move(target);
-            found = status(real);
+            real = std::move(target->path);
+            found = target->status ? *target->status : status(real);
         }
         if (!found)
             return std::unexpected(found.error());
@@ -95,13 +109,15 @@ Result<std::string> Source::resolve(std::string_view path, int& linksLeft) const
         } else if (end < path.size()) {
             return fail(Error::Kind::NotFound, fmt::format("{}: not a folder", real));
         }
+        last = *found;
     }
-    return real;
+    return Resolved{std::move(real), last};
 }
 
 Result<Status> Source::follow(std::string_view path) const
 {
-    return realPath(path).and_then([this](const std::string& real) { return status(real); });
+    return resolve(path).and_then(
+        [this](const Resolved& found) { return found.status ? *found.status : status(found.path); });
 }
 
 bool Source::isFile(std::string_view path) const
@@ -112,8 +128,11 @@ bool Source::isFile(std::string_view path) const
 
 bool Source::isDirectory(std::string_view path) const
 {
-    const auto found = follow(path);
-    return found && found->kind == EntryKind::Directory;
+    const auto found = resolve(path);
+    if (!found || (found->status && found->status->kind != EntryKind::Directory))
+        return false;
+    // The root is where every walk starts, so none has looked at it. A tree may be a single file.
+    return found->path != "/" || status("/").value_or(Status()).kind == EntryKind::Directory;
 }
 
 const Result<std::vector<Entry>>& Source::listing(std::string_view folder) const
@@ -137,11 +156,7 @@ const std::vector<Entry>& Source::entries(std::string_view folder) const
 
 Result<std::string> Source::readText(std::string_view path) const
 {
-    const auto file = realPath(path).and_then([this](const std::string& real) { return open(real); });
-    if (!file)
-        return std::unexpected(file.error());
-    return (*file)->readAll(textLimit).transform_error(
-        [&](const Error& error) { return Error{error.kind, fmt::format("{}: {}", path, error.message)}; });
+    return openFollowing(*this, path).and_then([&](const auto& file) { return wholeText(*file, path); });
 }
 
 } // namespace ldscope

@@ -68,7 +68,12 @@ public:
     Result<std::string> readText(std::string_view path) const;
 
 private:
-    Result<std::string> resolve(std::string_view path, int& linksLeft) const;
+    struct Resolved {
+        std::string path;
+        std::optional<Status> status; // none for a folder that was known already
+    };
+    Result<Resolved> resolve(std::string_view path) const;
+    Result<Resolved> resolve(std::string_view path, int& linksLeft) const;
 
     mutable std::mutex m_mutex;
     mutable StringMap<std::string> m_realFolders;
@@ -78,5 +83,7 @@ private:
 using SourcePtr = std::shared_ptr<const Source>;
 
 std::unexpected<Error> noSuchFile(std::string_view path);
+Result<std::string> wholeText(const File& file,
+                              std::string_view path); // up to Source::textLimit; an error names `path`
 
 } // namespace ldscope

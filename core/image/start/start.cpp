@@ -5,6 +5,7 @@
 #include "core/environment/layout.h"
 #include "core/environment/live/usual_environment.h"
 #include "core/image/start/shell_script.h"
+#include "core/source/open_following.h"
 
 #include <algorithm>
 
@@ -116,8 +117,7 @@ private:
 
     std::string headOf(const std::string& path, std::uint64_t length) const
     {
-        return m_files.realPath(joinPath(m_start.workingDirectory, path))
-            .and_then([&](const std::string& real) { return m_files.open(real); })
+        return openFollowing(m_files, joinPath(m_start.workingDirectory, path))
             .and_then([&](const auto& file) { return file->readUpTo(length); })
             .value_or("");
     }

@@ -43,6 +43,20 @@ private slots:
         QCOMPARE(tree->readText("/lib/c").value(), "last");
     }
 
+    void theUppermostTreeSaysWhatAnEntryIs()
+    {
+        const auto tree = overlay(m_base, {{"/lib", m_upper}, {"/lib/a", m_upper}, mountLink("/lib/b", "a")});
+        const auto& entries = tree->entries("/lib");
+        QCOMPARE(namesIn(tree, "/lib"), "a b c");
+        QCOMPARE(entries.at(0).kind, EntryKind::Directory);
+        QCOMPARE(entries.at(1).kind, EntryKind::Symlink);
+        // The second time, the folder is known and no tree is asked.
+        for (int time = 0; time < 2; ++time) {
+            QVERIFY(tree->isDirectory("/lib/b") && !tree->isFile("/lib/b"));
+            QVERIFY(tree->isFile("/lib/b/c") && !tree->isDirectory("/lib/b/c"));
+        }
+    }
+
     void hidingAppliesToTheBaseOnly()
     {
         QCOMPARE(namesIn(overlay(m_base, {{"/lib", m_upper}}, {"/lib"}), "/lib"), "b c");
