@@ -8,7 +8,7 @@
 
 namespace ldscope {
 
-// Abseil comes with RE2. On long C++ names, its hash is faster than the standard one.
+// Abseil comes with RE2, so its hash adds no dependency.
 std::uint32_t ExportIndex::hash(std::string_view name)
 {
     return static_cast<std::uint32_t>(absl::HashOf(name));

@@ -6,6 +6,7 @@
 #include "core/binary/runtime_release.h"
 #include "core/environment/file_names.h"
 #include "core/environment/platform_names.h"
+#include "core/source/open_following.h"
 
 #include <fmt/format.h>
 
@@ -18,6 +19,16 @@ namespace {
 BinaryPtr readThroughLinks(const Source& source, const std::string& path)
 {
     return readBinary(source, source.realPath(path).value_or(path));
+}
+
+// For the interpreter and the C library, which every analysis of a target asks about.
+BinaryPtr readOnce(const Environment& environment, const std::string& path)
+{
+    const auto file = openFollowing(*environment.source, path);
+    if (!file)
+        return unreadableBinary(path, file.error());
+    return environment.readings->kept<Binary>(**file, std::to_underlying(Machine::Unknown),
+                                              [&] { return readBinary(**file); });
 }
 
 std::optional<Platform> platformOf(const Binary& binary)
@@ -44,7 +55,7 @@ void chooseMacCpu(const Environment& environment, const std::vector<Machine>& of
     const auto& source = *environment.source;
     std::map<Machine, int> votes;
     for (const auto& path : environment.files) {
-        const auto file = source.realPath(path).and_then([&](const std::string& real) { return source.open(real); });
+        const auto file = openFollowing(source, path);
         for (const auto machine : file ? machOMachines(**file) : std::vector<Machine>())
             ++votes[machine];
     }
@@ -108,8 +119,9 @@ std::string ownGlibcFolderOf(const Source& source, const Binary& program)
         : folder;
 }
 
-void findLinuxSystem(const Source& source, Platform& platform)
+void findLinuxSystem(const Environment& environment, Platform& platform)
 {
+    const auto& source = *environment.source;
     if (platform.libc == Libc::Musl) {
         platform.hasSystem = source.isFile(fmt::format("/lib/ld-musl-{}.so.1", unameMachine(platform)));
         return;
@@ -117,7 +129,7 @@ void findLinuxSystem(const Source& source, Platform& platform)
     platform.hasSystem = false;
     for (const auto& folder : systemLibraryFolders(source, platform)) {
         const auto path = source.realPath(folder + "/libc.so.6");
-        const auto libc = path ? readBinary(source, *path) : nullptr;
+        const auto libc = path ? readOnce(environment, *path) : nullptr;
         if (libc && libc->machine == platform.machine && libc->is64Bit == platform.is64Bit) {
             platform.hasSystem = true;
             platform.version = glibcOf(*libc, *path);
@@ -177,7 +189,7 @@ std::string whyUnsupported(const Environment& environment)
     }
     if (program.empty() || environment.platform.os != Os::Linux)
         return {};
-    const auto loader = source.realPath(readBinary(source, program)->elf.interpreter).value_or("");
+    const auto loader = source.realPath(readOnce(environment, program)->elf.interpreter).value_or("");
     return fileName(loader).starts_with("nix-ld")
         ? "its Python starts through nix-ld, which chooses a loader and its folders only when it runs"
         : "";
@@ -189,7 +201,7 @@ Platform detectPlatform(const Target& target, const Environment& environment)
     auto platform = target.platform;
     BinaryPtr program;
     if (!platform && environment.interpreter && !environment.interpreter->path.empty()) {
-        program = readThroughLinks(source, environment.interpreter->path);
+        program = readOnce(environment, environment.interpreter->path);
         platform = platformOf(*program);
     }
     if (!platform)
@@ -199,7 +211,7 @@ Platform detectPlatform(const Target& target, const Environment& environment)
     if (program && platform->libc == Libc::Glibc)
         platform->ownGlibcFolder = ownGlibcFolderOf(source, *program);
     if (platform->hasLinuxSystem())
-        findLinuxSystem(source, *platform);
+        findLinuxSystem(environment, *platform);
     else if (!target.platform)
         platform->hasSystem = false;
     if (platform->os == Os::MacOs)

@@ -30,27 +30,29 @@ void Catalog::addAll(const Strings& realPaths, const std::function<bool(const st
 {
     const auto& source = *m_environment.source;
     std::vector<Known> files(realPaths.size());
+    std::vector<std::uint64_t> identities(files.size());
     std::atomic<std::size_t> done = 0;
     const auto read = [&](std::size_t i) {
         const auto& path = realPaths[i];
         const auto& platform = m_environment.platform;
         const auto launcher =
             platform.os != Os::Windows && path.ends_with(".exe") ? readExeHeader(source, path) : nullptr;
-        files[i] = {path, launcher ? launcher : readShared(m_environment, path, job.stop),
-                    source.status(path).value_or(Status{}).identity};
+        files[i] = {path, launcher ? launcher : readShared(m_environment, path, job.stop)};
+        identities[i] = source.status(path).value_or(Status{}).identity;
         job.report("Reading binaries", ++done, files.size());
     };
     parallelFor(files.size(), read, job.stop);
-    for (auto& file : files)
+    for (auto [file, identity] : std::views::zip(files, identities))
         if (file.binary && !m_byRealPath.contains(file.path) && keep(file.path, *file.binary))
-            add(std::move(file));
+            add(std::move(file), identity);
 }
 
-BinaryId Catalog::add(Known file)
+BinaryId Catalog::add(Known file, std::uint64_t identity)
 {
     const auto id = static_cast<BinaryId>(m_files.size());
     m_byRealPath.emplace(file.path, id);
     m_files.push_back(std::move(file));
+    m_identities.push_back(identity);
     return id;
 }
 
@@ -76,16 +78,18 @@ Catalog::Probe Catalog::look(const std::string& path)
     } else if (const auto known = m_byRealPath.find(*real); known != m_byRealPath.end()) {
         found = {Probe::Kind::File, known->second};
     } else if (const auto status = source.status(*real); status && status->kind == EntryKind::File) {
-        found = {Probe::Kind::File, add({*real, readShared(m_environment, *real), status->identity})};
+        found = {Probe::Kind::File, add({*real, readShared(m_environment, *real)}, status->identity)};
     } else if (status) {
         found.kind = status->kind == EntryKind::Directory ? Probe::Kind::Directory : Probe::Kind::Special;
     }
     return found;
 }
 
-bool Catalog::sameFile(BinaryId left, BinaryId right) const
+void Catalog::hold(std::shared_ptr<const void> made, std::size_t bytes)
 {
-    return left == right || (at(left).identity != 0 && at(left).identity == at(right).identity);
+    constexpr std::size_t mostBytes = 8U << 20U;
+    if (m_heldBytes + bytes <= mostBytes && m_held.insert(std::move(made)).second)
+        m_heldBytes += bytes;
 }
 
 Refusal refusalFor(Defect defect)

@@ -34,20 +34,29 @@ public:
     const std::string& path(BinaryId id) const { return at(id).path; }
     const Binary& binary(BinaryId id) const { return *at(id).binary; }
     const BinaryPtr& shared(BinaryId id) const { return at(id).binary; }
-    bool sameFile(BinaryId left, BinaryId right) const; // also through hard links
+    bool sameFile(BinaryId left, BinaryId right) const // also through hard links
+    {
+        return left == right || (identityOf(left) != 0 && identityOf(left) == identityOf(right));
+    }
+    // Keeps something that was made of these binaries, so that later loads and analyses can share it. Much of that is
+    // never asked for again, so it stops at a few megabytes.
+    void hold(std::shared_ptr<const void> made, std::size_t bytes);
 
 private:
     struct Known {
         std::string path;
         BinaryPtr binary;
-        std::uint64_t identity = 0;
     };
     const Known& at(BinaryId id) const { return m_files[static_cast<std::size_t>(id)]; }
-    BinaryId add(Known file);
+    std::uint64_t identityOf(BinaryId id) const { return m_identities[static_cast<std::size_t>(id)]; }
+    BinaryId add(Known file, std::uint64_t identity);
     Probe look(const std::string& path);
 
     const Environment& m_environment;
     std::deque<Known> m_files;
+    std::vector<std::uint64_t> m_identities; // apart, since each load compares them with those of all held files
+    std::unordered_set<std::shared_ptr<const void>> m_held;
+    std::size_t m_heldBytes = 0;
     StringMap<BinaryId> m_byRealPath;
     StringMap<Probe> m_probes;
     BinaryId m_hidden = BinaryId::None;

@@ -3,10 +3,12 @@
 #include "core/environment/layout.h"
 #include "core/environment/packages/conda_record.h"
 #include "core/environment/packages/packages.h"
+#include "core/environment/packages/read_manifest.h"
 
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace ldscope {
 namespace {
@@ -27,14 +29,14 @@ Package packageOfRecordFile(const std::string& path)
     return package;
 }
 
-// Notes whether the file is a binary, Python's metadata, or part of something importable.
+// Notes whether the file is a binary, Python's metadata, or part of something importable. Paths stay relative.
 void addCondaFile(Package& package, std::string& path)
 {
     std::ranges::replace(path, '\\', '/');
     const auto name = fileName(path);
     const bool isPlainName = !name.contains('.') || isPythonProgramName(name);
     if (isBinaryName(name) || (isPlainName && (path.contains("bin/") || path.starts_with("libexec/"))))
-        package.nativeFiles.push_back(pathInPrefix(package, path));
+        package.nativeFiles.push_back(path);
 
     constexpr std::string_view site = "site-packages/";
     const auto at = path.find(site);
@@ -43,42 +45,62 @@ void addCondaFile(Package& package, std::string& path)
     const auto inside = std::string_view(path).substr(at + site.size());
     const auto top = inside.substr(0, inside.find('/'));
     if (top.ends_with(".dist-info") || top.ends_with(".egg-info"))
-        package.distributionPath = pathInPrefix(package, path.substr(0, at + site.size() + top.size()));
+        package.distributionPath = path.substr(0, at + site.size() + top.size());
     else
         addTopLevelName(package, inside);
 }
 
 // `paths_data` fills three quarters of a large record or more, so its first quarter is tried by itself.
-Result<CondaRecord> readRecordOf(const Source& source, const Package& package)
+Result<CondaRecord> readRecord(const File& file, const std::string& path, CondaExtent extent)
 {
     constexpr std::uint64_t large = 128U << 10U;
-    const auto extent = package.version.empty() ? CondaExtent::Whole : CondaExtent::UpToPaths;
     const auto parse = [&](const std::string& text) { return readCondaRecord(text, extent); };
-    if (const auto file =
-            source.realPath(package.metadataPath).and_then([&](const auto& real) { return source.open(real); });
-        file && (*file)->size() > large && (*file)->size() <= Source::textLimit)
-        if (auto record = (*file)->read(0, (*file)->size() / 4).transform(parse); record && !record->damaged)
+    if (file.size() > large && file.size() <= Source::textLimit)
+        if (auto record = file.read(0, file.size() / 4).transform(parse); record && !record->damaged)
             return record;
-    return source.readText(package.metadataPath).transform(parse);
+    return wholeText(file, path).transform(parse);
 }
 
-// Returns the problem, if there is one.
-std::string readCondaPackage(const Source& source, Package& package)
+// What a record says, wherever it lies.
+struct RecordedPackage {
+    Package package;
+    bool isDamaged = false;
+};
+
+RecordedPackage packageOfRecord(CondaRecord record)
 {
-    auto read = readRecordOf(source, package);
-    if (!read)
-        return read.error().message;
-    auto& record = *read;
-    for (const auto& [own, recorded] :
-         {std::pair{&package.name, &record.name}, {&package.version, &record.version}, {&package.build, &record.build}})
-        if (!recorded->empty())
-            *own = *recorded;
-    package.channel = std::move(record.channel);
-    package.depends = std::move(record.depends);
-    package.constrains = std::move(record.constrains);
+    Package package{.name = std::move(record.name),
+                    .version = std::move(record.version),
+                    .build = std::move(record.build),
+                    .installer = Installer::Conda,
+                    .depends = std::move(record.depends),
+                    .constrains = std::move(record.constrains),
+                    .channel = std::move(record.channel)};
     for (auto& path : record.files)
         addCondaFile(package, path);
-    return record.damaged ? package.metadataPath + ": not valid JSON" : "";
+    return {std::move(package), record.damaged};
+}
+
+// `package` comes with what the record's name tells. Returns the problem, if there is one.
+std::string readCondaPackage(const Environment& environment, Package& package)
+{
+    const auto path = package.metadataPath;
+    const auto extent = package.version.empty() ? CondaExtent::Whole : CondaExtent::UpToPaths;
+    auto recorded = readManifest<RecordedPackage>(environment, path, std::to_underlying(extent), [&](const File& file) {
+        return readRecord(file, path, extent).transform(packageOfRecord);
+    });
+    if (!recorded)
+        return recorded.error().message;
+    const auto named = std::exchange(package, std::move(recorded->package));
+    package.metadataPath = path;
+    for (const auto field : {&Package::name, &Package::version, &Package::build})
+        if ((package.*field).empty())
+            package.*field = named.*field;
+    for (auto& file : package.nativeFiles)
+        file = pathInPrefix(package, file);
+    if (!package.distributionPath.empty())
+        package.distributionPath = pathInPrefix(package, package.distributionPath);
+    return recorded->isDamaged ? path + ": not valid JSON" : "";
 }
 
 InstalledFile asInstalled(const Package& package, const CondaPath& entry)
@@ -104,7 +126,8 @@ std::vector<Package> readCondaPackages(Environment& environment, const std::stri
         if (entry.name.ends_with(".json"))
             packages.push_back(packageOfRecordFile(joinPath(folder, entry.name)));
     Strings problems(packages.size());
-    parallelFor(packages.size(), [&](std::size_t i) { problems[i] = readCondaPackage(source, packages[i]); }, job.stop);
+    parallelFor(
+        packages.size(), [&](std::size_t i) { problems[i] = readCondaPackage(environment, packages[i]); }, job.stop);
     std::erase(problems, "");
     std::ranges::move(problems, std::back_inserter(environment.unreadable));
     return packages;

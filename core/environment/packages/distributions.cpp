@@ -2,6 +2,7 @@
 #include "core/environment/file_names.h"
 #include "core/environment/packages/direct_url.h"
 #include "core/environment/packages/packages.h"
+#include "core/environment/packages/read_manifest.h"
 
 #include <fmt/ranges.h>
 #include <simdutf.h>
@@ -83,10 +84,31 @@ void readCoreMetadata(const Source& source, Package& package)
     }
 }
 
+// What RECORD lists. The paths are relative.
+struct RecordedFiles {
+    Strings native;
+    Strings topLevel;
+    bool isEmpty = true;
+};
+
+RecordedFiles filesInRecord(const std::string& record)
+{
+    Package package;
+    for (const auto row : lines(record)) {
+        const auto path = splitRecordRow(row).first;
+        const auto name = fileName(path);
+        if (isBinaryName(name) || (!name.contains('.') && path.contains("bin/")))
+            package.nativeFiles.push_back(path);
+        addTopLevelName(package, path);
+    }
+    return {std::move(package.nativeFiles), std::move(package.topLevel), record.empty()};
+}
+
 // What pip or uv wrote beside the metadata: who installed the package, from where, and which files. Returns why the
 // list of files could not be read, if it is there.
-std::string readInstallerRecords(const Source& source, Package& package)
+std::string readInstallerRecords(const Environment& environment, Package& package)
 {
+    const auto& source = *environment.source;
     const auto& folder = package.distributionPath;
     const auto text = [&](const char* name) { return source.readText(joinPath(folder, name)).value_or(""); };
     package.installedBy = firstWord(text("INSTALLER"));
@@ -102,17 +124,15 @@ std::string readInstallerRecords(const Source& source, Package& package)
             package.builtBy = firstWord(value);
     });
 
-    auto read = source.readText(joinPath(folder, "RECORD"));
+    const auto record = joinPath(folder, "RECORD");
+    auto read = readManifest<RecordedFiles>(
+        environment, record, 0, [&](const File& file) { return wholeText(file, record).transform(filesInRecord); });
     auto problem = read || read.error().kind == Error::Kind::NotFound ? "" : read.error().message;
-    const auto record = std::move(read).value_or("");
-    for (const auto row : lines(record)) {
-        const auto path = splitRecordRow(row).first;
-        const auto name = fileName(path);
-        if (isBinaryName(name) || (!name.contains('.') && path.contains("bin/")))
-            package.nativeFiles.push_back(normalPath(joinPath(parentPath(folder), path)));
-        addTopLevelName(package, path);
-    }
-    if (record.empty() || !package.editableRoot.empty()) {
+    auto files = std::move(read).value_or(RecordedFiles());
+    for (const auto& path : files.native)
+        package.nativeFiles.push_back(normalPath(joinPath(parentPath(folder), path)));
+    package.topLevel = std::move(files.topLevel);
+    if (files.isEmpty || !package.editableRoot.empty()) {
         const auto listed = text("top_level.txt");
         for (const auto line : lines(listed))
             if (isIdentifier(trim(line)))
@@ -170,7 +190,7 @@ void readDistributions(Environment& environment, const Job& job)
         auto& package = packages[found[i]];
         readCoreMetadata(source, package);
         if (package.installer != Installer::Conda)
-            problems[i] = readInstallerRecords(source, package);
+            problems[i] = readInstallerRecords(environment, package);
     };
     parallelFor(found.size(), read, job.stop);
     std::erase(problems, "");

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 namespace ldscope {
 namespace {
@@ -178,11 +179,11 @@ std::optional<Binding::State> ElfProcess::stateWithoutSystem(const Load& load, L
     return Binding::State::Unknown;
 }
 
-// It changes only this object's bindings, so it can run for several objects at once.
-void ElfProcess::lookUpImports(const Load& load, LoadedObject& object) const
+std::vector<ElfProcess::Definition> ElfProcess::definitionsFor(BinaryId requester,
+                                                               const std::vector<BinaryId>& scope) const
 {
-    const auto& binary = facts(object.binary);
-    object.bindings.resize(binary.imports.size());
+    const auto& binary = facts(requester);
+    std::vector<Definition> definitions(binary.imports.size());
     struct Lookup {
         std::uint32_t import;
         std::uint32_t hash;
@@ -193,9 +194,10 @@ void ElfProcess::lookUpImports(const Load& load, LoadedObject& object) const
         open.push_back({i, ExportIndex::hash(binary.imports[i].name)});
 
     // One provider at a time, so that its hash table stays in the cache.
-    for (const auto id : load.scope) {
+    for (std::uint32_t place = 0; place < scope.size(); ++place) {
+        const auto id = scope[place];
         // A program's copy of a library's variable is filled from the next definition.
-        if (id == object.binary && id == m_program)
+        if (id == requester && id == m_program)
             continue;
         const auto& provider = facts(id);
         std::erase_if(open, [&](const Lookup& lookup) {
@@ -206,10 +208,54 @@ void ElfProcess::lookUpImports(const Load& load, LoadedObject& object) const
             if (found != ExportIndex::none)
                 found = pickExport(binary, symbol, provider, found, lookup.hash);
             if (found != ExportIndex::none)
-                object.bindings[lookup.import] = {id, found, Binding::State::Bound};
+                definitions[lookup.import] = {place, found};
             return found != ExportIndex::none;
         });
     }
+    return definitions;
+}
+
+// The answer depends on nothing but the files of the scope, and on which of them are new. Every package that imports
+// NumPy makes the same loads, and so does an analysis of a changed tree, so they share it.
+std::shared_ptr<const ElfProcess::Lookups> ElfProcess::lookUpImports(const Loading& loading) const
+{
+    const auto& scope = loading.load.scope;
+    const auto& fresh = loading.fresh;
+    std::size_t imports = 0;
+    for (const auto& object : fresh)
+        imports += facts(object->binary).imports.size();
+    const auto lookUp = [&] {
+        auto made = std::make_shared<Lookups>();
+        made->byFile.resize(fresh.size());
+        const auto lookUpOne = [&](std::size_t i) { made->byFile[i] = definitionsFor(fresh[i]->binary, scope); };
+        constexpr std::size_t worthAThread = 2000;
+        if (imports >= worthAThread)
+            parallelFor(fresh.size(), lookUpOne);
+        else
+            std::ranges::for_each(std::views::iota(0UZ, fresh.size()), lookUpOne);
+        return made;
+    };
+    // Where a few imports meet a long scope, remembering the scope would cost more than the bindings do.
+    if (imports < 2 * scope.size())
+        return lookUp();
+
+    std::vector<const void*> files;
+    files.reserve(scope.size() + fresh.size() + 1);
+    for (const auto id : scope)
+        files.push_back(&facts(id));
+    files.push_back(nullptr);
+    for (const auto& object : fresh)
+        files.push_back(&facts(object->binary));
+    const bool startsProgram = loading.atStart() && m_program != BinaryId::None;
+    const auto manner = (2U * std::to_underlying(environment().platform.libc)) + (startsProgram ? 1U : 0U);
+    auto shared = environment().readings->madeOf<Lookups>(std::move(files), manner, [&] {
+        auto made = lookUp();
+        for (const auto id : scope)
+            made->scope.push_back(catalog().shared(id));
+        return made;
+    });
+    catalog().hold(shared, (imports * sizeof(Definition)) + (scope.size() * sizeof(BinaryPtr)));
+    return shared;
 }
 
 // Decides about the imports that the lookup has not found.
@@ -254,17 +300,14 @@ bool ElfProcess::mapAndBind(Loading& loading)
     beginBinding(loading);
     for (const auto& object : loading.fresh)
         checkBeforeBinding(loading, *object);
-    const auto order = bindingOrder(loading);
-    std::size_t imports = 0;
-    for (const auto* object : order)
-        imports += facts(object->binary).imports.size();
-    constexpr std::size_t worthAThread = 2000;
-    if (imports >= worthAThread)
-        parallelFor(order.size(), [&](std::size_t i) { lookUpImports(load, *order[i]); });
-    else
-        for (auto* object : order)
-            lookUpImports(load, *object);
-    for (auto* object : order) {
+    const auto lookups = lookUpImports(loading);
+    for (const auto& [object, definitions] : std::views::zip(loading.fresh, lookups->byFile)) {
+        object->bindings.reserve(definitions.size());
+        for (const auto [place, exportIndex] : definitions)
+            object->bindings.push_back(
+                place < load.scope.size() ? Binding{load.scope[place], exportIndex, Binding::State::Bound} : Binding());
+    }
+    for (auto* object : bindingOrder(loading)) {
         bind(loading, *object);
         checkAfterBinding(loading, *object);
     }

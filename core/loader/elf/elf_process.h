@@ -39,7 +39,17 @@ private:
     void decideAbsence(Edge& edge) const;
     void followEdge(Loading& loading, LoadedObject* requester, Edge& edge);
     void rememberNames(const Edge& edge, bool isNewFile);
-    void lookUpImports(const Load& load, LoadedObject& object) const;
+    // A binding in terms that hold in any process with the same scope.
+    struct Definition {
+        std::uint32_t placeInScope = UINT32_MAX; // if no file has it
+        std::uint32_t exportIndex = 0;
+    };
+    struct Lookups {
+        std::vector<BinaryPtr> scope;
+        std::vector<std::vector<Definition>> byFile; // for each new file, one for each of its imports
+    };
+    std::vector<Definition> definitionsFor(BinaryId requester, const std::vector<BinaryId>& scope) const;
+    std::shared_ptr<const Lookups> lookUpImports(const Loading& loading) const;
     void bind(Loading& loading, LoadedObject& object);
     Binding::State stateOfAbsent(const Loading& loading, LoadedObject& object, const Import& symbol) const;
     std::optional<Binding::State> stateWithoutSystem(const Load& load, LoadedObject& object,

@@ -68,6 +68,30 @@ private slots:
         const auto incomplete = textOf(readings, openFolder(), dir.path("a"), 0, stop.get_token());
         QVERIFY(textOf(readings, openFolder(), dir.path("a")) != incomplete);
     }
+
+    void aKeptReadingOutlivesItsUserButAFailureDoesNot()
+    {
+        const ScratchFolder dir;
+        dir.write("a", "text");
+        const auto file = openFolder()->open(dir.path("a")).value();
+        Readings readings;
+        QVERIFY(!readings.kept<int>(*file, 0, [] { return std::shared_ptr<int>(); }));
+        QCOMPARE(*readings.kept<int>(*file, 0, [] { return std::make_shared<int>(1); }), 1);
+        QCOMPARE(*readings.kept<int>(*file, 0, [] { return std::make_shared<int>(2); }), 1);
+    }
+
+    void whatIsMadeOfReadingsDependsOnTheirOrder()
+    {
+        const int one = 1;
+        const int two = 2;
+        Readings readings;
+        const auto make = [] { return std::make_shared<int>(); };
+        const auto first = readings.madeOf<int>({&one, &two}, 0, make);
+        QCOMPARE(readings.madeOf<int>({&one, &two}, 0, make), first);
+        QVERIFY(readings.madeOf<int>({&two, &one}, 0, make) != first);
+        QVERIFY(readings.madeOf<int>({&one}, 0, make) != first);
+        QVERIFY(readings.madeOf<int>({&one, &two}, 1, make) != first);
+    }
 };
 
 QTEST_GUILESS_MAIN(ReadingsTest)

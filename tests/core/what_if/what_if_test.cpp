@@ -4,6 +4,8 @@
 
 #include <QTest>
 
+#include <filesystem>
+
 using namespace ldscope;
 using namespace ldscope::test;
 
@@ -72,6 +74,55 @@ private slots:
             QCOMPARE(extension(*result.analysis), extension(*original));
             QCOMPARE(tree(*result.analysis), tree(*original));
         }
+    }
+
+    void sharedLookupsNameTheFilesOfTheirOwnAnalysis()
+    {
+        // Only a load with many imports is shared.
+        std::string definitions;
+        std::string calls;
+        for (int i = 0; i < 100; ++i) {
+            const auto function = "int f" + std::to_string(i) + "(void)";
+            definitions += function + " { return 0; }\n";
+            calls += function + "; void* use" + std::to_string(i) + " = f" + std::to_string(i) + ";\n";
+        }
+        const PythonEnv env;
+        addPackage(env, "first");
+        addPackage(env, "pkg", definitions, calls);
+        const auto copy = env.library("new/libanswer.so", "int other;\n" + definitions);
+        const AnalysisPtr original = env.check();
+        const auto countBoundTo = [](const Analysis& analysis, const std::string& path) {
+            const auto& extension = analysis.binary(analysis.match("pkg._ext").at(0));
+            int count = 0;
+            for (const auto& [symbol, binding] : std::views::zip(extension.facts->imports, extension.object->bindings))
+                if (binding.provider == analysis.find(path)
+                    && analysis.binary(binding.provider).facts->exports.at(binding.exportIndex).name == symbol.name)
+                    ++count;
+            return count;
+        };
+        const auto own = env.site("pkg/libanswer.so");
+        const auto renumbered = tryWhatIf(*original, {.hidden = {env.shown("first/libanswer.so")}}).value().analysis;
+        QVERIFY(renumbered->find(own) != original->find(own));
+        QCOMPARE(countBoundTo(*renumbered, own), 100);
+        const auto moved = tryWhatIf(*original, {{{"LD_LIBRARY_PATH", env.path("new")}}}).value().analysis;
+        QCOMPARE(countBoundTo(*moved, copy), 100);
+    }
+
+    void aSharedManifestListsTheFilesOfEachEnvironment()
+    {
+        const PythonEnv env;
+        addPackage(env, "pkg");
+        env.install("pkg", "1.0");
+        using enum std::filesystem::copy_options;
+        std::filesystem::copy(env.site(), env.path("site-packages"), recursive | create_hard_links);
+        const AnalysisPtr original = env.check();
+        const Request request{.target = env.path("site-packages")};
+        auto twin = openTarget(request).value();
+        twin.readings = original->target.readings;
+        const AnalysisPtr other = analyze(twin, request).value();
+        const auto& listed = other->environment.package(other->environment.findPackage("pkg")).nativeFiles;
+        QVERIFY(std::ranges::contains(listed, env.path("site-packages/pkg/libanswer.so")));
+        QCOMPARE(ownerOf(*other, "pkg._ext"), "pkg 1.0");
     }
 
     void hidingALibraryLeavesItOnDisk()
