@@ -365,7 +365,8 @@ std::future<void> Modules::readAhead(const std::stop_token& stop) const
 std::vector<ModuleId> Modules::packagesWithLibraries()
 {
     std::set<std::string> names;
-    for (const auto& path : m_environment.focus.empty() ? m_environment.files : Strings{m_environment.focus})
+    const Strings focus{m_environment.focus};
+    for (const auto& path : m_environment.focus.empty() ? m_environment.files : focus)
         if (const auto name = isLibraryName(fileName(path)) ? nameOfFile(path) : ""; name.contains('.'))
             names.emplace(name.substr(0, name.find('.')));
     std::vector<ModuleId> packages;

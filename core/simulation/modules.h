@@ -16,10 +16,9 @@ class ModuleSet {
 public:
     bool contains(ModuleId id) const { return indexOf(id) < m_bits.size() && m_bits[indexOf(id)]; }
     bool insert(ModuleId id); // returns whether it is new
-
-private:
     static std::size_t indexOf(ModuleId id) { return id == ModuleId::None ? 0 : static_cast<std::size_t>(id) + 1; }
 
+private:
     std::vector<bool> m_bits;
 };
 

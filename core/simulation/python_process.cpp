@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace ldscope {
 namespace {
@@ -439,17 +440,24 @@ void PythonProcess::addAttempt(Attempt attempt)
 
 ModuleSet PythonProcess::certainModules() const
 {
-    std::unordered_map<ModuleId, std::vector<ModuleId>> importsOf;
-    for (const auto& [importer, module] : m_certainImports)
-        importsOf[importer].push_back(module);
+    // The imports of one module form a chain through this list, which costs far less than a list for each.
+    constexpr auto none = UINT32_MAX;
+    std::vector<std::uint32_t> earlier(m_certainImports.size());
+    std::vector<std::uint32_t> last;
+    const auto lastOf = [&](ModuleId importer) -> auto& {
+        last.resize(std::max(last.size(), ModuleSet::indexOf(importer) + 1), none);
+        return last[ModuleSet::indexOf(importer)];
+    };
+    for (std::uint32_t i = 0; i < earlier.size(); ++i)
+        earlier[i] = std::exchange(lastOf(m_certainImports[i].first), i);
     ModuleSet certain;
     certain.insert(ModuleId::None);
     for (std::vector pending{ModuleId::None}; !pending.empty();) {
-        const auto& imports = importsOf[pending.back()];
+        auto i = lastOf(pending.back());
         pending.pop_back();
-        for (const auto module : imports)
-            if (certain.insert(module))
-                pending.push_back(module);
+        for (; i != none; i = earlier[i])
+            if (certain.insert(m_certainImports[i].second))
+                pending.push_back(m_certainImports[i].second);
     }
     return certain;
 }

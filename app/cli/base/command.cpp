@@ -1,5 +1,6 @@
 #include "app/cli/base/command.h"
 
+#include "app/cli/base/keep_until_exit.h"
 #include "app/options/target_options.h"
 
 namespace ldscope::cli {
@@ -62,9 +63,7 @@ Result<Request> requestFor(const Arguments& arguments, std::string_view targetNa
 Result<AnalysisPtr> analyzeTarget(const Arguments& arguments, std::string_view targetName)
 {
     return requestFor(arguments, targetName).and_then([&](const Request& request) {
-        // Never freed: the process is about to end, and taking an analysis apart is a thirtieth of its time.
-        static auto* const kept = new std::vector<Result<AnalysisPtr>>;
-        return kept->emplace_back(analyze(request, arguments.job));
+        return analyze(request, arguments.job).transform(keepUntilExit);
     });
 }
 

@@ -1,3 +1,4 @@
+#include "app/cli/base/keep_until_exit.h"
 #include "app/cli/base/print_document.h"
 #include "app/cli/base/terminal.h"
 #include "core/compare/repair.h"
@@ -28,7 +29,9 @@ Result<Comparison> compareTargets(const Arguments& arguments)
     if (!good || !broken)
         return std::unexpected(good ? broken.error() : good.error());
     return analyzeBoth(*good, *broken, arguments.job)
-        .and_then([&](const auto& sides) { return compare(sides.first, sides.second, arguments.job); })
+        .and_then([&](const auto& sides) {
+            return compare(keepUntilExit(sides.first), keepUntilExit(sides.second), arguments.job);
+        })
         .and_then([&](Comparison comparison) { return withRepair(std::move(comparison), arguments.job); });
 }
 
