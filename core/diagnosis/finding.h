@@ -85,6 +85,7 @@ struct Moves {
     std::vector<PackageId> atFault;     // other releases of these
     std::vector<PackageId> otherSide;   // or of these, which they were not built for
     Strings toInstall;                  // requirements that are known to be wanted: "numpy<2"
+    Strings commandsForOtherReleases;   // those of the finding's guesses that move what is at fault
     bool linkAsCxx = false;             // a build from source must use the C++ driver
     bool hasOtherReleases = false;      // one at fault came from an index, and a reinstall is not the first cure
 };

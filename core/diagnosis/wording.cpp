@@ -121,8 +121,12 @@ Strings systemPackagesIn(const Facts& facts, SystemInstaller system)
 void addMoves(Finding& finding, const Wording& wording, const Environment& environment)
 {
     auto& moves = finding.moves;
-    moves = {wording.packages("toReinstall"), wording.packages("atFault"), wording.packages("otherSide"),
-             wording.sentences("toInstall"), finding.facts.has("isCxxRuntime")};
+    moves = {.toReinstall = wording.packages("toReinstall"),
+             .atFault = wording.packages("atFault"),
+             .otherSide = wording.packages("otherSide"),
+             .toInstall = wording.sentences("toInstall"),
+             .commandsForOtherReleases = wording.sentences("guess"),
+             .linkAsCxx = finding.facts.has("isCxxRuntime")};
     finding.forWindows = Shell(environment).isWindows();
     std::vector<Install> changed;
     for (const auto* side : {&moves.atFault, &moves.toReinstall, &moves.otherSide})
@@ -331,6 +335,7 @@ Finding wordFinding(const Diagnosis& diagnosis, Witness witness, const RuleConte
                     .key = diagnosis.key,
                     .facts = diagnosis.facts,
                     .failures = diagnosis.failures};
+    std::ranges::move(wording.sentences("sourceGuess"), std::back_inserter(finding.commands));
     finding.guesses = finding.commands.size();
     std::ranges::move(wording.sentences("command"), std::back_inserter(finding.commands));
     if (files != nullptr) {

@@ -95,8 +95,10 @@ std::vector<Advice> adviceFor(const Finding& error, const Analysis& analysis, co
             build && (!isKept(atFault.front()) || build->changes.front().from == build->changes.front().to))
             all.push_back(*std::move(build));
     // The finding's guesses take another release of what is at fault. Once those have been listed, none is needed.
-    const bool needsGuesses = !store.problems().empty() && std::ranges::none_of(atFault, isKept);
-    const auto forbidden = commandsThatMove(kept, error, environment);
+    const bool needsGuesses = !store.couldList();
+    auto forbidden = commandsThatMove(kept, error, environment);
+    if (std::ranges::any_of(atFault, isKept))
+        std::ranges::copy(error.moves.commandsForOtherReleases, std::back_inserter(forbidden));
     for (const auto& command : error.commands | std::views::drop(needsGuesses ? 0 : error.guesses))
         if (!std::ranges::contains(forbidden, command))
             all.push_back({error.fix, error.stepsOf(command), {}, error.notes});

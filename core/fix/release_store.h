@@ -39,6 +39,8 @@ public:
 
     const StringMap<Locked>& lock() const { return m_lock; }
     const Strings& problems() const { return m_problems; }
+    // Whether it had somewhere to look for releases, and nothing went wrong there.
+    bool couldList() const { return m_problems.empty() && !(m_options.offline && m_folders.empty()); }
     bool skippedLargeDownloads() const { return m_skipped; }
 
     // Why the user's settings forbid this release. Empty if they do not.

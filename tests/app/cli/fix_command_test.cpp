@@ -164,6 +164,16 @@ private slots:
         expectWorks(lab, plan, "arrays._fast, tables._fast");
     }
 
+    void aKeptPackageMayStillBeBuiltAgain()
+    {
+        FixLab lab;
+        buildWheel(lab, "wheels/shapes-1.0-py3-none-linux_x86_64.whl", {{"shapes/__init__.py", "import shapes._C\n"}});
+        lab.makeVenv({"shapes"});
+        QVERIFY(!lab.imports());
+        const auto plans = lab.fixes({"--offline", "--keep", "shapes"})["plans"].dump();
+        QVERIFY2(plans.contains("--no-binary shapes shapes==1.0"), plans.c_str());
+    }
+
     void adviceHeedsKeepAndHasAWayBack()
     {
         FixLab lab;
@@ -173,7 +183,10 @@ private slots:
         lab.makeVenv({"numpy==2.0", "arrays"});
         lab.variables["PIP_FIND_LINKS"] = lab.path("wheels");
         lab.variables["PIP_NO_INDEX"] = "1";
-        QVERIFY(!lab.fixes({"--offline", "--keep", "numpy"})["plans"].dump().contains("numpy<2"));
+        const auto others = lab.fixes({"--offline", "--keep", "numpy"})["plans"];
+        QCOMPARE(others.size(), 1U);
+        const auto commands = others[0]["commands"].dump();
+        QVERIFY2(commands.contains("arrays>1.0") && !commands.contains("numpy<2"), commands.c_str());
         // The command has the word "pip" in it, and leaves that package alone.
         QVERIFY(lab.fixes({"--offline", "--keep", "pip"})["plans"].dump().contains("numpy<2"));
         const auto applied = lab.fixes({"--offline", "--keep", "arrays", "--apply", "--yes"})["applied"];
