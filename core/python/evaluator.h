@@ -85,6 +85,7 @@ public:
     Value forEach(const Value& value, const std::function<Value(const Value&)>& action);
 
     Value importModule(const std::string& name);
+    bool canFind(const std::string& module); // with sys.path as the code has left it so far
     std::string absoluteName(std::string_view name, std::string_view package) const;
     ExceptionPtr load(const LoadCall& call); // raises nothing
     Value raise(ExceptionPtr exception);

@@ -127,6 +127,8 @@ public:
     virtual Answer hasSymbol(std::string_view library, std::string_view symbol) = 0;
     virtual Answer isImported(std::string_view module) = 0;
     virtual ExceptionPtr failureOf(std::string_view module) = 0; // of an earlier import
+    // Whether System finds it only in folders that this process has not added to sys.path.
+    virtual bool isOffPath(std::string_view module) = 0;
 
     // A folder for a package's __path__, or with an empty package for sys.path.
     virtual void addImportFolder(std::string_view package, const std::string& folder) = 0;

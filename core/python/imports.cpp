@@ -45,6 +45,13 @@ Value Evaluator::moduleValue(const std::string& name)
     }
 }
 
+bool Evaluator::canFind(const std::string& module)
+{
+    if (!isQuiet())
+        passOnImportFolders();
+    return m_system.findModule(module).kind != ModuleInfo::Kind::Absent && !m_effects.isOffPath(module);
+}
+
 // Returns whether the code goes on.
 bool Evaluator::require(const std::string& name, bool mustExist)
 {
@@ -58,9 +65,8 @@ bool Evaluator::require(const std::string& name, bool mustExist)
         passOnImportFolders();
         failure = m_effects.import(name, mustExist, site());
     } else if (m_control.tries > 0) {
-        failure = info.kind == ModuleInfo::Kind::Absent && mustExist
-            ? Exception::of("ModuleNotFoundError", "No module named '" + name + "'")
-            : m_effects.failureOf(name);
+        failure = mustExist && !canFind(name) ? Exception::of("ModuleNotFoundError", "No module named '" + name + "'")
+                                              : m_effects.failureOf(name);
     }
     if (failure && !failure->isSure) {
         ++m_control.skippedCalls;

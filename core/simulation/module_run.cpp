@@ -172,6 +172,11 @@ ExceptionPtr PythonProcess::ModuleRun::failureOf(std::string_view name)
     return m_process.stateOf(id) == State::Failed && !m_modules.at(id).standard ? m_process.m_failures[id] : nullptr;
 }
 
+bool PythonProcess::ModuleRun::isOffPath(std::string_view name)
+{
+    return m_modules.isOnlyOnOthersPath(m_modules.find(name), m_process.m_addedToPath);
+}
+
 void PythonProcess::ModuleRun::addImportFolder(std::string_view package, const std::string& folder)
 {
     if (package.empty())

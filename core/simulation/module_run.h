@@ -23,6 +23,7 @@ public:
     python::Answer hasSymbol(std::string_view library, std::string_view symbol) override;
     python::Answer isImported(std::string_view name) override;
     python::ExceptionPtr failureOf(std::string_view name) override;
+    bool isOffPath(std::string_view name) override;
     void addImportFolder(std::string_view package, const std::string& folder) override;
     void addModule(std::string_view name) override;
     void hideImports(bool atTopLevel) override;

@@ -50,6 +50,7 @@ public:
     }
     Answer hasSymbol(std::string_view /*library*/, std::string_view symbol) override { return works(symbol); }
     Answer isImported(std::string_view module) override { return works(module); }
+    bool isOffPath(std::string_view module) override { return !works(module); }
     void addDllDirectory(const std::string& /*folder*/, const Site& /*site*/) override {}
     void setDlopenFlags(bool /*global*/, bool /*lazy*/) override {}
     void addImportFolder(std::string_view /*package*/, const std::string& /*folder*/) override {}

@@ -34,7 +34,7 @@ Value findSpec(Evaluator& e, const Arguments& a)
     const auto name = nameAskedFor(e, a);
     if (name.empty() || (name.contains('.') && e.importModule(name.substr(0, name.rfind('.'))).isUnknown()))
         return {};
-    return specOf(e, name);
+    return e.canFind(name) ? specOf(e, name) : Value::none();
 }
 
 Value loadFile(Evaluator& e, const Value& file)
