@@ -23,7 +23,7 @@ bool isLoaderCall(std::string_view name)
     return RE2::FullMatch(name, pattern);
 }
 
-// These two first rule out most code by its words, which is ten times as fast as the pattern.
+// These two first rule out most code by its words, so each call above must also be one that those words find.
 bool callsLibraryLoader(std::string_view code)
 {
     static const RE2 pattern(fmt::format(R"((?:{})\(|meta_path\.)", libraryCalls), RE2::Latin1);

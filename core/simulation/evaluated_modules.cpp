@@ -100,6 +100,10 @@ Modules::ImportedLoaders Modules::importedLoaders(ModuleId id)
         else if (definer != ModuleId::None && isCalled)
             found.ofModules.insert(name);
     };
+    python::Names calledToLoad;
+    for (const auto& step : steps(id))
+        if (step.kind == PythonStep::Kind::Call && step.function.empty() && step.name.contains("load"))
+            calledToLoad.insert(step.name);
     for (std::size_t i = 0; i < steps(id).size(); ++i) {
         const auto& step = steps(id)[i];
         if (step.kind != PythonStep::Kind::Import || !step.function.empty())
@@ -108,8 +112,14 @@ Modules::ImportedLoaders Modules::importedLoaders(ModuleId id)
             for (const auto& word : isCertain ? std::span(step.words) : std::span<const std::string>())
                 consider(other, word);
             const bool takesAll = !isCertain || step.words.empty() || step.words.front() == "*";
-            if (at(other).top != at(id).top || !takesAll || at(other).kind != Module::Kind::Source)
+            if (!takesAll)
                 continue;
+            // As in `findlibs.load("fdb5")`, where the function is that of a whole package, or of another's module.
+            if (at(other).top != at(id).top || at(other).kind != Module::Kind::Source) {
+                for (const auto& name : calledToLoad)
+                    consider(other, name);
+                continue;
+            }
             if (opensLibraries(other)) {
                 found.ofLibraries.merge(python::Names(at(other).program->loaders()));
                 // Any other call into that module may set what its loaders read.

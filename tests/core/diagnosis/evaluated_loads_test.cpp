@@ -31,7 +31,7 @@ void addVariants(const PythonEnv& env, int working, const std::string& turn = pl
 
 } // namespace
 
-// What packages load by their own code. Each case is also imported by the real Python.
+// What packages load by their own code. Most cases are also imported by the real Python.
 class EvaluatedLoadsTest : public QObject {
     Q_OBJECT
 
@@ -57,7 +57,8 @@ private slots:
     {
         const PythonEnv env;
         env.write(env.site("hidden/inner.py"), "");
-        env.write(env.site("hook.pth"), "import sys; sys.path.append('" + env.site("hidden") + "')\n");
+        const auto setting = env.write("setting", env.site("hidden"));
+        env.write(env.site("hook.pth"), "import sys; sys.path.append(open('" + setting + "').read())\n");
         QCOMPARE(env.importError("inner"), "");
         Request request{.target = env.root(), .imports = {"inner"}};
         const auto refusal = analyze(request).error().message;
@@ -432,12 +433,20 @@ private slots:
             QVERIFY2(!facts.contains(text), text);
     }
 
+    void aFolderIsOnThePathOnlyWhereItWasAdded_data()
+    {
+        QTest::addColumn<QString>("looks");
+        QTest::newRow("import") << "try:\n    import helper\nexcept ImportError:\n    helper = None\n";
+        QTest::newRow("find_spec") << "import importlib.util\nhelper = importlib.util.find_spec('helper')\n";
+    }
+
     void aFolderIsOnThePathOnlyWhereItWasAdded()
     {
+        QFETCH(const QString, looks);
         const PythonEnv env;
         const std::string adds = "import os, sys\nsys.path.insert(0, os.path.dirname(__file__) + '/vendor')\n";
-        const std::string loads = "import ctypes\ntry:\n    import helper\nexcept ImportError:\n    helper = None\n"
-                                  "if helper is not None:\n    ctypes.CDLL('libgone.so.1')\n";
+        const auto loads =
+            looks.toStdString() + "import ctypes\nif helper is not None:\n    ctypes.CDLL('libgone.so.1')\n";
         env.package("first", adds + "import helper\n");
         env.write(env.site("first/vendor/helper.py"), "");
         env.package("second", loads);
@@ -448,6 +457,36 @@ private slots:
         env.write(env.site("second/vendor/helper.py"), "");
         QVERIFY(env.importError("second").contains("libgone.so.1"));
         QCOMPARE(kindsOf(*env.check()), "error library-missing");
+        env.package("first", "");
+        QCOMPARE(kindsOf(*env.check()), "error library-missing");
+    }
+
+    void aLoaderOfAnotherPackageIsFollowed_data()
+    {
+        QTest::addColumn<QString>("file");
+        QTest::newRow("a package") << "finder/__init__.py";
+        QTest::newRow("a module") << "finder.py";
+    }
+
+    void aLoaderOfAnotherPackageIsFollowed()
+    {
+        QFETCH(const QString, file);
+        const PythonEnv env;
+        env.write(env.site(file.toStdString()),
+                  "import ctypes, importlib, os\n"
+                  "def load(name):\n"
+                  "    folder = os.path.dirname(importlib.import_module(name + 'lib').__file__)\n"
+                  "    return ctypes.CDLL(f'{folder}/lib{name}.so')\n");
+        env.package("tonelib");
+        const auto library = env.library(env.site("tonelib/libtone.so"), "int tone;", {"-Wl,-soname,libtone.so"});
+        env.extension("app._core", "extern int tone; int* use = &tone;", {library});
+        env.package("app", "import finder\nfinder.load('tone')\nfrom . import _core\n");
+        QCOMPARE(env.importError("app"), "");
+        QCOMPARE(kindsOf(*env.check()), "");
+
+        env.package("app", "import finder\nfrom . import _core\nfinder.load('tone')\n");
+        QVERIFY(env.importError("app").contains("libtone.so"));
+        QCOMPARE(kindsOf(*env.check()), "error library-not-on-path");
     }
 
     void aFileNamedLikeOsMakesNoStandardLibrary()
