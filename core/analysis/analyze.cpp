@@ -5,6 +5,7 @@
 #include "core/diagnosis/gpu_survey.h"
 #include "core/environment/packages/packages.h"
 #include "core/simulation/observed.h"
+#include "core/simulation/path_file_code.h"
 #include "core/source/overlay_source.h"
 
 #include <algorithm>
@@ -20,20 +21,21 @@ Result<Environment> readAsRequested(Target& target, const Request& request, cons
         else if (isLoaderVariable(name) || name == "PATH")
             target.variables[name] = value;
     }
-    auto environment = readEnvironment(target, job);
-    if (!environment || request.hidden.empty())
-        return environment;
-    // Hidden files are named relative to the root, which only the first reading tells.
+    if (request.hidden.empty())
+        return readStartedEnvironment(target, job);
+    const auto root = rootOf(target);
+    if (!root)
+        return std::unexpected(root.error());
     Strings hidden;
     for (const auto& path : request.hidden) {
-        const auto real = target.source->realPath(joinPath(environment->root, path));
+        const auto real = target.source->realPath(joinPath(*root, path));
         if (!real)
             return std::unexpected(real.error());
         hidden.push_back(*real);
     }
     auto without = target;
     without.source = overlay(target.source, {}, hidden);
-    return readEnvironment(without, job);
+    return readStartedEnvironment(without, job);
 }
 
 // --gpu describes another machine, whose driver is not this one's.

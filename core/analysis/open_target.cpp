@@ -10,6 +10,7 @@
 #include "core/host/files.h"
 #include "core/host/this_process.h"
 #include "core/loader/dyld/shared_cache.h"
+#include "core/simulation/path_file_code.h"
 #include "core/source/folder_source.h"
 
 #include <fmt/format.h>
@@ -235,7 +236,7 @@ Result<Target> withPackages(Target target, const Strings& typedPaths, const Vari
     if (typedPaths.empty())
         return target;
     const TypedPaths host(caller);
-    const auto environment = readEnvironment(target, job);
+    const auto environment = readStartedEnvironment(target, job);
     if (!environment)
         return std::unexpected(environment.error());
     std::vector<OpenPackage> packages;

@@ -69,6 +69,14 @@ struct Package {
 
 struct Observation;
 
+// A line of a .pth file that Python runs when it starts. Such files are named by their real paths.
+struct StartupLine {
+    std::string file;
+    std::string code;
+    std::size_t foldersBefore = 0; // so many of importPath are on sys.path when the file is read
+};
+using FoldersByPathFile = std::map<std::string, Strings, std::less<>>;
+
 enum class TargetKind : std::uint8_t { Venv, Conda, Python, SitePackages, Folder, Binary, Wheels };
 
 // A target as its files describe it, before any load is simulated.
@@ -80,6 +88,7 @@ struct Environment {
     Variables variables; // only those that loaders and Python's start-up read
     std::string workingDirectory = "/";
     std::string home; // masked in what users share; "~" in a snapshot's text
+    FoldersByPathFile addedByCode;
 
     TargetKind kind = TargetKind::Folder;
     std::string root;   // a real path; reports are relative to it
@@ -90,6 +99,7 @@ struct Environment {
     Strings importPath;                                 // real paths, in the order of sys.path
     Strings sitePackages;                               // the part of importPath that packages are installed into
     std::map<std::string, std::string> editableModules; // top-level name → its folder or file
+    std::vector<StartupLine> startupCode;               // in Python's order
     Strings scanRoots;                                  // the folders whose binaries are checked
     Strings files; // what may be binaries in those folders, sorted, as named there: some are links
     std::vector<Package> packages;

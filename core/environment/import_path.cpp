@@ -9,6 +9,34 @@
 #include <re2/re2.h>
 
 namespace ldscope {
+namespace {
+
+// Returns the folders that the file adds to the import path.
+Strings addPathFile(Environment& environment, const std::string& path, std::string_view text)
+{
+    const auto& source = *environment.source;
+    const auto file = source.realPath(path).value_or(path);
+    const std::string site(parentPath(path));
+    Strings added;
+    for (const auto line : lines(text)) {
+        if (line.starts_with("import ") || line.starts_with("import\t")) {
+            environment.startupCode.push_back({file, std::string(line), environment.importPath.size()});
+        } else if (!trim(line).empty() && !line.starts_with('#')) {
+            const auto folder =
+                source.realPath(trim(line).contains('\\') ? WindowsPaths(source).find(trim(line), site)
+                                                          : normalPath(joinPath(site, fromWindowsPath(trim(line)))));
+            if (folder && source.isDirectory(*folder))
+                addUnique(added, *folder);
+        }
+    }
+    if (const auto byCode = environment.addedByCode.find(file); byCode != environment.addedByCode.end())
+        added.insert(added.end(), byCode->second.begin(), byCode->second.end());
+    for (const auto& folder : added)
+        addUnique(environment.importPath, folder);
+    return added;
+}
+
+} // namespace
 
 Strings pythonPathFolders(const Environment& environment)
 {
@@ -56,18 +84,7 @@ Strings addSiteFolder(Environment& environment, const std::string& folder)
         } else if (isFinder) {
             std::ranges::move(addEditableModules(environment, folder, *text), std::back_inserter(added));
         } else {
-            for (const auto line : lines(*text)) {
-                if (trim(line).empty() || line.starts_with('#') || line.starts_with("import ")
-                    || line.starts_with("import\t"))
-                    continue;
-                const auto path = source.realPath(trim(line).contains('\\')
-                                                      ? WindowsPaths(source).find(trim(line), folder)
-                                                      : normalPath(joinPath(folder, fromWindowsPath(trim(line)))));
-                if (path && source.isDirectory(*path)) {
-                    addUnique(environment.importPath, *path);
-                    addUnique(added, *path);
-                }
-            }
+            std::ranges::move(addPathFile(environment, joinPath(folder, entry.name), *text), std::back_inserter(added));
         }
     }
     return added;

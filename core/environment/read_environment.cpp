@@ -298,6 +298,12 @@ bool isLoaderVariable(std::string_view name)
     return name.starts_with("DYLD_") || std::ranges::contains(names, name);
 }
 
+Result<std::string> rootOf(const Target& target)
+{
+    Environment environment;
+    return locateTarget(target, environment).transform([&](const auto&) { return environment.root; });
+}
+
 Result<Environment> readEnvironment(const Target& target, const Job& job)
 {
     Environment environment{.source = target.source,
@@ -305,7 +311,8 @@ Result<Environment> readEnvironment(const Target& target, const Job& job)
                             .label = target.label,
                             .variables = target.variables,
                             .workingDirectory = target.workingDirectory,
-                            .home = target.home};
+                            .home = target.home,
+                            .addedByCode = target.addedByCode};
     const auto layout = locateTarget(target, environment);
     if (!layout)
         return std::unexpected(layout.error());

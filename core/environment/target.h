@@ -38,6 +38,7 @@ struct Target {
     bool isAdministrator = false; // its user needs no sudo
     std::optional<GpuMachine> gpuMachine; // set where a snapshot or a pack has recorded it
     std::shared_ptr<const Image> image;   // set where `source` is a container image
+    FoldersByPathFile addedByCode;        // to sys.path. Only an analysis, which evaluates that code, fills it
     // Copies share these, so a copy with a changed tree is analysed without reading its other files again.
     ReadingsPtr readings = std::make_shared<Readings>();
 };
@@ -46,5 +47,6 @@ struct Target {
 bool isLoaderVariable(std::string_view name);
 
 Result<Environment> readEnvironment(const Target& target, const Job& job = {});
+Result<std::string> rootOf(const Target& target); // Environment::root, without reading the rest
 
 } // namespace ldscope

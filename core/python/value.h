@@ -78,9 +78,10 @@ struct Object {
     std::string name;
     Values items;
     std::map<std::string, Field, std::less<>> fields;
-    bool isVague = false; // some items may not be there
-    bool isOpen = false;  // there may be more
-    Doubts doubts;        // when it was made
+    bool isVague = false;     // some items may not be there
+    bool isOpen = false;      // there may be more
+    bool isOpenAtEnd = false; // and those come after `items`
+    Doubts doubts;            // when it was made
 
     Value parent;
     const Node* node = nullptr;

@@ -3,10 +3,10 @@
 #include "core/simulation/entry_points.h"
 #include "core/simulation/observed.h"
 #include "core/simulation/on_demand.h"
+#include "core/simulation/path_file_code.h"
 #include "core/simulation/python_abi.h"
 #include "core/simulation/remaining_loads.h"
 #include "core/simulation/roles.h"
-#include "core/simulation/startup.h"
 
 #include <fmt/format.h>
 

@@ -6,7 +6,5 @@ namespace ldscope {
 
 // Gives a Python that has just started the DLL folders that the modules named in .pth files add, as pywin32's does.
 void addStartupFolders(Simulation& simulation, Process& process);
-// The names of the .pth files whose code changes sys.path. That code is not evaluated.
-Strings pathFilesThatEditSysPath(const Environment& environment);
 
 } // namespace ldscope

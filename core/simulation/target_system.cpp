@@ -76,7 +76,11 @@ python::Lookup TargetSystem::locate(std::string_view path)
         const auto top = split(relativeTo(normal, folder), '/').front();
         return {std::move(found), m_environment.complete || (!top.empty() && source->follow(joinPath(folder, top)))};
     }
-    return {std::move(found), platform.hasSystem || (m_environment.complete && isInside(normal, m_environment.root))};
+    const auto holdsIt = [&](const std::string& folder) { return isInside(normal, folder); };
+    return {std::move(found),
+            platform.hasSystem
+                || (m_environment.complete
+                    && (holdsIt(m_environment.root) || std::ranges::any_of(m_environment.importPath, holdsIt)))};
 }
 
 std::string TargetSystem::firstFile(const Strings& folders, const Strings& names)

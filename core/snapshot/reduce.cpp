@@ -144,13 +144,17 @@ std::string venvConfig(const Reduction& file)
         file.text, '=', {"home", "version", "version_info", "implementation", "uv", "include-system-site-packages"}));
 }
 
+// Code may hold anything, so the folders that it adds stand in for it.
 std::string pathFile(const Reduction& file)
 {
-    return file.mask.text(linesWhere(file.text, [](std::string_view line) {
+    auto kept = linesWhere(file.text, [](std::string_view line) {
         const bool isCode = line.starts_with("import ") && startupImportOf(line).empty();
         // PyTorch's checkpoints end in .pth too, and hold binary data.
         return !line.starts_with('#') && !isCode && printable(trim(line)) == trim(line);
-    }));
+    });
+    if (const auto added = file.environment.addedByCode.find(file.path); added != file.environment.addedByCode.end())
+        kept += join(added->second, "\n") + '\n';
+    return file.mask.text(kept);
 }
 
 std::string editableMapping(const Reduction& file)

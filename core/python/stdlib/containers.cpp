@@ -49,11 +49,27 @@ std::optional<std::vector<std::size_t>> indicesOf(const Object& slice, std::int6
     return indices;
 }
 
+// Whether an index or a slice stays within the items that an open list is known to start with.
+bool takesKnownStart(Evaluator& evaluator, const Value& container, const Value& key)
+{
+    const auto* list = evaluator.heap().find(container, Object::Kind::List);
+    if (list == nullptr || !list->isOpenAtEnd || list->isVague)
+        return false;
+    const auto isUpTo = [](const Value& index, std::int64_t last) {
+        return index.isNumber() && index.number >= 0 && index.number <= last;
+    };
+    const auto size = std::ssize(list->items);
+    const auto* slice = evaluator.heap().find(key, Object::Kind::Record);
+    if (slice == nullptr || slice->name != "slice")
+        return isUpTo(key, size - 1);
+    return (slice->items[0].is(Value::Kind::None) || isUpTo(slice->items[0], size)) && isUpTo(slice->items[1], size);
+}
+
 Value itemOfSequence(Evaluator& evaluator, const Value& container, const Value& key)
 {
     const auto source = evaluator.itemsOf(container);
     const auto size = std::ssize(source.items);
-    if (!source.isExact())
+    if (!source.isExact() && !takesKnownStart(evaluator, container, key))
         return {};
     if (key.isNumber()) {
         const auto index = key.number < 0 ? key.number + size : key.number;

@@ -116,6 +116,15 @@ Value updateVariables(Evaluator& e, const Arguments& a)
     return Value::none();
 }
 
+// Only the start of sys.version is known. The date and the compiler follow.
+Value splitVersion(Evaluator& e, const Arguments& a)
+{
+    const auto parts = split(e.system().pythonVersion, '.');
+    if (parts.size() < 2 || a.size() != 1 || !a.keywords.empty() || a[0] != Value::string("."))
+        return {};
+    return e.make({.items = {Value::string(parts[0]), Value::string(parts[1])}, .isOpen = true, .isOpenAtEnd = true});
+}
+
 } // namespace
 
 Value readVariable(Evaluator& evaluator, const Value& name)
@@ -192,6 +201,7 @@ Models systemModels()
          }},
         {"platform.system",
          [](Evaluator& e, const Arguments&) { return e.attribute(Value::builtin("platform"), "system()"); }},
+        {"sys.version.split", splitVersion},
         {"platform.machine", machineName},
         {"platform.python_implementation", [](Evaluator&, const Arguments&) { return Value::string("CPython"); }},
         {"platform.architecture",

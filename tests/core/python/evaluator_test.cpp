@@ -74,6 +74,7 @@ private slots:
             "value = p.with_suffix('.so')");
         add("glob", "import glob\nvalue = sorted(glob.glob(os.path.dirname(__file__) + '/*/*.bin'))[0]");
         add("the platform", "import platform\nvalue = sys.platform + os.name + platform.system() + platform.machine()");
+        add("the start of sys.version", "value = '-'.join(sys.version.split('.')[:2])");
         add("Python's version", "value = str(sys.version_info >= (3, 4)) + str(sys.version_info.minor)");
         add("sysconfig",
             "import sysconfig\nvalue = sysconfig.get_config_var('EXT_SUFFIX') + sysconfig.get_path('platlib')");
