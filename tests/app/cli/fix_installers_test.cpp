@@ -286,10 +286,12 @@ private slots:
         // With consent the download starts, and stalls. An interrupt ends it, and leaves nothing in the cache.
         const auto before = index.downloads().size();
         const auto script = fmt::format(R"({} fix env --yes & pid=$!
-            until [ $(wc -l <downloads.log) -ge {} ]; do sleep 0.1; done; sleep 0.5; kill -TERM $pid; wait $pid)",
+            until [ $(wc -l <downloads.log) -ge {} ]; do kill -0 $pid || exit 1; sleep 0.1; done
+            sleep 0.5; kill -TERM $pid; wait $pid)",
                                         shellWord(builtProgram("ldscope")), before + 2);
         QCOMPARE(lab.run({"/bin/sh", "-c", script}, lab.variables).exitCode, 130);
         lab.sh("test -z \"$(find .cache/ldscope -name '*.whl' -name 'geometry*')\"");
+        lab.sh("cd .cache/ldscope/releases && ! ls -A | grep -v ^shapes-");
     }
 
     void aSourceBuildIsOfferedOnlyIfThereIsASource_data() { aDeadIndexAndARefusedLoginAreNamed_data(); }

@@ -6,6 +6,7 @@
 #include "core/snapshot/snapshot.h"
 #include "core/source/folder_source.h"
 #include "core/source/overlay_source.h"
+#include "core/source/snapshot/container.h"
 #include "tests/support/fix_lab.h"
 #include "tests/support/gpu_files.h"
 #include "tests/support/zip_files.h"
@@ -364,6 +365,7 @@ private slots:
         QCOMPARE(kindsOf(*analysis), noKernel);
         QCOMPARE(analysis->environment.gpuMachine, detectGpus(*env.onMachine({"0x2330"}).source));
         QVERIFY(!analysis->environment.source->isDirectory("/proc/driver"));
+        QVERIFY(!snapshot::unpack(MemoryFile(env.read(stored))).value().contains("GPU-serial"));
         QCOMPARE(kindsOf(*mustAnalyze({.target = stored, .gpus = std::vector<Gpu>{{86}}})), "");
 
         const auto plain = env.write("laptop.ldscope", makeSnapshot(env.onMachine({}), {}).value());

@@ -139,7 +139,8 @@ private slots:
         const auto found = listed(env, python.target());
         QCOMPARE(found.value("path", ""), env.python());
         QCOMPARE(found.value("runs", ""), "serve.py");
-        QVERIFY(!env.ldscope({"envs"}).out.contains("hunter2"));
+        const auto table = env.ldscope({"envs"}).out;
+        QVERIFY2(table.contains(python.target()) && !table.contains("hunter2"), table.c_str());
     }
 
     void pythonsOptionsAreReadAsPythonReadsThem_data()

@@ -6,7 +6,10 @@
 
 #include <QProcess>
 #include <QTest>
+
 #include <fmt/format.h>
+
+#include <filesystem>
 
 using namespace ldscope;
 using namespace ldscope::test;
@@ -92,7 +95,7 @@ private slots:
         process.start(QString::fromStdString(env.python()), {"-c", "input('ready')", QString::fromStdString(secret)});
         QVERIFY(process.waitForReadyRead(60'000));
         for (const auto& target : {std::string("kernel:lab"), fmt::format("pid:{}", process.processId())}) {
-            env.ldscope({"snapshot", target, "-o", "live.ldscope"});
+            QCOMPARE(env.ldscope({"snapshot", target, "-o", "live.ldscope"}).exitCode, 0);
             expectClean(env.snapshotText("live.ldscope"), target.c_str());
             expectClean(env.ldscope({"check", target, "--markdown"}).out, target.c_str());
         }
@@ -137,7 +140,8 @@ private slots:
         if (named != real)
             dir.link(named.toStdString(), dir.path(real.toStdString()));
         const Variables home{{"HOME", dir.path(named.toStdString())}};
-        QVERIFY(!dir.ldscope({"check", folder, "--html"}, home).out.contains("brien"));
+        const auto page = dir.ldscope({"check", folder, "--html"}, home).out;
+        QVERIFY(page.contains("libpart.so") && !page.contains("brien"));
         const auto report = dir.ldscope({"check", folder, "--markdown"}, home).out;
         QVERIFY2(!report.contains("brien"), report.c_str());
 
@@ -160,6 +164,7 @@ private slots:
         };
         const auto saved = env.path("run.ldscope");
         for (const auto* setting : {"-uHOME", "HOME=/elsewhere"}) {
+            std::filesystem::remove(saved);
             // It waits, so that it is seen with its own variables.
             const auto* code = "import time; time.sleep(0.3); import app";
             expectMasked(
@@ -169,7 +174,8 @@ private slots:
             QCOMPARE(checked.exitCode, 1);
             expectMasked(checked.out);
         }
-        QVERIFY(!env.ldscope({"diff", saved, saved, "--html"}).out.contains(home));
+        const auto page = env.ldscope({"diff", saved, saved, "--html"}).out;
+        QVERIFY(page.contains("</html>") && !page.contains(home));
     }
 
     void noCommandOverwritesItsInput()
@@ -189,7 +195,7 @@ private slots:
         expectKept(wheel, {"snapshot", "venv", "--with", wheel, "-o", "alias.whl"});
         expectKept("venv/pyvenv.cfg", {"snapshot", "venv", "-o", "venv/pyvenv.cfg"});
         expectKept("venv/pyvenv.cfg", {"snapshot", "venv/bin/python", "-o", "venv/pyvenv.cfg"});
-        QCOMPARE(env.ldscope({"snapshot", "~/venv", "-o", "venv/pyvenv.cfg"}, {{"HOME", env.path()}}).exitCode, 2);
+        expectKept("venv/pyvenv.cfg", {"snapshot", "~/venv", "-o", "venv/pyvenv.cfg"});
         expectKept(script, {"run", "-o", "main.py", "--", env.python(), script});
         QVERIFY(!openFolder()->isFile(env.path("ran")));
         for (int time = 0; time < 2; ++time)

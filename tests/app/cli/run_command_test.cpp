@@ -184,7 +184,7 @@ private slots:
     {
         const OffPathEnv env;
         const auto record = [&](const std::string& file, const Variables& variables) {
-            return env.ldscope({"run", "-o", file, "--", env.python(), "-B", "-c", "import pkg", "hunter2"}, variables);
+            return env.ldscope({"run", "-o", file, "--", env.python(), "-B", "-c", "import pkg"}, variables);
         };
         QCOMPARE(record("shell.ldscope", {{"LD_LIBRARY_PATH", env.path("elsewhere")}}).exitCode, 0);
         QCOMPARE(record("service.ldscope", {}).exitCode, 1);
@@ -212,8 +212,9 @@ private slots:
         shop.write("app.c",
                    "#include <dlfcn.h>\n#include <stdio.h>\n"
                    "int main(void) { dlopen(\"libgone.so.1\", RTLD_NOW); fputs(dlerror(), stderr); return 1; }");
-        if (shop.run({"sh", "-c", "musl-gcc app.c -o app"}).exitCode != 0)
+        if (shop.run({"sh", "-c", "command -v musl-gcc"}).exitCode != 0)
             QSKIP("musl-gcc is not installed");
+        QCOMPARE(shop.run({"sh", "-c", "musl-gcc app.c -o app"}).exitCode, 0);
         const auto report = runJson(shop, {"./app"});
         QCOMPARE(report.at("loader_log"), false);
         QCOMPARE(kindsIn(report.at("findings")), "error library-missing");

@@ -40,9 +40,10 @@ void answer(Explorer& explorer, const QString& text)
     QMessageBox* box = nullptr;
     QVERIFY(QTest::qWaitFor([&] { return (box = explorer.window().findChild<QMessageBox*>()) && box->isVisible(); },
                             60'000));
-    for (QAbstractButton* const button : box->buttons())
-        if (button->text().contains(text))
-            QTest::mouseClick(button, Qt::LeftButton);
+    auto buttons = box->buttons();
+    buttons.removeIf([&](const QAbstractButton* button) { return !button->text().contains(text); });
+    QCOMPARE(buttons.size(), 1);
+    QTest::mouseClick(buttons.front(), Qt::LeftButton);
     QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
 }
 

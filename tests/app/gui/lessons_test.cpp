@@ -225,6 +225,7 @@ private slots:
             QVERIFY2(!handout.contains("](") && !handout.contains("[x]") && !handout.contains("…\n```"),
                      lesson.name.c_str());
             QVERIFY2(!script.contains("…") && !script.contains(" ../"), lesson.name.c_str());
+            QVERIFY2(handout.contains("**Right.**") && handout.contains("## Solution"), lesson.name.c_str());
             QCOMPARE_LT(handout.find("Decide before"), handout.find("**Right.**"));
             QCOMPARE_LT(handout.find("## Exercise"), handout.find("## Solution"));
         }

@@ -108,7 +108,9 @@ private slots:
         });
         QElapsedTimer timer;
         timer.start();
-        QCOMPARE(ask("spin", stop.get_token(), 60s).defect, Defect::BeyondReader);
+        const auto stopped = ask("spin", stop.get_token(), 60s);
+        QCOMPARE(stopped.defect, Defect::BeyondReader);
+        QCOMPARE(stopped.defectDetail, "reading it was cancelled");
         QVERIFY(timer.elapsed() < 10'000);
         QVERIFY(!isRunning(process));
     }

@@ -150,7 +150,7 @@ private slots:
         }
     }
 
-    void adviceIsNeverUnsafe()
+    void adviceNeverAllowsTwoOpenMpRuntimes()
     {
         for (const auto& entry : catalogue())
             for (const auto& line : entry.lines)

@@ -124,7 +124,7 @@ private slots:
         }
         const auto analysis = env.check({}, {"p0", "p1", "p2"});
         QCOMPARE(std::ranges::count(analysis->findings, Severity::Error, &Finding::severity), 1);
-        QVERIFY2(analysis->findings.front().fix.contains("p2"), analysis->findings.front().fix.c_str());
+        QVERIFY2(analysis->findings.front().fix.starts_with("Import p2"), analysis->findings.front().fix.c_str());
         QCOMPARE(env.importError("p2, p0, p1"), "");
     }
 

@@ -202,7 +202,9 @@ private slots:
         const std::string perl = "/usr/lib/x86_64-linux-gnu/perl-base";
         if (!std::filesystem::exists(perl))
             QSKIP("NOT CHECKED: this system has no perl-base");
-        QCOMPARE(kindsOf(*mustAnalyze({.target = perl})), "");
+        const auto analysis = mustAnalyze({.target = perl});
+        QVERIFY(!analysis->match("POSIX.so").empty());
+        QCOMPARE(kindsOf(*analysis), "");
     }
 
     void aFolderThatMayNotBeReadIsUnknown()

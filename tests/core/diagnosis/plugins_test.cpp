@@ -79,13 +79,14 @@ private slots:
         const PythonEnv env;
         addQt(env, "widgets", "libQt6Core.so.6",
               {env.library("gone/libxcb-icccm.so.4", ""), env.library("gone/libxcb-keysyms.so.1", "")});
-        const auto analysis = env.check();
-        if (verdictOf(*analysis, "libqxcb.so") == "loads")
+        const auto system = env.run({"/sbin/ldconfig", "-p"}).out;
+        if (system.contains("libxcb-icccm.so.4") && system.contains("libxcb-keysyms.so.1"))
             QSKIP("this system has both libraries");
+        const auto analysis = env.check();
         QCOMPARE(kindsOf(*analysis), "warning library-missing");
         const auto& finding = analysis->findings.front();
-        QCOMPARE(finding.fix.contains("libxcb-icccm4"), finding.summary.contains("libxcb-icccm.so.4"));
-        QCOMPARE(finding.fix.contains("libxcb-keysyms1"), finding.summary.contains("libxcb-keysyms.so.1"));
+        QCOMPARE(finding.fix.contains("libxcb-icccm4"), !system.contains("libxcb-icccm.so.4"));
+        QCOMPARE(finding.fix.contains("libxcb-keysyms1"), !system.contains("libxcb-keysyms.so.1"));
     }
 
     void aGpuPluginIsJudgedOnlyByItsCudaRelease()

@@ -59,7 +59,8 @@ private slots:
         dir.write("p/pyproject.toml", "private");
         const auto venv = packed(dir, dir.path("p/.venv"));
         QCOMPARE(venv->environment.installation.project.value().tool, Project::Tool::Pdm);
-        QVERIFY(!venv->environment.source->readText(dir.path("p/pdm.lock")).value().contains("private"));
+        for (const auto* file : {"p/pdm.lock", "p/pyproject.toml"})
+            QVERIFY(!venv->environment.source->readText(dir.path(file)).value().contains("private"));
 
         const Workshop other;
         const auto history = other.write("e/conda-meta/history", "# cmd: /opt/conda/bin/mamba install private\n");

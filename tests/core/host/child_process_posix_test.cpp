@@ -25,7 +25,9 @@ class ChildProcessPosixTest : public QObject {
 private slots:
     void aDeadlineEndsACommandThatHasClosedItsOutput()
     {
-        QVERIFY(!runCommand(shell("exec sleep 600 >&-"), within(50ms)));
+        const auto ran = runCommand(shell("exec sleep 600 >&-"), within(50ms));
+        QVERIFY(!ran);
+        QCOMPARE(ran.error().message, "sh did not finish in time");
     }
 
     void aChildThatIgnoresTheRequestToEndIsKilled()

@@ -155,9 +155,10 @@ private slots:
             extern "C" { S s; }
         )";
         const Workshop dir;
-        QCOMPARE(summaryOf(compare(dir, build(dir, "gcc.so", source, "gcc -g", ".cc"),
-                                   build(dir, "clang.so", source, "clang -g", ".cc"))),
-                 "");
+        const auto layouts = compare(dir, build(dir, "gcc.so", source, "gcc -g", ".cc"),
+                                     build(dir, "clang.so", source, "clang -g", ".cc"));
+        QCOMPARE(summaryOf(layouts), "");
+        QVERIFY(layouts->typesCompared > 0);
     }
 
     void slotsAreTheCompilers()

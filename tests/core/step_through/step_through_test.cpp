@@ -6,6 +6,7 @@
 #include <QTest>
 
 #include <algorithm>
+#include <set>
 
 using namespace ldscope;
 using namespace ldscope::test;
@@ -174,12 +175,14 @@ private slots:
                  "Add _ext" + env.suffix()
                      + " to the scope\nAdd libmid.so to the scope\nAdd libside.so to the scope\nAdd libleaf.so to the "
                        "scope");
+        std::set<std::size_t> passedOver;
         for (std::size_t step = 0; step < walk.steps.size(); ++step) {
             const std::size_t stage = walk.stageOf(step);
             QVERIFY(walk.stages[stage] <= step && step < walk.endOf(stage));
             if (describeStep(walk, step).symbol == "side")
-                QCOMPARE(filesPassedOver(walk, step), walk.inherited + 2);
+                passedOver.insert(filesPassedOver(walk, step));
         }
+        QCOMPARE(passedOver, std::set{walk.inherited + 2});
     }
 
     void stopsAtAMissingLibrary()
@@ -213,7 +216,9 @@ private slots:
         env.extension("pkg._ext", "int mid(void); int use(void) { return mid(); }",
                       {"-L" + env.site("pkg/lib"), "-lmid", "-Wl,--enable-new-dtags,-rpath,$ORIGIN/lib"});
         QVERIFY(env.importError("pkg").contains("libleaf.so: cannot open"));
-        for (const auto& path : traced(env, {{"LD_DEBUG", "libs"}}, "trying file="))
+        const auto tried = traced(env, {{"LD_DEBUG", "libs"}}, "trying file=");
+        QVERIFY(!tried.empty());
+        for (const auto& path : tried)
             QVERIFY(!path.ends_with("libleaf.so"));
         const std::string lists = "Consult the RUNPATH of libmid.so: it has none\nConsult the RUNPATH of _ext"
             + env.suffix() + ": not inherited";
