@@ -22,9 +22,9 @@ def drifted(count: int, name_of: Callable[[int], str]) -> Files:
     return base([name_of(i) + "l" for i in range(count)]) | user
 
 
-def drifted_packages(count: int) -> Files:
+def drifted_packages(count: int, parameter: str = "l") -> Files:
     names = [f"_ZN2ns{word('f', i)}E" for i in range(count)]
-    return base([name + "l" for name in names]) | packages(
+    return base([name + parameter for name in names]) | packages(
         count, lambda i: {CORE: module([names[i] + "i"], ["libbase.so"])}
     )
 
@@ -34,11 +34,13 @@ def modules(count: int, is_broken: bool = False, are_imported: bool = True) -> F
     return package("big", files, "".join(f"from . import m{i}\n" for i in range(count) if are_imported))
 
 
-def chain(count: int, reach: int, is_broken: bool = False) -> Files:
+def chain(count: int, reach: int, is_broken: bool = False, rpath: bool = False) -> Files:
     """Each library needs the next `reach`."""
     end = count + is_broken
     links = {
-        f"lib{i}.so": library(f"lib{i}.so", needs=[f"lib{j}.so" for j in range(i + 1, min(end, i + 1 + reach))])
+        f"lib{i}.so": library(
+            f"lib{i}.so", needs=[f"lib{j}.so" for j in range(i + 1, min(end, i + 1 + reach))], rpath=rpath
+        )
         for i in range(count)
     }
     return package("deep", {CORE: module(needs=["lib0.so"]), **links})
@@ -93,6 +95,7 @@ ENVIRONMENTS: dict[str, tuple[int, Callable[[int], Files]]] = {
     "modules that nothing imports": (100, lambda n: modules(n, are_imported=False)),
     "symbols that are bound": (10000, bound_symbols),
     "libraries that each need three more": (200, lambda n: chain(n, 3)),
+    "libraries in a chain of RPATHs": (200, lambda n: chain(n, 1, rpath=True)),
     "Python files": (1000, lambda n: python_files(n, lambda _: "import os, sys\n")),
     "Python files that import each other": (300, cycles),
     "functions that a module defines": (10000, definitions),
@@ -125,6 +128,12 @@ def check_search_path(folder: Path, count: int) -> Arguments:
     return ["check", folder / "env", "--env", "LD_LIBRARY_PATH=" + ":".join(f"{folder}/{i}" for i in range(count))]
 
 
+def diff_drift(folder: Path, count: int) -> Arguments:
+    make_environment(folder / "good", drifted_packages(count, parameter="i"))
+    make_environment(folder / "broken", drifted_packages(count))
+    return ["diff", folder / "good", folder / "broken"]
+
+
 # These give each wheel's name and version, and the number of its data files.
 WHEELS: dict[str, tuple[int, Callable[[int], list[tuple[str, str, int]]]]] = {
     "wheels in a folder": (200, lambda n: [(f"p{i}", "1.0", 0) for i in range(n)]),
@@ -145,5 +154,6 @@ def check_wheels(wheels_of: Callable[[int], list[tuple[str, str, int]]], folder:
 SHAPES: Shapes = {
     **{title: (size, partial(check_environment, files)) for title, (size, files) in ENVIRONMENTS.items()},
     "folders in `LD_LIBRARY_PATH`": (100, check_search_path),
+    "packages that have drifted, in a `diff`": (100, diff_drift),
     **{title: (size, partial(check_wheels, wheels)) for title, (size, wheels) in WHEELS.items()},
 }

@@ -16,8 +16,13 @@ CORE = "_core" + EXTENSION_SUFFIXES[0]
 Shapes = dict[str, tuple[int, Callable[[Path, int], Arguments]]]
 
 
-def library(name: str, defines: Sequence[str] = (), uses: Sequence[str] = (), needs: Sequence[str] = ()) -> bytes:
-    """An x86-64 ELF library that looks for what it needs beside itself, and in the package `base`."""
+def library(
+    name: str, defines: Sequence[str] = (), uses: Sequence[str] = (), needs: Sequence[str] = (), rpath: bool = False
+) -> bytes:
+    """An x86-64 ELF library that looks for what it needs beside itself, and in the package `base`.
+
+    It says so by RUNPATH, or by RPATH, which the libraries that it loads inherit.
+    """
     text = bytearray(1)
 
     def place(word: str) -> int:
@@ -27,7 +32,8 @@ def library(name: str, defines: Sequence[str] = (), uses: Sequence[str] = (), ne
     symbols = [bytes(24)]
     symbols += [struct.pack("<IBBHQQ", place(symbol), 0x12, 0, 0, 0, 0) for symbol in uses]
     symbols += [struct.pack("<IBBHQQ", place(symbol), 0x12, 0, 1, 8, 1) for symbol in defines]
-    tags = [*((1, place(needed)) for needed in needs), (14, place(name)), (29, place("$ORIGIN:$ORIGIN/../base"))]
+    tags = [*((1, place(needed)) for needed in needs), (14, place(name))]
+    tags.append((15 if rpath else 29, place("$ORIGIN:$ORIGIN/../base")))
     one_chain = struct.pack(f"<{len(symbols) + 4}I", 1, len(symbols), len(symbols) - 1, 0, *range(len(symbols)))
     relocations = b"".join(struct.pack("<QIIq", 8, 6, index + 1, 0) for index in range(len(uses)))
     headers_size = 64 + 2 * 56
