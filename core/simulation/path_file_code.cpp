@@ -19,6 +19,19 @@ using Lines = std::span<const StartupLine>;
 // Each starts from a copy of sys.path, so thousands would take quadratic time.
 constexpr std::size_t mostFilesEvaluated = 50;
 
+bool mayEditSysPath(std::string_view code)
+{
+    static const RE2 words(R"(sys\.path\b|addsitedir)", RE2::Latin1);
+    return RE2::PartialMatch(code, words);
+}
+
+// The evaluator keeps what is taken out of sys.path, since an import may have used it in between.
+bool mayTakeFolderAway(std::string_view code)
+{
+    static const RE2 removal(R"(sys\.path(\.(pop|remove|clear)\b|(\[[^]]*\])? *=[^=])|\bdel +sys\.path)", RE2::Latin1);
+    return RE2::PartialMatch(code, removal);
+}
+
 // Nothing is loaded or imported for this code. So where the rest of it depends on that working, it proves nothing.
 class StartupEffects final : public python::Effects {
 public:
@@ -74,10 +87,11 @@ public:
     {
     }
 
-    bool mayEditSysPath(const StartupLine& line)
+    // The line itself, or the module that it only imports.
+    std::string textOf(const StartupLine& line)
     {
-        static const RE2 words(R"(sys\.path\b|addsitedir)", RE2::Latin1);
-        return RE2::PartialMatch(textOf(line), words);
+        const auto id = moduleOf(line);
+        return id == ModuleId::None ? line.code : m_environment.source->readText(modules().at(id).file).value_or("");
     }
 
     // For the lines of one file. Python leaves a file at the first line that raises.
@@ -89,10 +103,11 @@ public:
         python::Memory memory;
         std::vector<python::ProgramPtr> programs; // the memory points into them
         for (const auto& line : lines) {
-            if (mayTakeFolderAway(line)
+            const auto text = textOf(line);
+            if (mayTakeFolderAway(text)
                 || !run(*programs.emplace_back(python::Program::parse(line.code)), "__pth__", memory))
                 return {};
-            const auto id = mayEditSysPath(line) ? moduleOf(line) : ModuleId::None;
+            const auto id = mayEditSysPath(text) ? moduleOf(line) : ModuleId::None;
             if (const auto* program = id == ModuleId::None ? nullptr : modules().programOf(id);
                 program != nullptr && !run(*program, modules().at(id).name, memory))
                 return {};
@@ -124,20 +139,6 @@ private:
         return id != ModuleId::None && !modules().at(id).standard && modules().at(id).file.ends_with(".py")
             ? id
             : ModuleId::None;
-    }
-
-    std::string textOf(const StartupLine& line)
-    {
-        const auto id = moduleOf(line);
-        return id == ModuleId::None ? line.code : m_environment.source->readText(modules().at(id).file).value_or("");
-    }
-
-    // The evaluator keeps what is taken out of sys.path, since an import may have used it in between.
-    bool mayTakeFolderAway(const StartupLine& line)
-    {
-        static const RE2 removal(R"(sys\.path(\.(pop|remove|clear)\b|(\[[^]]*\])? *=[^=])|\bdel +sys\.path)",
-                                 RE2::Latin1);
-        return RE2::PartialMatch(textOf(line), removal);
     }
 
     // Returns whether the code runs to its end.
@@ -179,7 +180,7 @@ FoldersByPathFile foldersAddedByCode(const Environment& environment)
     std::size_t evaluated = 0;
     const auto isOneFile = [](const StartupLine& left, const StartupLine& right) { return left.file == right.file; };
     for (const Lines lines : environment.startupCode | std::views::chunk_by(isOneFile)) {
-        if (std::ranges::none_of(lines, [&](const StartupLine& line) { return code.mayEditSysPath(line); }))
+        if (std::ranges::none_of(lines, [&](const StartupLine& line) { return mayEditSysPath(code.textOf(line)); }))
             continue;
         if (auto folders = code.foldersOf(lines); !folders.empty())
             added.emplace(lines.front().file, std::move(folders));
@@ -207,7 +208,7 @@ Strings pathFilesThatEditSysPath(const Environment& environment)
     PathFileCode code(environment);
     Strings files;
     for (const auto& line : environment.startupCode)
-        if (code.mayEditSysPath(line))
+        if (mayEditSysPath(code.textOf(line)))
             addUnique(files, std::string(fileName(line.file)));
     return files;
 }
