@@ -118,14 +118,14 @@ Strings systemPackagesIn(const Facts& facts, SystemInstaller system)
     return names;
 }
 
-void addMoves(Finding& finding, const Wording& wording, const Environment& environment)
+void addMoves(Finding& finding, const Wording& wording, const Strings& guesses, const Environment& environment)
 {
     auto& moves = finding.moves;
     moves = {.toReinstall = wording.packages("toReinstall"),
              .atFault = wording.packages("atFault"),
              .otherSide = wording.packages("otherSide"),
              .toInstall = wording.sentences("toInstall"),
-             .commandsForOtherReleases = wording.sentences("guess"),
+             .commandsForOtherReleases = guesses,
              .linkAsCxx = finding.facts.has("isCxxRuntime")};
     finding.forWindows = Shell(environment).isWindows();
     std::vector<Install> changed;
@@ -323,11 +323,12 @@ Strings Wording::sentences(std::string_view phrase) const
 Finding wordFinding(const Diagnosis& diagnosis, Witness witness, const RuleContext* files)
 {
     const Wording wording(entryFor(diagnosis.cause, witness), diagnosis.facts, files);
+    const auto guesses = wording.sentences("guess");
     Finding finding{.kind = diagnosis.kind(),
                     .severity = diagnosis.severity,
                     .summary = wording.sentence("summary"),
                     .fix = wording.sentence("fix"),
-                    .commands = wording.sentences("guess"),
+                    .commands = guesses,
                     .loaderMessage =
                         diagnosis.failures.empty() ? wording.sentence("message") : diagnosis.failures.front().message,
                     .evidence = wording.sentences("evidence"),
@@ -340,7 +341,7 @@ Finding wordFinding(const Diagnosis& diagnosis, Witness witness, const RuleConte
     std::ranges::move(wording.sentences("command"), std::back_inserter(finding.commands));
     if (files != nullptr) {
         listIds(finding, diagnosis, *files);
-        addMoves(finding, wording, files->environment());
+        addMoves(finding, wording, guesses, files->environment());
     }
     // cmd and PowerShell have no common way to set a variable, and Windows has no ln.
     if (!finding.forWindows)
